@@ -1,0 +1,98 @@
+/*
+ * The values of an event or a packet. A field is a cursor: copy it freely and never free it. It
+ * and the bytes that it points to live as long as its event or packet.
+ *
+ *     tsdl_field payload = tsdl_event_scope(event, TSDL_SCOPE_PAYLOAD);
+ *     for (tsdl_field f = tsdl_field_child(&payload, 0); f.type; tsdl_field_next(&payload, &f))
+ *             if (f.kind == TSDL_KIND_UNSIGNED)
+ *                     printf("%s = %" PRIu64 "\n", f.name, tsdl_field_uint(&f));
+ *
+ * No accessor fails: on an absent field, or on one of another kind, it returns 0, "" or an absent
+ * field.
+ */
+#ifndef TSDL_FIELD_H
+#define TSDL_FIELD_H
+
+#include <tsdl/enums.h>
+
+TSDL_BEGIN_DECLS
+
+typedef struct tsdl_field {
+	const tsdl_type *type; /* NULL if the field is absent */
+	const char *name;      /* as displayed; NULL for a root, an element or an unnamed option */
+	uint64_t index;        /* which member, element or option of its parent it is */
+	uint64_t position;     /* in bits from the start of the packet */
+	tsdl_kind kind;
+	uint32_t private_frame;
+	const void *private_node;
+	const void *private_view;
+} tsdl_field;
+
+/* How many children it has: members, elements, 1 for a variant, 0 or 1 for an optional. */
+TSDL_API uint64_t tsdl_field_length(const tsdl_field *field);
+/*
+ * A child by rank; that of a variant or an optional is at 0. This takes constant time, except in
+ * arrays whose elements vary in size: walk those with tsdl_field_next().
+ */
+TSDL_API tsdl_field tsdl_field_child(const tsdl_field *parent, uint64_t index);
+/* Moves `child` to its next sibling. After the last one it is absent, and the result is false. */
+TSDL_API bool tsdl_field_next(const tsdl_field *parent, tsdl_field *child);
+/* A member, or the selected option, by its displayed name. */
+TSDL_API tsdl_field tsdl_field_member(const tsdl_field *parent, const char *name);
+
+/* An integer, boolean, bit array or bit map; the low 64 bits of a wider one; a float's raw bits. */
+TSDL_API uint64_t tsdl_field_uint(const tsdl_field *field);
+TSDL_API int64_t tsdl_field_int(const tsdl_field *field);
+TSDL_API bool tsdl_field_bool(const tsdl_field *field);
+/* A float of any format, or an integer, rounded to the nearest double. */
+TSDL_API double tsdl_field_double(const tsdl_field *field);
+/*
+ * All the bits of a number of any width, in `count` words, the least significant first, and
+ * sign-extended if it is signed. Returns the number of words that the value needs.
+ */
+TSDL_API size_t tsdl_field_words(const tsdl_field *field, uint64_t *words, size_t count);
+/* A number of any width in decimal, as JSON Lines has it. Sizes and result are as in snprintf. */
+TSDL_API size_t tsdl_field_decimal(const tsdl_field *field, char *buffer, size_t size);
+
+/*
+ * Stores up to `count` labels that apply to an enumeration or bit map, in the order of their
+ * declaration, and returns how many apply.
+ */
+TSDL_API size_t tsdl_field_labels(const tsdl_field *field, const char **labels, size_t count);
+
+/*
+ * The text of a string, up to its first NUL. It has no terminator, so use `*length`. UTF-8 and
+ * ASCII point into the packet, unchecked; other encodings are converted to UTF-8.
+ */
+TSDL_API const char *tsdl_field_string(const tsdl_field *field, size_t *length);
+
+/* The number of bits from the field's position to its end. */
+TSDL_API uint64_t tsdl_field_size(const tsdl_field *field);
+/* The stored bytes that hold any bit of the field, such as the content of a BLOB. */
+TSDL_API const uint8_t *tsdl_field_bytes(const tsdl_field *field, size_t *size);
+
+/* A root of an event, or of its packet. It is absent if the metadata declares none. */
+TSDL_API tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope);
+TSDL_API tsdl_field tsdl_packet_scope(const tsdl_packet *packet, tsdl_scope scope);
+
+/*
+ * A path names a field as JSON Lines does: "payload.next_tid", "common.vtid", "packet.cpu_id",
+ * "payload.items[2].name". The scopes are packet_header, packet, header, common, context and
+ * payload. A path is resolved once for a class and reads that class's events, in constant time
+ * outside arrays. tsdl_path_new() returns NULL if the class has no such field.
+ */
+TSDL_API tsdl_path *tsdl_path_new(const tsdl_event_class *event_class, const char *path,
+				  tsdl_error **error);
+TSDL_API const tsdl_type *tsdl_path_type(const tsdl_path *path);
+/* Absent if the event has another class, selects another option or has fewer elements. */
+TSDL_API tsdl_field tsdl_path_read(const tsdl_path *path, const tsdl_event *event);
+TSDL_API void tsdl_path_free(tsdl_path *path);
+/* Resolves and reads a path in one call: convenient, but slower. */
+TSDL_API tsdl_field tsdl_event_field(const tsdl_event *event, const char *path);
+
+/* The name of a scope in paths. */
+TSDL_API const char *tsdl_scope_name(tsdl_scope scope);
+
+TSDL_END_DECLS
+
+#endif

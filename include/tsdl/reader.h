@@ -1,0 +1,144 @@
+/*
+ * The reader level: files, directories and sets of traces, merged in time order.
+ *
+ *     tsdl_error *error = NULL;
+ *     tsdl_reader *reader = tsdl_reader_open(path, NULL, &error);
+ *     const tsdl_event *event;
+ *     while (reader && (event = tsdl_reader_next(reader, &error)))
+ *             puts(tsdl_event_name(event));
+ *     tsdl_reader_free(reader);
+ *
+ * `error` is then set if the open failed or any part of the trace was unreadable. A reader belongs
+ * to one thread at a time. Its traces, streams and classes live until it is freed.
+ */
+#ifndef TSDL_READER_H
+#define TSDL_READER_H
+
+#include <tsdl/event.h>
+
+TSDL_BEGIN_DECLS
+
+/* Zero it, then set `size` to its sizeof. Zero is the default of every other member. */
+typedef struct tsdl_reader_options {
+	size_t size;
+	/* Describes bare stream files or "-" (standard input), or overrides a directory's own. */
+	const char *metadata_path;
+	/* Needed only for encrypted packets. */
+	const tsdl_decryptor *decryptor;
+	/* Added to every time. */
+	int64_t clock_offset_ns;
+	/* When following: how long an idle stream holds up the others. 0 means 1,000. */
+	uint32_t idle_ms;
+	/* The first warning or error about the data is an error, and ends the reading. */
+	bool strict;
+	/* The trace is still being written: wait for new packets, files and metadata. */
+	bool follow;
+	/* Take all clocks for comparable, so that merging them gives no warning. */
+	bool force_correlate;
+	/* Deliver each file whole and as stored, in path order, instead of merging by time. */
+	bool file_order;
+} tsdl_reader_options;
+
+/*
+ * A path is a trace directory, a folder to search for traces, a metadata file, or a CPEL or CSEL
+ * file. `options` may be NULL. Opening fails only if there is nothing that can be read.
+ */
+TSDL_API tsdl_reader *tsdl_reader_open(const char *path, const tsdl_reader_options *options,
+				       tsdl_error **error);
+TSDL_API tsdl_reader *tsdl_reader_open_many(const char *const *paths, size_t count,
+					    const tsdl_reader_options *options, tsdl_error **error);
+TSDL_API void tsdl_reader_free(tsdl_reader *reader);
+
+/*
+ * The next event, or NULL at the end. It waits for bytes that have yet to come, reads on past
+ * damage, and reports the first error at the end.
+ */
+TSDL_API const tsdl_event *tsdl_reader_next(tsdl_reader *reader, tsdl_error **error);
+/* The primitive beneath it: every event, packet, loss and diagnostic in order. It never waits. */
+TSDL_API const tsdl_step *tsdl_reader_step(tsdl_reader *reader);
+/* After TSDL_STEP_AGAIN: sleeps until another step is worth trying, `timeout_ms` at most. */
+TSDL_API void tsdl_reader_wait(tsdl_reader *reader, unsigned timeout_ms);
+/* Ends following: what has been written is still delivered. Safe in a signal handler. */
+TSDL_API void tsdl_reader_stop_following(tsdl_reader *reader);
+/* Reads and checks the remaining events and counts the selected ones. False if any was damaged. */
+TSDL_API bool tsdl_reader_count(tsdl_reader *reader, uint64_t *count, tsdl_error **error);
+
+/*
+ * What tsdl_reader_next(), tsdl_reader_count() and the exporters pass over: `observe` gets each
+ * diagnostic, those of losses too. Of many alike it gets the first few and, at the end, their
+ * number. Calls come in order and one at a time, but with several jobs on any thread.
+ */
+TSDL_API void tsdl_reader_on_diagnostic(tsdl_reader *reader,
+					void (*observe)(void *data, const tsdl_diagnostic *),
+					void *data);
+/* Now and then, `observe` gets the bytes read so far and their total, which is 0 for a pipe. */
+TSDL_API void tsdl_reader_on_progress(tsdl_reader *reader,
+				      void (*observe)(void *data, uint64_t done, uint64_t total),
+				      void *data);
+/* Threads for counting, text and JSON Lines: 1 by default, 0 for all processors. */
+TSDL_API void tsdl_reader_set_jobs(tsdl_reader *reader, unsigned jobs);
+
+/* Selection. Set it before the first step, or seek afterwards. */
+
+/* Adds the events whose name matches `glob` (with * and ?). With none, all are selected. */
+TSDL_API void tsdl_reader_select_events(tsdl_reader *reader, const char *glob);
+TSDL_API bool tsdl_reader_selects(const tsdl_reader *reader, const tsdl_event_class *event_class);
+/* Keeps times from `begin` to `end`, both included. Fails if a stream has no clock. */
+TSDL_API bool tsdl_reader_select_times(tsdl_reader *reader, int64_t begin, int64_t end,
+				       tsdl_error **error);
+/* Keeps, of each trace, the time in which all its streams are active. */
+TSDL_API bool tsdl_reader_select_intersection(tsdl_reader *reader, tsdl_error **error);
+/* Ends after `count` selected events. */
+TSDL_API void tsdl_reader_set_limit(tsdl_reader *reader, uint64_t count);
+/*
+ * Keeps part `index` of `count`. The parts consist of whole packets and hold each event once
+ * between them. They depend only on the files, so each process can open its own. One may be empty.
+ */
+TSDL_API bool tsdl_reader_select_partition(tsdl_reader *reader, size_t index, size_t count,
+					   tsdl_error **error);
+/* Makes times count from `ns`, in events and in later calls alike. */
+TSDL_API void tsdl_reader_set_time_origin(tsdl_reader *reader, int64_t ns);
+
+/*
+ * Goes, forwards or backwards, to the first selected event at `ns` or later. INT64_MIN is the very
+ * start. Fails on a pipe and, but for the start, if a stream has no clock.
+ */
+TSDL_API bool tsdl_reader_seek(tsdl_reader *reader, int64_t ns, tsdl_error **error);
+/* The time of the first event, whatever is selected; false if none has one. Waits on a pipe. */
+TSDL_API bool tsdl_reader_first_time(tsdl_reader *reader, int64_t *ns);
+/* The time that the packets say they cover; false if a stream does not say. */
+TSDL_API bool tsdl_reader_time_range(const tsdl_reader *reader, int64_t *begin, int64_t *end);
+
+/* The classes of all traces, by tsdl_event_class_index(). While following, more may be added. */
+TSDL_API size_t tsdl_reader_event_class_count(const tsdl_reader *reader);
+TSDL_API const tsdl_event_class *tsdl_reader_event_class(const tsdl_reader *reader, size_t index);
+
+TSDL_API size_t tsdl_reader_trace_count(const tsdl_reader *reader);
+TSDL_API const tsdl_trace *tsdl_reader_trace(const tsdl_reader *reader, size_t index);
+TSDL_API size_t tsdl_reader_stream_count(const tsdl_reader *reader);
+TSDL_API const tsdl_stream *tsdl_reader_stream(const tsdl_reader *reader, size_t index);
+
+/* The folder relative to the opened path, as in JSON Lines; of several chunks, the first. */
+TSDL_API const char *tsdl_trace_name(const tsdl_trace *trace);
+TSDL_API const char *tsdl_trace_path(const tsdl_trace *trace);
+TSDL_API size_t tsdl_trace_index(const tsdl_trace *trace);
+TSDL_API const tsdl_metadata *tsdl_trace_metadata(const tsdl_trace *trace);
+
+/* The name of the stream's first file. */
+TSDL_API const char *tsdl_stream_name(const tsdl_stream *stream);
+TSDL_API size_t tsdl_stream_index(const tsdl_stream *stream);
+TSDL_API const tsdl_trace *tsdl_stream_trace(const tsdl_stream *stream);
+/* The instance id that its packets state, if any. */
+TSDL_API bool tsdl_stream_id(const tsdl_stream *stream, uint64_t *id);
+/* The paths of its files, and the bytes that they hold. */
+TSDL_API size_t tsdl_stream_file_count(const tsdl_stream *stream);
+TSDL_API const char *tsdl_stream_file(const tsdl_stream *stream, size_t index);
+TSDL_API uint64_t tsdl_stream_size(const tsdl_stream *stream);
+
+/* The `trace` and `stream` keys that JSON Lines gives the events of a packet. */
+TSDL_API const char *tsdl_packet_trace_name(const tsdl_packet *packet);
+TSDL_API const char *tsdl_packet_file_name(const tsdl_packet *packet);
+
+TSDL_END_DECLS
+
+#endif

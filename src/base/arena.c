@@ -1,0 +1,85 @@
+#include "base/arena.h"
+
+#include <glib.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define UNDER_ASAN 1
+#endif
+#endif
+#if defined(UNDER_ASAN) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#define RED_ZONE 8
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+#define RED_ZONE 0
+#endif
+
+enum {
+	SMALLEST_BLOCK = 2048,
+	LARGEST_BLOCK = 1 << 20
+};
+
+struct arena_block {
+	struct arena_block *previous;
+	uint64_t bytes[];
+};
+
+static void add_block(struct arena *arena, size_t at_least)
+{
+	size_t size = MAX(at_least, CLAMP(arena->total / 2, SMALLEST_BLOCK, LARGEST_BLOCK));
+	struct arena_block *block = g_malloc0(sizeof *block + size);
+
+	block->previous = arena->blocks;
+	arena->blocks = block;
+	arena->next = (char *)block->bytes;
+	arena->left = size;
+	arena->total += size;
+	ASAN_POISON_MEMORY_REGION(arena->next, size);
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	size_t rounded = ((size + 7) & ~(size_t)7) + RED_ZONE;
+
+	if (rounded > arena->left || !arena->next)
+		add_block(arena, rounded);
+	void *memory = arena->next;
+	arena->next += rounded;
+	arena->left -= rounded;
+	ASAN_UNPOISON_MEMORY_REGION(memory, size);
+	return memory;
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+{
+	void *copy = arena_alloc(arena, size);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+	char *copy = arena_alloc(arena, length + 1);
+
+	return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+void arena_clear(struct arena *arena)
+{
+	while (arena->blocks) {
+		struct arena_block *previous = arena->blocks->previous;
+
+		g_free(arena->blocks);
+		arena->blocks = previous;
+	}
+	*arena = (struct arena){ 0 };
+}

@@ -1,0 +1,35 @@
+libinternal_la_SOURCES += \
+	src/base/arena.c \
+	src/base/arena.h \
+	src/base/arithmetic.h \
+	src/base/bounds.h \
+	src/base/checks.c \
+	src/base/checks.h \
+	src/base/diagnostic.c \
+	src/base/diagnostic.h \
+	src/base/diagnostic_list.c \
+	src/base/diagnostic_render.c \
+	src/base/error.c \
+	src/base/error.h \
+	src/base/printable.c \
+	src/base/printable.h \
+	src/base/source_text.c \
+	src/base/source_text.h \
+	src/base/version.c \
+	src/base/checks/all.def \
+	src/base/checks/common.def \
+	src/base/checks/ctf2.def \
+	src/base/checks/event_logs.def \
+	src/base/checks/reading.def \
+	src/base/checks/tsdl.def
+
+pkginclude_HEADERS += \
+	include/tsdl/base.h \
+	include/tsdl/decoder.h \
+	include/tsdl/diagnostic.h \
+	include/tsdl/enums.h \
+	include/tsdl/event.h \
+	include/tsdl/field.h \
+	include/tsdl/metadata.h \
+	include/tsdl/reader.h \
+	include/tsdl/tsdl.h

@@ -1,0 +1,220 @@
+#include "model/type.h"
+
+#include <glib.h>
+#include <string.h>
+
+#include "base/arithmetic.h"
+
+enum {
+	FEW_MEMBERS = 16
+};
+
+static struct indexed_range *add_ranges(struct indexed_range *out, const tsdl_range *ranges,
+					size_t count, bool is_signed, size_t owner)
+{
+	for (size_t i = 0; i < count; i++)
+		*out++ = (struct indexed_range){
+			.lower = range_key(ranges[i].lower, is_signed),
+			.upper = range_key(ranges[i].upper, is_signed),
+			.owner = (uint32_t)owner,
+		};
+	return out;
+}
+
+static void index_values(struct arena *arena, tsdl_type *type)
+{
+	size_t count = type->range_count;
+
+	for (size_t i = 0; i < type->mapping_count; i++)
+		count += type->mappings[i].range_count;
+	for (size_t i = 0; i < type->member_count; i++)
+		count += type->members[i].range_count;
+	type->by_value = (struct range_index){ 0 };
+	if (!count)
+		return;
+
+	struct indexed_range *ranges = arena_new(arena, struct indexed_range, count);
+	struct indexed_range *next =
+		add_ranges(ranges, type->ranges, type->range_count, type->has_signed_ranges, 0);
+
+	for (size_t i = 0; i < type->mapping_count; i++)
+		next = add_ranges(next, type->mappings[i].ranges, type->mappings[i].range_count,
+				  type->kind == TSDL_KIND_SIGNED, i);
+	for (size_t i = 0; i < type->member_count; i++)
+		next = add_ranges(next, type->members[i].ranges, type->members[i].range_count,
+				  type->has_signed_ranges, i);
+	type->by_value = range_index_build(ranges, count);
+}
+
+static int compare_names(const void *a, const void *b, void *members)
+{
+	const tsdl_member *member = members;
+
+	return g_strcmp0(member[*(const uint32_t *)a].declared_name,
+			 member[*(const uint32_t *)b].declared_name);
+}
+
+static void index_names(struct arena *arena, tsdl_type *type)
+{
+	type->members_by_name = NULL;
+	if (type->member_count <= FEW_MEMBERS)
+		return;
+	uint32_t *order = arena_new(arena, uint32_t, type->member_count);
+
+	for (size_t i = 0; i < type->member_count; i++)
+		order[i] = (uint32_t)i;
+	g_qsort_with_data(order, (gint)type->member_count, sizeof *order, compare_names,
+			  type->members);
+	type->members_by_name = order;
+}
+
+static void inherit(tsdl_type *type, const tsdl_type *child)
+{
+	bool is_structure = type->kind == TSDL_KIND_STRUCT || type->kind == TSDL_KIND_UNION;
+	bool is_choice = type->kind == TSDL_KIND_VARIANT || type->kind == TSDL_KIND_OPTIONAL;
+	uint32_t reach = child->reach - (is_structure && child->reach);
+
+	type->content |= child->content;
+	type->depth = MAX(type->depth, child->depth + 1);
+	type->reach = MAX(type->reach, reach);
+	if (!is_choice)
+		type->alignment = MAX(type->alignment, child->alignment);
+}
+
+static void seal_number(tsdl_type *type)
+{
+	type->is_static = type->extent == TSDL_EXTENT_FIXED;
+	type->size = type->bits;
+	if (!type->is_static)
+		type->alignment = MAX(type->alignment, 8);
+	if (type->bits % 8)
+		type->content |= HOLDS_ODD_SIZE << type->byte_order;
+	if (type->alignment < 8)
+		type->content |= HOLDS_ODD_START << type->byte_order;
+}
+
+static void seal_repetition(tsdl_type *type, uint64_t element_size, uint64_t element_alignment)
+{
+	type->stride = saturate(align_up(element_size, element_alignment));
+	type->is_static = type->extent == TSDL_EXTENT_FIXED;
+	if (type->is_static && type->length)
+		type->size = saturating_add(saturating_multiply(type->length - 1, type->stride),
+					    element_size);
+}
+
+static void seal_bytes(tsdl_type *type)
+{
+	uint64_t byte_alignment = type->element ? MAX(type->element->alignment, 8) : 8;
+
+	type->alignment = MAX(type->alignment, byte_alignment);
+	seal_repetition(type, 8, byte_alignment);
+}
+
+static void seal_array(tsdl_type *type)
+{
+	const tsdl_type *element = type->element;
+
+	inherit(type, element);
+	if (!element->is_static)
+		return;
+	seal_repetition(type, element->size, element->alignment);
+	type->empty_count = saturating_multiply(type->length, element->empty_count);
+}
+
+static void seal_members(tsdl_type *type)
+{
+	type->is_static = type->kind == TSDL_KIND_STRUCT;
+	for (size_t i = 0; i < type->member_count; i++) {
+		tsdl_member *member = &type->members[i];
+
+		inherit(type, member->type);
+		member->has_offset = type->is_static;
+		member->offset = 0;
+		if (!type->is_static)
+			continue;
+		member->offset = saturate(
+			align_up(saturating_add(type->size, member->gap), member->type->alignment));
+		type->is_static = member->type->is_static;
+		type->size = saturating_add(member->offset, member->type->size);
+		type->empty_count = saturating_add(type->empty_count, member->type->empty_count);
+	}
+	type->size = saturating_add(type->size, type->tail_gap);
+}
+
+void type_seal(struct arena *arena, tsdl_type *type)
+{
+	type->alignment = saturate(MAX(type->declared_alignment, 1));
+	type->size = type->stride = type->empty_count = 0;
+	type->is_static = false;
+	type->depth = 1;
+	type->reach =
+		type->reference && !type->reference->is_absolute ? type->reference->up + 1 : 0;
+	type->content = type->clock ? HOLDS_CLOCK : 0;
+	if (type->reference && type->reference->is_absolute)
+		type->content |= HOLDS_ABSOLUTE_REFERENCE;
+	if (!kind_is_compound(type->kind))
+		type->content |= HOLDS_PLAIN_VALUE;
+
+	if (kind_is_number(type->kind))
+		seal_number(type);
+	else if (type->kind == TSDL_KIND_STRING || type->kind == TSDL_KIND_BLOB)
+		seal_bytes(type);
+	else if (type->kind == TSDL_KIND_ARRAY)
+		seal_array(type);
+	else if (type->kind == TSDL_KIND_OPTIONAL)
+		inherit(type, type->element);
+	else if (type->kind == TSDL_KIND_NULL)
+		type->is_static = true;
+	else
+		seal_members(type);
+
+	if (type->roles)
+		type->content = (type->content | HOLDS_ROLE) & ~HOLDS_PLAIN_VALUE;
+	if (!type->is_static)
+		type->size = type->empty_count = 0;
+	else if (!type->size)
+		type->empty_count = saturating_add(type->empty_count, 1);
+	index_values(arena, type);
+	index_names(arena, type);
+}
+
+tsdl_type *type_copy(struct arena *arena, const tsdl_type *type)
+{
+	tsdl_type *copy = arena_copy(arena, type, sizeof *type);
+
+	if (type->member_count)
+		copy->members =
+			arena_copy(arena, type->members, type->member_count * sizeof(tsdl_member));
+	return copy;
+}
+
+const tsdl_member *type_find_declared(const tsdl_type *type, const char *declared_name)
+{
+	if (!type->members_by_name) {
+		for (size_t i = 0; i < type->member_count; i++)
+			if (g_strcmp0(type->members[i].declared_name, declared_name) == 0)
+				return &type->members[i];
+		return NULL;
+	}
+	for (size_t low = 0, high = type->member_count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		const tsdl_member *member = &type->members[type->members_by_name[middle]];
+		int order = g_strcmp0(declared_name, member->declared_name);
+
+		if (order == 0)
+			return member;
+		if (order < 0)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return NULL;
+}
+
+const tsdl_member *type_find_displayed(const tsdl_type *type, const char *name)
+{
+	for (size_t i = 0; i < type->member_count; i++)
+		if (g_strcmp0(type->members[i].name, name) == 0)
+			return &type->members[i];
+	return NULL;
+}

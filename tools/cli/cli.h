@@ -1,0 +1,53 @@
+/* What the commands share. They use the public API only. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <glib.h>
+#include <tsdl/tsdl.h>
+
+enum status {
+	STATUS_OK,
+	STATUS_FAILED, /* bad input or failed I/O */
+	STATUS_USAGE,
+};
+
+/* Each gets its own name as argv[0]. */
+enum status command_count(int argc, char **argv);
+enum status command_info(int argc, char **argv);
+enum status command_inspect(int argc, char **argv);
+enum status command_lint(int argc, char **argv);
+enum status command_metadata(int argc, char **argv);
+enum status command_print(int argc, char **argv);
+
+/*
+ * Parses the options in `entries` and in `more` (which may be NULL), and leaves the operands in
+ * argv[1...]. Handles --help. Returns false after a usage message.
+ */
+bool parse_options(int *argc, char ***argv, const char *operands, const char *summary,
+		   const GOptionEntry *entries, const GOptionEntry *more);
+enum status usage_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Whether the descriptor is a terminal that wants colour. */
+bool wants_color(int descriptor);
+/* To standard error. */
+void report_diagnostic(const tsdl_diagnostic *diagnostic);
+/* Reports all that the error says, and frees it. */
+enum status report_error(tsdl_error *error);
+
+/* Standard output, or a file that gets its name only once it is complete. */
+struct output {
+	tsdl_sink sink;
+	int descriptor;
+	int errno_value; /* of the first write that failed */
+	char *path;
+	char *temporary_path;
+};
+
+/* `path` is NULL or "-" for standard output. Returns false after a message. */
+bool output_open(struct output *output, const char *path);
+/* Unbuffered. Returns false once a write has failed. */
+bool output_write(struct output *output, const void *bytes, size_t size);
+/* Publishes the file if `keep` is set and all writes succeeded. Reports a failed write. */
+enum status output_close(struct output *output, bool keep);
+
+#endif

@@ -1,0 +1,73 @@
+/* The tsdl command: picks a subcommand. */
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tools/cli/cli.h"
+
+#pragma weak command_count
+#pragma weak command_info
+#pragma weak command_inspect
+#pragma weak command_lint
+#pragma weak command_metadata
+#pragma weak command_print
+
+static const struct command {
+	const char *name;
+	enum status (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "print", command_print,
+	  "print events in time order: text, JSON Lines, CSV or Chrome JSON" },
+	{ "count", command_count, "read and check every event, and print their number" },
+	{ "info", command_info, "summarise traces, streams, time range, losses and events" },
+	{ "lint", command_lint, "check metadata" },
+	{ "metadata", command_metadata, "show metadata as stored, converted, or as a layout" },
+	{ "inspect", command_inspect, "show every packet and field with its bits" },
+};
+
+static enum status show_help(void)
+{
+	puts("Usage: tsdl COMMAND [OPTION...] PATH...\n\n"
+	     "Reads Common Trace Format (1.8 and 2), CPEL and CSEL traces.\n\nCommands:");
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		printf("  %-10s%s\n", commands[i].name, commands[i].summary);
+	puts("\n'tsdl COMMAND --help' lists a command's options; 'tsdl --version' the version.");
+	return STATUS_OK;
+}
+
+static enum status run(int argc, char **argv)
+{
+	const char *word = argc > 1 ? argv[1] : "";
+
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+		if (strcmp(word, commands[i].name) == 0 && commands[i].run) {
+			g_autofree char *name = g_strconcat("tsdl ", word, NULL);
+
+			g_set_prgname(name);
+			return commands[i].run(argc - 1, argv + 1);
+		}
+	}
+	g_set_prgname("tsdl");
+	if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+		return show_help();
+	if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
+		printf("tsdl %s\n", tsdl_version());
+		return STATUS_OK;
+	}
+	if (argc < 2)
+		return usage_error("no command given");
+	if (g_file_test(word, G_FILE_TEST_EXISTS))
+		return usage_error("'%s' is no command; did you mean 'tsdl print %s'?", word, word);
+	return usage_error("'%s' is no command", word);
+}
+
+int main(int argc, char **argv)
+{
+	setlocale(LC_CTYPE, "");
+	/* Failed writes then reach output_close(), which removes a half-written file. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	return (int)run(argc, argv);
+}

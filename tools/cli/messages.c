@@ -1,0 +1,76 @@
+/* Options and messages. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/cli/cli.h"
+
+enum status usage_error(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	fprintf(stderr, "tsdl: error: %s\nTry '%s --help'.\n", message, g_get_prgname());
+	return STATUS_USAGE;
+}
+
+/* GLib leaves "--" in place when an operand after it starts with a dash. */
+static void drop_separator(int *argc, char **argv)
+{
+	for (int i = 1; i < *argc; i++) {
+		if (strcmp(argv[i], "--") == 0) {
+			memmove(&argv[i], &argv[i + 1], (*argc - i) * sizeof *argv);
+			--*argc;
+			return;
+		}
+	}
+}
+
+bool parse_options(int *argc, char ***argv, const char *operands, const char *summary,
+		   const GOptionEntry *entries, const GOptionEntry *more)
+{
+	g_autoptr(GOptionContext) context = g_option_context_new(operands);
+	g_autoptr(GError) error = NULL;
+
+	g_option_context_set_summary(context, summary);
+	g_option_context_add_main_entries(context, entries, NULL);
+	if (more)
+		g_option_context_add_main_entries(context, more, NULL);
+	if (!g_option_context_parse(context, argc, argv, &error)) {
+		usage_error("%s", error->message);
+		return false;
+	}
+	drop_separator(argc, *argv);
+	return true;
+}
+
+bool wants_color(int descriptor)
+{
+	const char *no_color = getenv("NO_COLOR");
+
+	return isatty(descriptor) && !(no_color && *no_color) &&
+	       g_strcmp0(getenv("TERM"), "dumb") != 0;
+}
+
+void report_diagnostic(const tsdl_diagnostic *diagnostic)
+{
+	unsigned flags = TSDL_RENDER_SOURCE | (wants_color(STDERR_FILENO) ? TSDL_RENDER_COLOR : 0);
+	size_t size = tsdl_diagnostic_render(diagnostic, flags, NULL, 0) + 1;
+	g_autofree char *text = g_malloc(size);
+
+	tsdl_diagnostic_render(diagnostic, flags, text, size);
+	fputs(text, stderr);
+}
+
+enum status report_error(tsdl_error *error)
+{
+	const tsdl_diagnostics *list = tsdl_error_diagnostics(error);
+
+	for (size_t i = 0; i < tsdl_diagnostics_count(list); i++)
+		report_diagnostic(tsdl_diagnostics_at(list, i));
+	tsdl_error_free(error);
+	return STATUS_FAILED;
+}
