@@ -1,0 +1,1 @@
+tsdl_SOURCES += tools/cli/print_tables.h
