@@ -37,6 +37,62 @@ TSDL_API bool tsdl_metadata_is_usable(const tsdl_metadata *metadata);
 /* What the compiler found, in the order of the text. The list belongs to the metadata. */
 TSDL_API const tsdl_diagnostics *tsdl_metadata_diagnostics(const tsdl_metadata *metadata);
 
+TSDL_API tsdl_format tsdl_metadata_format(const tsdl_metadata *metadata);
+/* "CTF 1.8", "CTF 2", "CTF 2 proposal", "CPEL" or "CSEL". */
+TSDL_API const char *tsdl_format_name(tsdl_format format);
+TSDL_API bool tsdl_metadata_is_packetized(const tsdl_metadata *metadata);
+/* The path or name that stands for it in messages. */
+TSDL_API const char *tsdl_metadata_file(const tsdl_metadata *metadata);
+/* The text as stored, out of its packets, and followed by a NUL. `length` may be NULL. */
+TSDL_API const char *tsdl_metadata_text(const tsdl_metadata *metadata, size_t *length);
+/* The place of a byte of that text, such as a span's `begin`, counted as diagnostics count it. */
+TSDL_API void tsdl_metadata_locate(const tsdl_metadata *metadata, uint32_t offset, uint32_t *line,
+				   uint32_t *column);
+
+/* The trace's class. What the metadata does not state is NULL, 0 or false. */
+TSDL_API uint64_t tsdl_metadata_major(const tsdl_metadata *metadata);
+TSDL_API uint64_t tsdl_metadata_minor(const tsdl_metadata *metadata);
+/* What TSDL's `native` stands for. */
+TSDL_API tsdl_byte_order tsdl_metadata_byte_order(const tsdl_metadata *metadata);
+/* 16 bytes. */
+TSDL_API const uint8_t *tsdl_metadata_uuid(const tsdl_metadata *metadata);
+TSDL_API const char *tsdl_metadata_trace_name(const tsdl_metadata *metadata);
+TSDL_API const char *tsdl_metadata_trace_namespace(const tsdl_metadata *metadata);
+TSDL_API const char *tsdl_metadata_trace_uid(const tsdl_metadata *metadata);
+TSDL_API tsdl_span tsdl_metadata_trace_span(const tsdl_metadata *metadata);
+TSDL_API const tsdl_attribute *tsdl_metadata_trace_attributes(const tsdl_metadata *metadata);
+TSDL_API const tsdl_attribute *tsdl_metadata_preamble_attributes(const tsdl_metadata *metadata);
+TSDL_API const tsdl_type *tsdl_metadata_packet_header(const tsdl_metadata *metadata);
+/* An object of integers and strings. */
+TSDL_API const tsdl_attribute *tsdl_metadata_environment(const tsdl_metadata *metadata);
+
+/* Lists, in the order of the text. Beyond the count, the result is NULL. */
+TSDL_API size_t tsdl_metadata_clock_count(const tsdl_metadata *metadata);
+TSDL_API const tsdl_clock *tsdl_metadata_clock(const tsdl_metadata *metadata, size_t index);
+TSDL_API size_t tsdl_metadata_stream_class_count(const tsdl_metadata *metadata);
+TSDL_API const tsdl_stream_class *tsdl_metadata_stream_class(const tsdl_metadata *metadata,
+							     size_t index);
+TSDL_API size_t tsdl_metadata_event_class_count(const tsdl_metadata *metadata);
+TSDL_API const tsdl_event_class *tsdl_metadata_event_class(const tsdl_metadata *metadata,
+							   size_t index);
+TSDL_API size_t tsdl_metadata_callsite_count(const tsdl_metadata *metadata);
+TSDL_API const tsdl_callsite *tsdl_metadata_callsite(const tsdl_metadata *metadata, size_t index);
+TSDL_API const tsdl_stream_class *tsdl_metadata_find_stream_class(const tsdl_metadata *metadata,
+								  uint64_t id);
+TSDL_API const tsdl_event_class *tsdl_metadata_find_event_class(const tsdl_metadata *metadata,
+								uint64_t stream_class_id,
+								uint64_t id);
+
+/*
+ * The names given to types: aliases, and named structures, variants and enumerations. A reference
+ * that leaves such a type is resolved only where the type is used.
+ */
+TSDL_API size_t tsdl_metadata_declaration_count(const tsdl_metadata *metadata);
+TSDL_API const char *tsdl_metadata_declaration_name(const tsdl_metadata *metadata, size_t index);
+TSDL_API const tsdl_type *tsdl_metadata_declaration_type(const tsdl_metadata *metadata,
+							 size_t index);
+TSDL_API tsdl_span tsdl_metadata_declaration_span(const tsdl_metadata *metadata, size_t index);
+
 TSDL_END_DECLS
 
 #endif

@@ -2,10 +2,13 @@
 #ifndef TSDL_TSDL_H
 #define TSDL_TSDL_H
 
+#include <tsdl/attribute.h>
+#include <tsdl/classes.h>
 #include <tsdl/decoder.h>
 #include <tsdl/diagnostic.h>
 #include <tsdl/field.h>
 #include <tsdl/metadata.h>
 #include <tsdl/reader.h>
+#include <tsdl/type.h>
 
 #endif

@@ -1,7 +1,16 @@
 libinternal_la_SOURCES += \
+	src/model/attribute_accessors.c \
+	src/model/class_accessors.c \
+	src/model/metadata_accessors.c \
 	src/model/model.c \
 	src/model/model.h \
 	src/model/range_index.c \
 	src/model/range_index.h \
 	src/model/type.c \
-	src/model/type.h
+	src/model/type.h \
+	src/model/type_accessors.c
+
+pkginclude_HEADERS += \
+	include/tsdl/attribute.h \
+	include/tsdl/classes.h \
+	include/tsdl/type.h

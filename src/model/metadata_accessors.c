@@ -1,0 +1,192 @@
+/* The public view of a whole metadata. */
+#include <tsdl/metadata.h>
+
+#include "model/model.h"
+
+static const char *const format_names[] = {
+	[TSDL_FORMAT_CTF1] = "CTF 1.8",
+	[TSDL_FORMAT_CTF2] = "CTF 2",
+	[TSDL_FORMAT_CTF2_PROPOSAL] = "CTF 2 proposal",
+	[TSDL_FORMAT_CPEL] = "CPEL",
+	[TSDL_FORMAT_CSEL] = "CSEL",
+};
+
+static const void *item_at(const GPtrArray *items, size_t index)
+{
+	return index < items->len ? items->pdata[index] : NULL;
+}
+
+static struct declaration declaration_at(const tsdl_metadata *metadata, size_t index)
+{
+	const struct declaration *declaration = item_at(metadata->declarations, index);
+
+	return declaration ? *declaration : (struct declaration){ 0 };
+}
+
+tsdl_format tsdl_metadata_format(const tsdl_metadata *metadata)
+{
+	return metadata->format;
+}
+
+const char *tsdl_format_name(tsdl_format format)
+{
+	return (size_t)format < G_N_ELEMENTS(format_names) ? format_names[format] : "unknown";
+}
+
+bool tsdl_metadata_is_packetized(const tsdl_metadata *metadata)
+{
+	return metadata->is_packetized;
+}
+
+const char *tsdl_metadata_file(const tsdl_metadata *metadata)
+{
+	return metadata->source.name;
+}
+
+const char *tsdl_metadata_text(const tsdl_metadata *metadata, size_t *length)
+{
+	if (length)
+		*length = metadata->source.length;
+	return metadata->source.text;
+}
+
+void tsdl_metadata_locate(const tsdl_metadata *metadata, uint32_t offset, uint32_t *line,
+			  uint32_t *column)
+{
+	struct text_place place =
+		source_text_locate((struct source_text *)&metadata->source, offset);
+
+	*line = place.line;
+	*column = place.column;
+}
+
+uint64_t tsdl_metadata_major(const tsdl_metadata *metadata)
+{
+	return metadata->major;
+}
+
+uint64_t tsdl_metadata_minor(const tsdl_metadata *metadata)
+{
+	return metadata->minor;
+}
+
+tsdl_byte_order tsdl_metadata_byte_order(const tsdl_metadata *metadata)
+{
+	return metadata->byte_order;
+}
+
+const uint8_t *tsdl_metadata_uuid(const tsdl_metadata *metadata)
+{
+	return metadata->has_uuid ? metadata->uuid : NULL;
+}
+
+const char *tsdl_metadata_trace_name(const tsdl_metadata *metadata)
+{
+	return metadata->identity.name;
+}
+
+const char *tsdl_metadata_trace_namespace(const tsdl_metadata *metadata)
+{
+	return metadata->identity.namespace;
+}
+
+const char *tsdl_metadata_trace_uid(const tsdl_metadata *metadata)
+{
+	return metadata->identity.uid;
+}
+
+tsdl_span tsdl_metadata_trace_span(const tsdl_metadata *metadata)
+{
+	return metadata->span;
+}
+
+const tsdl_attribute *tsdl_metadata_trace_attributes(const tsdl_metadata *metadata)
+{
+	return metadata->attributes;
+}
+
+const tsdl_attribute *tsdl_metadata_preamble_attributes(const tsdl_metadata *metadata)
+{
+	return metadata->preamble_attributes;
+}
+
+const tsdl_type *tsdl_metadata_packet_header(const tsdl_metadata *metadata)
+{
+	return metadata->packet_header;
+}
+
+const tsdl_attribute *tsdl_metadata_environment(const tsdl_metadata *metadata)
+{
+	return metadata->environment;
+}
+
+size_t tsdl_metadata_clock_count(const tsdl_metadata *metadata)
+{
+	return metadata->clocks->len;
+}
+
+const tsdl_clock *tsdl_metadata_clock(const tsdl_metadata *metadata, size_t index)
+{
+	return item_at(metadata->clocks, index);
+}
+
+size_t tsdl_metadata_stream_class_count(const tsdl_metadata *metadata)
+{
+	return metadata->stream_classes->len;
+}
+
+const tsdl_stream_class *tsdl_metadata_stream_class(const tsdl_metadata *metadata, size_t index)
+{
+	return item_at(metadata->stream_classes, index);
+}
+
+size_t tsdl_metadata_event_class_count(const tsdl_metadata *metadata)
+{
+	return metadata->event_classes->len;
+}
+
+const tsdl_event_class *tsdl_metadata_event_class(const tsdl_metadata *metadata, size_t index)
+{
+	return item_at(metadata->event_classes, index);
+}
+
+size_t tsdl_metadata_callsite_count(const tsdl_metadata *metadata)
+{
+	return metadata->callsites->len;
+}
+
+const tsdl_callsite *tsdl_metadata_callsite(const tsdl_metadata *metadata, size_t index)
+{
+	return item_at(metadata->callsites, index);
+}
+
+const tsdl_stream_class *tsdl_metadata_find_stream_class(const tsdl_metadata *metadata, uint64_t id)
+{
+	return model_find_stream_class(metadata, id);
+}
+
+const tsdl_event_class *tsdl_metadata_find_event_class(const tsdl_metadata *metadata,
+						       uint64_t stream_class_id, uint64_t id)
+{
+	return model_find_event_class(metadata, stream_class_id, id);
+}
+
+size_t tsdl_metadata_declaration_count(const tsdl_metadata *metadata)
+{
+	return metadata->declarations->len;
+}
+
+const char *tsdl_metadata_declaration_name(const tsdl_metadata *metadata, size_t index)
+{
+	return declaration_at(metadata, index).name;
+}
+
+const tsdl_type *tsdl_metadata_declaration_type(const tsdl_metadata *metadata, size_t index)
+{
+	return declaration_at(metadata, index).type;
+}
+
+tsdl_span tsdl_metadata_declaration_span(const tsdl_metadata *metadata, size_t index)
+{
+	return declaration_at(metadata, index).span;
+}
