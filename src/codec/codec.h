@@ -26,8 +26,9 @@ struct unpacked {
 
 /*
  * Checks, decrypts and decompresses the bytes of `packet` from `header_size` to `stored_size`, into
- * at most `limit` bytes. Returns NULL, or the reason for a failure, which the caller frees.
- * `decryptor` may be NULL. After a failure of decompression, `out` holds what could be recovered.
+ * at most `limit` bytes, header included. Returns NULL, or the reason for a failure, which the
+ * caller frees. `decryptor` may be NULL. After cut or corrupt compressed data, `out` holds what
+ * could be recovered; after any other failure its `bytes` is NULL.
  */
 char *codec_unpack(const struct packet_schemes *schemes, const tsdl_decryptor *decryptor,
 		   const uint8_t *packet, size_t header_size, size_t stored_size, uint64_t limit,

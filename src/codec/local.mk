@@ -1,0 +1,9 @@
+libinternal_la_SOURCES += \
+	src/codec/checksum.c \
+	src/codec/checksum.h \
+	src/codec/codec.c \
+	src/codec/codec.h \
+	src/codec/compression.c \
+	src/codec/compression.h
+
+tests_unit_run_SOURCES += tests/unit/codec.c
