@@ -8,7 +8,7 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-semantic-interposition \
 BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
-EXTRA_DIST = libtsdl.map
+EXTRA_DIST = LICENSE libtsdl.map testdata tools/build tools/run tools/setup tools/test
 TESTS =
 check_PROGRAMS =
 pkginclude_HEADERS =

@@ -1,1 +1,3 @@
-EXTRA_DIST += tests/command/harness.py
+command_tests = tests/command/test_samples.py
+TESTS += $(command_tests)
+EXTRA_DIST += $(command_tests) tests/command/harness.py
