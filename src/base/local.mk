@@ -2,6 +2,9 @@ libinternal_la_SOURCES += \
 	src/base/arena.c \
 	src/base/arena.h \
 	src/base/arithmetic.h \
+	src/base/bignum.c \
+	src/base/bignum.h \
+	src/base/bits.h \
 	src/base/bounds.h \
 	src/base/checks.c \
 	src/base/checks.h \
@@ -9,10 +12,16 @@ libinternal_la_SOURCES += \
 	src/base/diagnostic.h \
 	src/base/diagnostic_list.c \
 	src/base/diagnostic_render.c \
+	src/base/digits.c \
+	src/base/digits.h \
 	src/base/error.c \
 	src/base/error.h \
 	src/base/printable.c \
 	src/base/printable.h \
+	src/base/real.c \
+	src/base/real.h \
+	src/base/real_digits.c \
+	src/base/real_digits.h \
 	src/base/source_text.c \
 	src/base/source_text.h \
 	src/base/version.c \

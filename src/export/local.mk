@@ -1,0 +1,6 @@
+libinternal_la_SOURCES += \
+	src/export/buffer.c \
+	src/export/buffer.h \
+	src/export/escape.c \
+	src/export/escape.h \
+	src/export/json_value.h

@@ -1,0 +1,12 @@
+/* A field as JSON Lines writes it. */
+#ifndef EXPORT_JSON_VALUE_H
+#define EXPORT_JSON_VALUE_H
+
+#include <tsdl/field.h>
+
+#include "export/buffer.h"
+
+/* Members that only hold roles are left out. An absent field is null. */
+void put_json_value(struct buffer *out, const tsdl_field *field);
+
+#endif
