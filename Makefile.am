@@ -8,7 +8,7 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-semantic-interposition \
 BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
-EXTRA_DIST = LICENSE libtsdl.map testdata tools/build tools/run tools/setup tools/test
+EXTRA_DIST = LICENSE libtsdl.map testdata
 TESTS =
 check_PROGRAMS =
 pkginclude_HEADERS =
@@ -60,4 +60,5 @@ include src/lint/local.mk
 include src/export/local.mk
 include src/export/tables/local.mk
 include tools/cli/local.mk
+include tools/local.mk
 include tests/local.mk

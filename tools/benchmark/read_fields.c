@@ -1,0 +1,75 @@
+/* Reads every field of every event through the public API. Usage: read_fields TRACE */
+#include <inttypes.h>
+#include <stdio.h>
+#include <tsdl/tsdl.h>
+
+static uint64_t sum_children(const tsdl_field *parent)
+{
+	uint64_t sum = 0;
+
+	for (tsdl_field field = tsdl_field_child(parent, 0); field.type;
+	     tsdl_field_next(parent, &field)) {
+		const char *text;
+		size_t length;
+
+		switch (field.kind) {
+		case TSDL_KIND_UNSIGNED:
+		case TSDL_KIND_BOOLEAN:
+		case TSDL_KIND_BIT_ARRAY:
+		case TSDL_KIND_BIT_MAP:
+			sum += tsdl_field_uint(&field);
+			break;
+		case TSDL_KIND_SIGNED:
+			sum += (uint64_t)tsdl_field_int(&field);
+			break;
+		case TSDL_KIND_FLOAT:
+			sum += tsdl_field_double(&field) > 1;
+			break;
+		case TSDL_KIND_STRING:
+			text = tsdl_field_string(&field, &length);
+			sum += length ? length + (uint8_t)text[0] : 0;
+			break;
+		case TSDL_KIND_BLOB:
+			tsdl_field_bytes(&field, &length);
+			sum += length;
+			break;
+		default:
+			sum += sum_children(&field);
+		}
+	}
+	return sum;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 2)
+		return 2;
+
+	tsdl_error *error = NULL;
+	tsdl_reader *reader = tsdl_reader_open(argv[1], NULL, &error);
+	const tsdl_event *event;
+	uint64_t events = 0, sum = 0;
+
+	while (reader && (event = tsdl_reader_next(reader, &error))) {
+		int64_t time;
+
+		events++;
+		if (tsdl_event_time(event, &time))
+			sum += (uint64_t)time;
+		for (tsdl_scope scope = TSDL_SCOPE_COMMON_CONTEXT; scope <= TSDL_SCOPE_PAYLOAD;
+		     scope++) {
+			tsdl_field root = tsdl_event_scope(event, scope);
+
+			if (root.type)
+				sum += sum_children(&root);
+		}
+	}
+	tsdl_reader_free(reader);
+	if (error) {
+		fprintf(stderr, "%s\n", tsdl_error_message(error));
+		tsdl_error_free(error);
+		return 1;
+	}
+	printf("%" PRIu64 " events, sum %" PRIx64 "\n", events, sum);
+	return 0;
+}
