@@ -44,7 +44,8 @@ tests_unit_run_LDADD = libinternal.la $(GLIB_LIBS) $(CRITERION_LIBS)
 
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(PYTHON) -B
-AM_TESTS_ENVIRONMENT = export TSDL="$${TSDL:-$(abs_builddir)/tsdl}" TSDL_BUILD_DIR='$(abs_builddir)';
+AM_TESTS_ENVIRONMENT = export TSDL="$${TSDL:-$(abs_builddir)/tsdl}" TSDL_BUILD_DIR='$(abs_builddir)' \
+	PYTHONPATH='$(abs_srcdir)/tests/command';
 
 include src/base/local.mk
 include src/codec/local.mk

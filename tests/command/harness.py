@@ -15,6 +15,11 @@ BUILD_DIR = Path(os.environ.get("TSDL_BUILD_DIR", ROOT))
 needs_babeltrace2 = unittest.skipUnless(shutil.which("babeltrace2"), "babeltrace2 is absent")
 
 
+def test_program(name):
+    """The command that runs a program of the build, under TSDL_EMULATOR if that is set."""
+    return [*os.environ.get("TSDL_EMULATOR", "").split(), BUILD_DIR / name]
+
+
 def run(*command, stdin=b"", env=None, timeout=120, **options):
     return subprocess.run([str(word) for word in command], input=stdin, capture_output=True,
                           env={**os.environ, "TZ": "UTC", **(env or {})}, timeout=timeout,

@@ -45,7 +45,8 @@ static inline void put(struct stream *stream, uint64_t value, unsigned size)
 /* `size` bytes: the text, then zeros. */
 static void put_text(struct stream *stream, const char *text, size_t size)
 {
-	strncpy((char *)stream->bytes + stream->size, text, size);
+	memset(stream->bytes + stream->size, 0, size);
+	memcpy(stream->bytes + stream->size, text, strlen(text));
 	stream->size += size;
 }
 

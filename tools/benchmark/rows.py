@@ -13,7 +13,6 @@ MEMORY = 64
 TSDL = ROOT / "tsdl"
 LIBRARIES = ROOT / ".libs"
 PYTHON_PACKAGE = ROOT / "tools" / "python"
-JOBS = {"count": ["count"], "print": ["print"], "print -f jsonl": ["print", "-f", "jsonl"]}
 
 
 def count(*arguments: str | Path, expected: int | None = None) -> int:
@@ -80,7 +79,7 @@ class Rows:
 
         def row(job: str, threads: int, peer: tuple[str, Timing], ratio: float) -> None:
             name = f"{job} --jobs {threads}"
-            ours[name] = measure([TSDL, *JOBS[job], "--jobs", threads, trace], events)
+            ours[name] = measure([TSDL, *job.split(), "--jobs", threads, trace], events)
             self.report.add(name, ours[name], peer, ratio=ratio * share, mebibytes=MEMORY)
 
         row("count", 1, dummy, 60)
@@ -90,7 +89,7 @@ class Rows:
         for job in "print", "print -f jsonl":
             row(job, 1, text, 28)
             row(job, 2, text, 48)
-            if len({digest([TSDL, *JOBS[job], "--jobs", n, trace]) for n in (1, 2)}) != 1:
+            if len({digest([TSDL, *job.split(), "--jobs", n, trace]) for n in (1, 2)}) != 1:
                 raise Failure(f"the output of {job} depends on --jobs")
         return ours
 
