@@ -1,0 +1,5 @@
+libinternal_la_SOURCES += \
+	src/metadata/envelope.h \
+	src/metadata/file.c \
+	src/metadata/open.c \
+	src/metadata/packets.c

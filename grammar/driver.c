@@ -1,0 +1,377 @@
+/*
+ * Feeds the scanner's tokens to the parser. Seeing one token ahead, it tells keywords from names,
+ * and puts in a forgotten ';', ',' or '}', so that the text around such a slip is still checked.
+ */
+#include <string.h>
+
+#include "base/bounds.h"
+#include "grammar/scanner.h"
+
+enum {
+	MOST_SYNTAX_ERRORS = 100,
+	/* An integer's braces and a length's brackets lie inside the deepest structure. */
+	DEEPEST_BRACKET = LIMIT_NESTING + 8,
+};
+
+struct token {
+	int kind;
+	tsdl_span span;
+	GRAMMAR_STYPE value;
+};
+
+struct driver {
+	struct parse parse;
+	yyscan_t scanner;
+	grammar_pstate *parser;
+	struct token previous, current, next;
+	struct token opening; /* the first token of the root's current entry */
+	bool is_inside_entry;
+	bool is_inside_alias; /* between "typealias" and the end of its first part */
+	GPtrArray *symbols;   /* those of the innermost entry so far */
+	tsdl_span braces[DEEPEST_BRACKET];
+	unsigned depth, parentheses;
+};
+
+static enum keyword keyword_of(const struct token *token)
+{
+	return token->kind == TOKEN_WORD ? token->value.TOKEN_WORD->symbol->keyword : KEYWORD_NONE;
+}
+
+static int classify_word(const struct driver *driver)
+{
+	int previous = driver->previous.kind, next = driver->next.kind;
+	bool opens_type = next == TOKEN_WORD || next == TOKEN_OPEN_BRACE;
+
+	if (previous == TOKEN_DOT || previous == TOKEN_STRUCT || previous == TOKEN_VARIANT ||
+	    previous == TOKEN_ENUM)
+		return TOKEN_WORD;
+	switch (keyword_of(&driver->current)) {
+	case KEYWORD_CONST:
+		return previous == TOKEN_STAR ? TOKEN_STAR : TOKEN_WORD;
+	case KEYWORD_TYPEALIAS:
+		return next == TOKEN_WORD || next == TOKEN_ASSIGN_TYPE ? TOKEN_TYPEALIAS
+								       : TOKEN_WORD;
+	case KEYWORD_ALIGN:
+		return next == TOKEN_OPEN_PARENTHESIS ? TOKEN_ALIGN : TOKEN_WORD;
+	case KEYWORD_INTEGER:
+		return next == TOKEN_OPEN_BRACE ? TOKEN_INTEGER : TOKEN_WORD;
+	case KEYWORD_STRUCT:
+		return opens_type ? TOKEN_STRUCT : TOKEN_WORD;
+	case KEYWORD_VARIANT:
+		return opens_type || next == TOKEN_LESS ? TOKEN_VARIANT : TOKEN_WORD;
+	case KEYWORD_ENUM:
+		return opens_type || next == TOKEN_LESS || next == TOKEN_COLON ? TOKEN_ENUM
+									       : TOKEN_WORD;
+	default:
+		return TOKEN_WORD;
+	}
+}
+
+static void scan(struct driver *driver)
+{
+	driver->next.kind = scanner_lex(&driver->next.value, &driver->next.span, driver->scanner);
+}
+
+static void advance(struct driver *driver)
+{
+	driver->current = driver->next;
+	if (driver->current.kind != TOKEN_YYEOF)
+		scan(driver);
+	if (driver->current.kind == TOKEN_WORD)
+		driver->current.kind = classify_word(driver);
+}
+
+static void suspect_symbols(struct driver *driver)
+{
+	for (unsigned i = 0; i < driver->symbols->len; i++)
+		((struct symbol *)driver->symbols->pdata[i])->is_suspect = true;
+	g_ptr_array_set_size(driver->symbols, 0);
+}
+
+/* The parser must not take a ';' or '}' of a body that it never saw open as the place to resume. */
+static void skip_body(struct driver *driver)
+{
+	for (size_t depth = 1; depth && driver->next.kind != TOKEN_YYEOF;) {
+		advance(driver);
+		depth += driver->current.kind == TOKEN_OPEN_BRACE;
+		depth -= driver->current.kind == TOKEN_CLOSE_BRACE;
+	}
+}
+
+static void abandon_for_depth(struct driver *driver, tsdl_span span)
+{
+	parse_report(&driver->parse, CHECK_LIMIT, span,
+		     "nesting is deeper than the limit of %d levels", LIMIT_NESTING);
+	driver->parse.tree->is_abandoned = true;
+}
+
+static void track(struct driver *driver, const struct token *token)
+{
+	switch (token->kind) {
+	case TOKEN_OPEN_BRACE:
+		if (driver->parse.is_recovering)
+			skip_body(driver);
+		else
+			driver->braces[driver->depth++] = token->span;
+		break;
+	case TOKEN_CLOSE_BRACE:
+		driver->depth -= driver->depth > 0;
+		break;
+	case TOKEN_OPEN_PARENTHESIS:
+	case TOKEN_OPEN_BRACKET:
+		driver->parentheses++;
+		break;
+	case TOKEN_CLOSE_PARENTHESIS:
+	case TOKEN_CLOSE_BRACKET:
+		driver->parentheses -= driver->parentheses > 0;
+		break;
+	case TOKEN_TYPEALIAS:
+	case TOKEN_ASSIGN_TYPE:
+		driver->is_inside_alias = token->kind == TOKEN_TYPEALIAS;
+		break;
+	case TOKEN_SEMICOLON:
+		driver->is_inside_entry = driver->depth > 0;
+		driver->parentheses = 0;
+		g_ptr_array_set_size(driver->symbols, 0);
+		break;
+	default:
+		break;
+	}
+	if (driver->depth + driver->parentheses >= DEEPEST_BRACKET)
+		abandon_for_depth(driver, token->span);
+}
+
+static void push(struct driver *driver, struct token token)
+{
+	struct parse *parse = &driver->parse;
+	unsigned error_count = parse->error_count;
+
+	if (!driver->is_inside_entry)
+		driver->opening = token;
+	driver->is_inside_entry = true;
+	if (token.kind == TOKEN_WORD)
+		g_ptr_array_add(driver->symbols, token.value.TOKEN_WORD->symbol);
+	parse->is_recovering |= token.kind == TOKEN_GRAMMAR_error;
+	if (grammar_push_parse(driver->parser, token.kind, &token.value, &token.span, parse) !=
+	    YYPUSH_MORE)
+		parse->tree->is_abandoned = true;
+	if (parse->is_recovering || parse->error_count > error_count)
+		suspect_symbols(driver);
+	driver->previous = token;
+	parse->previous_end = token.span.end;
+	track(driver, &token);
+}
+
+static tsdl_span gap(const struct driver *driver)
+{
+	return (tsdl_span){ driver->parse.previous_end, driver->parse.previous_end };
+}
+
+static void insert(struct driver *driver, int kind)
+{
+	push(driver, (struct token){ .kind = kind, .span = gap(driver) });
+}
+
+static bool insert_separator(struct driver *driver, int kind, const char *text)
+{
+	struct parse *parse = &driver->parse;
+
+	if (!grammar_accepts(driver->parser, kind))
+		return false;
+	if (parse->excused_end != parse->previous_end)
+		diagnostic_set_fix(parse_report(parse, CHECK_MISSING_SEPARATOR, gap(driver),
+						"expected '%s'", text),
+				   text);
+	insert(driver, kind);
+	return true;
+}
+
+static bool starts_line(const struct driver *driver)
+{
+	for (uint32_t i = driver->parse.previous_end; i < driver->current.span.begin; i++)
+		if (driver->parse.source->text[i] == '\n' || driver->parse.source->text[i] == '\r')
+			return true;
+	return false;
+}
+
+static bool opens_root_block(const struct driver *driver)
+{
+	return keyword_opens_root_block(keyword_of(&driver->current)) &&
+	       driver->next.kind == TOKEN_OPEN_BRACE && driver->previous.kind != TOKEN_STRUCT &&
+	       driver->previous.kind != TOKEN_VARIANT && driver->previous.kind != TOKEN_ENUM;
+}
+
+/* Whether the current token, though the grammar might take it, is the start of another entry. */
+static bool starts_entry(const struct driver *driver)
+{
+	int previous = driver->previous.kind, next = driver->next.kind;
+	enum keyword keyword = keyword_of(&driver->current);
+
+	switch (driver->current.kind) {
+	case TOKEN_TYPEALIAS:
+		return true;
+	case TOKEN_WORD:
+		if (next == TOKEN_ASSIGN || next == TOKEN_DOT || opens_root_block(driver))
+			return true;
+		if (next == TOKEN_ASSIGN_TYPE)
+			return !driver->is_inside_alias && starts_line(driver);
+		if ((next != TOKEN_WORD && next != TOKEN_OPEN_BRACE) || keyword == KEYWORD_CONST)
+			return false;
+		break;
+	case TOKEN_STRUCT:
+	case TOKEN_VARIANT:
+	case TOKEN_ENUM:
+		/* The conformance suite lets one declaration define several structures. */
+		if (previous == TOKEN_CLOSE_BRACE || previous == TOKEN_CLOSE_PARENTHESIS)
+			return false;
+		break;
+	case TOKEN_INTEGER:
+		break;
+	default:
+		return false;
+	}
+	return keyword_of(&driver->previous) == KEYWORD_NONE && starts_line(driver);
+}
+
+static bool may_end_entry(int kind)
+{
+	return kind == TOKEN_WORD || kind == TOKEN_NUMBER || kind == TOKEN_STRING ||
+	       kind == TOKEN_CLOSE_BRACE || kind == TOKEN_CLOSE_BRACKET ||
+	       kind == TOKEN_CLOSE_PARENTHESIS || kind == TOKEN_STAR;
+}
+
+static void mend_separator(struct driver *driver)
+{
+	int kind = driver->current.kind;
+	bool is_label = kind == TOKEN_WORD || kind == TOKEN_STRING;
+
+	if (!may_end_entry(driver->previous.kind))
+		return;
+	if (kind == TOKEN_CLOSE_BRACE ? driver->depth > 0 : starts_entry(driver)) {
+		if (insert_separator(driver, TOKEN_SEMICOLON, ";") || !is_label)
+			return;
+	}
+	if (is_label && starts_line(driver) && !grammar_accepts(driver->parser, kind) &&
+	    !insert_separator(driver, TOKEN_SEMICOLON, ";"))
+		insert_separator(driver, TOKEN_COMMA, ",");
+}
+
+static void close_bodies(struct driver *driver)
+{
+	struct parse *parse = &driver->parse;
+
+	if (parse->excused_end != parse->previous_end) {
+		tsdl_diagnostic *diagnostic = syntax_error_at(
+			parse, gap(driver), "expected '};' before the next %s block",
+			driver->current.value.TOKEN_WORD->symbol->text);
+
+		diagnostic_set_fix(diagnostic, " };");
+		diagnostic_add_note(diagnostic, parse->source, driver->braces[driver->depth - 1],
+				    "to match this '{'");
+	}
+	parse->excused_end = parse->previous_end;
+	while (driver->depth) {
+		insert(driver, TOKEN_CLOSE_BRACE);
+		insert(driver, TOKEN_SEMICOLON);
+	}
+}
+
+/* Without a cut event or type the rest still means the same; not so without a cut stream. */
+static void report_unfinished(struct driver *driver)
+{
+	struct parse *parse = &driver->parse;
+	enum keyword keyword = keyword_of(&driver->opening);
+	bool is_vital = keyword_opens_root_block(keyword) && keyword != KEYWORD_EVENT &&
+			keyword != KEYWORD_CALLSITE;
+	tsdl_diagnostic *diagnostic =
+		parse_report(parse, is_vital ? CHECK_SYNTAX : CHECK_UNFINISHED_DECLARATION,
+			     gap(driver), "the text ends inside a declaration");
+
+	if (driver->depth)
+		diagnostic_add_note(diagnostic, parse->source, driver->braces[driver->depth - 1],
+				    "this '{' is never closed");
+	else
+		diagnostic_add_note(diagnostic, parse->source, driver->opening.span,
+				    "it starts here");
+	parse->tree->is_abandoned = is_vital;
+}
+
+static void finish(struct driver *driver)
+{
+	if (!driver->is_inside_entry || driver->parse.tree->is_abandoned)
+		return;
+	if (driver->parse.is_recovering)
+		driver->parse.tree->is_abandoned = true;
+	else if (driver->depth || driver->previous.kind != TOKEN_CLOSE_BRACE ||
+		 !insert_separator(driver, TOKEN_SEMICOLON, ";"))
+		report_unfinished(driver);
+}
+
+static void run(struct driver *driver)
+{
+	struct parse *parse = &driver->parse;
+
+	scan(driver);
+	for (advance(driver); driver->current.kind != TOKEN_YYEOF; advance(driver)) {
+		if (!parse->is_recovering)
+			mend_separator(driver);
+		if (driver->depth && opens_root_block(driver))
+			close_bodies(driver);
+		push(driver, driver->current);
+		if (parse->error_count >= MOST_SYNTAX_ERRORS) {
+			parse_report(parse, CHECK_LIMIT, driver->current.span,
+				     "giving up after %d syntax errors", MOST_SYNTAX_ERRORS);
+			parse->tree->is_abandoned = true;
+		}
+		if (parse->tree->is_abandoned)
+			return;
+	}
+	finish(driver);
+}
+
+/* Flex writes into its input, and rescans a token at each NUL in it, so it gets a copy without. */
+static char *copy_text(struct parse *parse)
+{
+	const char *text = parse->source->text;
+	uint32_t end = parse->source->length;
+
+	for (uint32_t i = end; i && (!text[i - 1] || g_ascii_isspace(text[i - 1])); i--)
+		if (!text[i - 1])
+			end = i - 1;
+	parse->end = end;
+
+	char *copy = memcpy(g_malloc((size_t)end + 2), text, end);
+	const char *nul = memchr(text, '\0', end);
+
+	if (nul) {
+		uint32_t offset = (uint32_t)(nul - text);
+
+		parse_report(parse, CHECK_INVISIBLE_CHARACTER, ((tsdl_span){ offset, offset + 1 }),
+			     "NUL character inside the text");
+		for (; offset < end; offset++)
+			if (!copy[offset])
+				copy[offset] = ' ';
+	}
+	copy[end] = copy[end + 1] = '\0';
+	return copy;
+}
+
+void syntax_parse(struct syntax_tree *tree, struct source_text *source, struct arena *texts,
+		  tsdl_diagnostics *diagnostics)
+{
+	struct driver driver = {
+		.parse = { .tree = tree, .source = source, .diagnostics = diagnostics },
+		.parser = grammar_pstate_new(),
+		.symbols = g_ptr_array_new(),
+	};
+	g_autofree char *text = copy_text(&driver.parse);
+
+	syntax_init(tree, texts);
+	scanner_lex_init_extra(&driver.parse, &driver.scanner);
+	scanner__scan_buffer(text, (size_t)driver.parse.end + 2, driver.scanner);
+	run(&driver);
+	tree->entries = driver.parse.entries.first;
+	scanner_lex_destroy(driver.scanner);
+	grammar_pstate_delete(driver.parser);
+	g_ptr_array_unref(driver.symbols);
+}

@@ -1,0 +1,72 @@
+/* What the scanner, the parser and their driver share. */
+#ifndef GRAMMAR_PARSE_H
+#define GRAMMAR_PARSE_H
+
+#include "grammar/syntax.h"
+
+struct parse {
+	struct syntax_tree *tree;
+	struct source_text *source;
+	tsdl_diagnostics *diagnostics;
+	struct list entries;
+	uint32_t offset;       /* of the scanner */
+	uint32_t end;          /* of the text, less trailing NULs */
+	uint32_t previous_end; /* of the latest token that the parser got */
+	uint32_t excused_end;  /* a mistake ends here, which may have swallowed a ';' */
+	unsigned error_count;
+	bool is_recovering;
+};
+
+#define parse_report(parse, check, span, ...)                                                      \
+	diagnostics_report((parse)->diagnostics, check, (parse)->source, span, __VA_ARGS__)
+#define syntax_error_at(parse, span, ...)                                                          \
+	((parse)->error_count++, parse_report(parse, CHECK_SYNTAX, span, __VA_ARGS__))
+
+/* syntax.c: the constructors that the grammar's actions call. */
+void syntax_init(struct syntax_tree *tree, struct arena *texts);
+struct list list_of(void *node);
+struct list list_add(struct list list, void *node);
+struct word *new_word(struct parse *parse, const char *text, tsdl_span span);
+struct expression *new_expression(struct parse *parse, enum expression_kind kind, tsdl_span span);
+struct expression *new_path(struct parse *parse, struct list words, tsdl_span span);
+struct expression *new_type_value(struct parse *parse, struct specifier *type, tsdl_span span);
+struct expression *apply_sign(struct expression *operand, bool negates, tsdl_span span);
+struct enumerator *new_enumerator(struct parse *parse, const char *label, tsdl_span span);
+struct enumerator *set_range(struct enumerator *enumerator, struct expression *lower,
+			     struct expression *upper);
+struct body *new_body(struct parse *parse, struct entry *entries, struct enumerator *enumerators,
+		      bool is_damaged, tsdl_span span);
+struct specifier *new_specifier(struct parse *parse, enum specifier_kind kind, struct word *name,
+				struct expression *argument, struct body *body, tsdl_span span);
+struct specifier *new_word_specifier(struct parse *parse, struct word *word,
+				     struct specifier *next);
+struct specifier *new_draft_enum(struct parse *parse, struct word *name,
+				 struct expression *container, struct body *body, tsdl_span span);
+struct declarator *new_declarator(struct parse *parse, struct word *name, tsdl_span span);
+struct declarator *add_length(struct declarator *declarator, struct expression *length,
+			      tsdl_span span);
+struct declarator *add_stars(struct declarator *declarator, struct list stars, tsdl_span span);
+struct declarator *set_width(struct declarator *declarator, struct expression *width);
+struct entry *new_declaration(struct parse *parse, enum entry_kind kind,
+			      struct declaration_syntax left, struct declaration_syntax right,
+			      tsdl_span span);
+struct entry *new_assignment(struct parse *parse, struct expression *key, tsdl_span operator_span,
+			     struct expression *value, struct declaration_syntax type,
+			     tsdl_span span);
+
+/* literals.c: each takes the NUL-terminated text of a token. */
+struct word *scan_escaped_word(struct parse *parse, const char *text, tsdl_span span);
+struct expression *scan_number(struct parse *parse, const char *text, tsdl_span span);
+struct expression *scan_string(struct parse *parse, const char *text, tsdl_span span);
+struct expression *scan_character(struct parse *parse, const char *text, tsdl_span span);
+
+/* syntax_errors.c */
+struct expression *scan_open_string(struct parse *parse, tsdl_span span);
+struct expression *scan_curly_string(struct parse *parse, const char *text, tsdl_span span);
+void report_open_comment(struct parse *parse, tsdl_span span);
+void report_stray(struct parse *parse, const char *text, tsdl_span span);
+/* `expected` holds the grammar's names of the tokens that could have come instead. */
+void report_unexpected(struct parse *parse, tsdl_span span, const char *const *expected,
+		       size_t count);
+
+#endif

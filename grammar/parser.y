@@ -1,0 +1,309 @@
+/* The phrase structure of TSDL. syntax.h says where it is wider than the language, and why. */
+%require "3.6"
+%define api.prefix {grammar_}
+%define api.pure full
+%define api.push-pull push
+%define api.token.prefix {TOKEN_}
+%define api.token.raw
+%define api.value.type union
+%define api.location.type {tsdl_span}
+%define api.header.include {"grammar/parser.h"}
+%define parse.error custom
+/* With these two, each state knows exactly which tokens may follow. */
+%define lr.type canonical-lr
+%define lr.default-reduction consistent
+%expect 0
+%locations
+%parse-param {struct parse *parse}
+
+%code requires {
+#include "grammar/parse.h"
+
+struct entry_list {
+	struct list list;
+	bool is_damaged;
+};
+}
+
+%code provides {
+/* Whether the parser could take this token next. */
+bool grammar_accepts(grammar_pstate *parser, int token);
+}
+
+%code {
+#define YYMALLOC g_malloc
+#define YYFREE g_free
+#define YYLLOC_DEFAULT(span, parts, count) ((span) = span_of(parts, count))
+#define NO_DECLARATION ((struct declaration_syntax){ NULL, NULL })
+#define NO_NODES ((struct list){ NULL, NULL })
+#define RECOVERED() do { yyerrok; parse->is_recovering = false; } while (0)
+
+/* parts[0] precedes the rule. An empty part stands where the previous one ends. */
+static tsdl_span span_of(const tsdl_span *parts, int count)
+{
+	int first = 1;
+
+	while (first <= count && parts[first].begin == parts[first].end)
+		first++;
+	return (tsdl_span){ first <= count ? parts[first].begin : parts[count].end,
+			    parts[count].end };
+}
+
+static void grammar_error(const tsdl_span *span, struct parse *parse, const char *message)
+{
+	syntax_error_at(parse, *span, "%s", message);
+}
+}
+
+%token <struct word *> WORD "word" INTEGER "integer" STAR "*"
+%token <struct expression *> NUMBER "number" STRING "quoted text"
+%token STRUCT "struct" VARIANT "variant" ENUM "enum" TYPEALIAS "typealias" ALIGN "align"
+%token OPEN_BRACE "{" CLOSE_BRACE "}" OPEN_BRACKET "[" CLOSE_BRACKET "]"
+%token OPEN_PARENTHESIS "(" CLOSE_PARENTHESIS ")" LESS "<" GREATER ">"
+%token SEMICOLON ";" COMMA "," COLON ":" ASSIGN "=" ASSIGN_TYPE ":="
+%token DOT "." ELLIPSIS "..." PLUS "+" MINUS "-"
+
+%type <struct entry_list> entries
+%type <struct list> specifiers declarators stars path enumerators words
+%type <struct entry *> entry
+%type <struct body *> body enum_body
+%type <struct declaration_syntax> declaration
+%type <struct specifier *> specifier compound
+%type <struct declarator *> first_declarator unnamed declarator direct nested later_declarator
+%type <struct expression *> expression postfix value length alignment tag container width
+%type <struct enumerator *> enumerator label
+%type <struct word *> name
+
+/* After "enum name", a colon brings a container and never the width of an unnamed bitfield. */
+%precedence ENUM_REFERENCE
+%precedence ":"
+
+%%
+
+root
+	: %empty
+	| root entry			{ list_append(&parse->entries, $2); }
+	| root error ";"		{ RECOVERED(); }
+	;
+
+body
+	: "{" entries "}"		{ $$ = new_body(parse, $2.list.first, NULL, $2.is_damaged, @$); }
+	| "{" entries error "}"		{ $$ = new_body(parse, $2.list.first, NULL, true, @$); RECOVERED(); }
+	;
+
+entries
+	: %empty			{ $$ = (struct entry_list){ NO_NODES, false }; }
+	| entries entry			{ $$ = $1; list_append(&$$.list, $2); }
+	| entries error ";"		{ $$ = $1; $$.is_damaged = true; RECOVERED(); }
+	;
+
+entry
+	: ";"				{ $$ = NULL; }
+	| declaration ";"		{ $$ = new_declaration(parse, ENTRY_DECLARATION, $1, NO_DECLARATION, @1); }
+	| "typealias" declaration ":=" declaration ";"
+					{ $$ = new_declaration(parse, ENTRY_TYPEALIAS, $2, $4, span_join(@1, @4)); }
+	| path "=" value ";"		{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, $3, NO_DECLARATION, span_join(@1, @3)); }
+	| path ":=" declaration ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, NULL, $3, span_join(@1, @3)); }
+	;
+
+value
+	: expression
+	| compound			{ $$ = new_type_value(parse, $1, @$); }
+	| WORD words			{ $$ = new_type_value(parse, new_word_specifier(parse, $1, $2.first), @$); }
+	;
+
+/* Declarations. In "unsigned long x[2]", x is parsed as the last specifier. */
+
+declaration
+	: specifiers declarators	{ $$ = (struct declaration_syntax){ $1.first, $2.first }; }
+	;
+
+specifiers
+	: specifier			{ $$ = list_of($1); }
+	| specifiers specifier		{ $$ = list_add($1, $2); }
+	;
+
+specifier
+	: WORD				{ $$ = new_word_specifier(parse, $1, NULL); }
+	| compound
+	;
+
+compound
+	: WORD body			{ $$ = new_specifier(parse, SPECIFIER_BLOCK, $1, NULL, $2, @$); }
+	| "integer" body		{ $$ = new_specifier(parse, SPECIFIER_BLOCK, $1, NULL, $2, @$); }
+	| "struct" name body alignment	{ $$ = new_specifier(parse, SPECIFIER_STRUCT, $2, $4, $3, @$); }
+	| "struct" WORD alignment	{ $$ = new_specifier(parse, SPECIFIER_STRUCT, $2, $3, NULL, @$); }
+	| "variant" name body		{ $$ = new_specifier(parse, SPECIFIER_VARIANT, $2, NULL, $3, @$); }
+	| "variant" WORD		{ $$ = new_specifier(parse, SPECIFIER_VARIANT, $2, NULL, NULL, @$); }
+	| "variant" WORD tag		{ $$ = new_specifier(parse, SPECIFIER_VARIANT, $2, $3, NULL, @$); }
+	| "variant" WORD tag body	{ $$ = new_specifier(parse, SPECIFIER_VARIANT, $2, $3, $4, @$); }
+	| "variant" tag body		{ $$ = new_specifier(parse, SPECIFIER_VARIANT, NULL, $2, $3, @$); }
+	| "enum" WORD %prec ENUM_REFERENCE
+					{ $$ = new_specifier(parse, SPECIFIER_ENUM, $2, NULL, NULL, @$); }
+	| "enum" name enum_body		{ $$ = new_specifier(parse, SPECIFIER_ENUM, $2, NULL, $3, @$); }
+	| "enum" ":" container enum_body
+					{ $$ = new_specifier(parse, SPECIFIER_ENUM, NULL, $3, $4, @$); }
+	| "enum" WORD ":" container enum_body
+					{ $$ = new_specifier(parse, SPECIFIER_ENUM, $2, $4, $5, @$); }
+	| "enum" "<" container ">" name enum_body
+					{ $$ = new_draft_enum(parse, $5, $3, $6, @$); }
+	| "enum" WORD "<" container ">" enum_body
+					{ $$ = new_draft_enum(parse, $2, $4, $6, @$); }
+	;
+
+name
+	: %empty			{ $$ = NULL; }
+	| WORD
+	;
+
+alignment
+	: %empty			{ $$ = NULL; }
+	| "align" "(" expression ")"	{ $$ = $3; }
+	;
+
+tag
+	: "<" expression ">"		{ $$ = $2; }
+	;
+
+container
+	: words				{ $$ = new_type_value(parse, $1.first, @$); }
+	| "integer" body		{ $$ = new_type_value(parse, new_specifier(parse, SPECIFIER_BLOCK, $1, NULL, $2, @$), @$); }
+	;
+
+words
+	: WORD				{ $$ = list_of(new_word_specifier(parse, $1, NULL)); }
+	| words WORD			{ $$ = list_add($1, new_word_specifier(parse, $2, NULL)); }
+	;
+
+enum_body
+	: "{" "}"			{ $$ = new_body(parse, NULL, NULL, false, @$); }
+	| "{" enumerators "}"		{ $$ = new_body(parse, NULL, $2.first, false, @$); }
+	| "{" enumerators "," "}"	{ $$ = new_body(parse, NULL, $2.first, false, @$); }
+	| "{" error "}"			{ $$ = new_body(parse, NULL, NULL, true, @$); RECOVERED(); }
+	;
+
+enumerators
+	: enumerator			{ $$ = list_of($1); }
+	| enumerators "," enumerator	{ $$ = list_add($1, $3); }
+	;
+
+enumerator
+	: label
+	| label "=" expression		{ $$ = set_range($1, $3, NULL); }
+	| label "=" expression "..." expression
+					{ $$ = set_range($1, $3, $5); }
+	;
+
+label
+	: WORD				{ $$ = new_enumerator(parse, $1->symbol->text, @$); }
+	| STRING			{ $$ = new_enumerator(parse, $1->text, @$); }
+	;
+
+/* Declarators */
+
+declarators
+	: first_declarator width	{ $$ = list_of(set_width($1, $2)); }
+	| declarators "," later_declarator
+					{ $$ = list_add($1, $3); }
+	;
+
+first_declarator
+	: unnamed
+	| nested
+	| stars direct			{ $$ = add_stars($2, $1, @$); }
+	| stars nested			{ $$ = add_stars($2, $1, @$); }
+	| stars unnamed			{ $$ = add_stars($2, $1, @$); }
+	;
+
+later_declarator
+	: declarator width		{ $$ = set_width($1, $2); }
+	| ":" expression		{ $$ = set_width(new_declarator(parse, NULL, @$), $2); }
+	;
+
+width
+	: %empty			{ $$ = NULL; }
+	| ":" expression		{ $$ = $2; }
+	;
+
+declarator
+	: direct
+	| nested
+	| stars direct			{ $$ = add_stars($2, $1, @$); }
+	| stars nested			{ $$ = add_stars($2, $1, @$); }
+	| stars unnamed			{ $$ = add_stars($2, $1, @$); }
+	;
+
+unnamed
+	: %empty			{ $$ = new_declarator(parse, NULL, @$); }
+	| unnamed length		{ $$ = add_length($1, $2, @$); }
+	;
+
+direct
+	: WORD				{ $$ = new_declarator(parse, $1, @$); }
+	| direct length			{ $$ = add_length($1, $2, @$); }
+	;
+
+nested
+	: "(" declarator ")"		{ $$ = $2; }
+	| nested length			{ $$ = add_length($1, $2, @$); }
+	;
+
+/* A "const" that follows a star comes as a star. */
+stars
+	: "*"				{ $$ = list_of($1); }
+	| stars "*"			{ $$ = list_add($1, $2); }
+	;
+
+length
+	: "[" expression "]"		{ $$ = $2; }
+	| "[" "]"			{ $$ = new_expression(parse, EXPRESSION_EMPTY, @$); }
+	| "[" WORD words "]"		{ $$ = new_type_value(parse, new_word_specifier(parse, $2, $3.first), span_join(@2, @3)); }
+	;
+
+/* Expressions */
+
+expression
+	: postfix
+	| "+" postfix			{ $$ = apply_sign($2, false, @$); }
+	| "-" postfix			{ $$ = apply_sign($2, true, @$); }
+	;
+
+postfix
+	: NUMBER
+	| STRING
+	| path				{ $$ = new_path(parse, $1, @$); }
+	| "(" expression ")"		{ $$ = $2; }
+	| postfix "[" expression "]"	{ $$ = new_expression(parse, EXPRESSION_OTHER, @$); }
+	;
+
+/* The scanner gives "->" as a dot. */
+path
+	: WORD				{ $$ = list_of($1); }
+	| path "." WORD			{ $$ = list_add($1, $3); }
+	;
+
+%%
+
+bool grammar_accepts(grammar_pstate *parser, int token)
+{
+	yysymbol_kind_t expected[YYNTOKENS];
+	int count = yypstate_expected_tokens(parser, expected, YYNTOKENS);
+
+	for (int i = 0; i < count; i++)
+		if ((int)expected[i] == token)
+			return true;
+	return false;
+}
+
+static int yyreport_syntax_error(const yypcontext_t *context, struct parse *parse)
+{
+	yysymbol_kind_t expected[YYNTOKENS];
+	const char *names[YYNTOKENS];
+	int count = yypcontext_expected_tokens(context, expected, YYNTOKENS);
+
+	for (int i = 0; i < count; i++)
+		names[i] = yysymbol_name(expected[i]);
+	parse->is_recovering = true;
+	report_unexpected(parse, *yypcontext_location(context), names, (size_t)count);
+	return 0;
+}

@@ -1,0 +1,97 @@
+/* The tokens of TSDL. Keywords come as words: the driver tells from their neighbours what they are. */
+%option reentrant bison-bridge bison-locations prefix="scanner_" extra-type="struct parse *"
+%option 8bit batch never-interactive nodefault nounistd warn
+%option noinput nounput noyywrap noyyalloc noyyrealloc noyyfree
+
+%top{
+#include "grammar/parser.h"
+
+#define YYSTYPE GRAMMAR_STYPE
+#define YYLTYPE tsdl_span
+}
+
+%{
+/* Flex gives up only if allocation fails, which g_malloc() rules out. */
+#define YY_FATAL_ERROR(message) g_assert_not_reached()
+#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wsign-compare"
+
+#define YY_USER_ACTION \
+	*yylloc = (tsdl_span){ yyextra->offset, yyextra->offset + (uint32_t)yyleng }; \
+	yyextra->offset = yylloc->end;
+#define GIVE(token, make) do { yylval->TOKEN_##token = (make); return TOKEN_##token; } while (0)
+%}
+
+ORDER_MARK	\xEF\xBB\xBF
+MORE		[\x80-\xBF]
+/* Beyond ASCII, all but the blocks of punctuation that word processors put into text. */
+FOREIGN		\xC2[\xAA\xB5\xBA]|[\xC3-\xDF]{MORE}|[\xE0\xE1\xE3-\xEE]{MORE}{2}|\xF0{MORE}{3}
+HEX		[0-9A-Fa-f]
+UNIVERSAL	\\u{HEX}{4}|\\U{HEX}{8}
+PLAIN_WORD	[A-Za-z_][A-Za-z_0-9]*
+LETTER		[A-Za-z_]|{FOREIGN}|{UNIVERSAL}
+ESCAPE		\\(\r\n|.|\n)
+STRING_PART	[^"\\\r\n]|{ESCAPE}
+CURLY		\xE2\x80[\x9C\x9D]
+
+%%
+
+([ \t\r\n\f\v]|{ORDER_MARK})+		;
+"//"[^\r\n]*				;
+"/*"([^*]|\*+[^*/])*\*+"/"		;
+"/*"					{ report_open_comment(yyextra, *yylloc); return TOKEN_YYEOF; }
+
+{PLAIN_WORD}				GIVE(WORD, new_word(yyextra, yytext, *yylloc));
+{LETTER}({LETTER}|[0-9])*		GIVE(WORD, scan_escaped_word(yyextra, yytext, *yylloc));
+{PLAIN_WORD}("::"{PLAIN_WORD})+		{
+		syntax_error_at(yyextra, *yylloc, "a name cannot hold '::' unless it is quoted");
+		GIVE(WORD, new_word(yyextra, yytext, *yylloc));
+	}
+
+[0-9]+"."[0-9]+([eE][-+]?[0-9]+)?	GIVE(NUMBER, new_expression(yyextra, EXPRESSION_OTHER, *yylloc));
+[0-9][A-Za-z_0-9]*			GIVE(NUMBER, scan_number(yyextra, yytext, *yylloc));
+L?'([^'\\\r\n]|{ESCAPE})+'		GIVE(NUMBER, scan_character(yyextra, yytext, *yylloc));
+L?\"{STRING_PART}*\"			GIVE(STRING, scan_string(yyextra, yytext, *yylloc));
+L?\"{STRING_PART}*\\?			GIVE(STRING, scan_open_string(yyextra, *yylloc));
+{CURLY}[^\r\n\xE2]*{CURLY}		GIVE(STRING, scan_curly_string(yyextra, yytext, *yylloc));
+
+"*"					GIVE(STAR, new_word(yyextra, yytext, *yylloc));
+"{"					return TOKEN_OPEN_BRACE;
+"}"					return TOKEN_CLOSE_BRACE;
+"["					return TOKEN_OPEN_BRACKET;
+"]"					return TOKEN_CLOSE_BRACKET;
+"("					return TOKEN_OPEN_PARENTHESIS;
+")"					return TOKEN_CLOSE_PARENTHESIS;
+"<"					return TOKEN_LESS;
+">"					return TOKEN_GREATER;
+";"					return TOKEN_SEMICOLON;
+","					return TOKEN_COMMA;
+":"					return TOKEN_COLON;
+"="					return TOKEN_ASSIGN;
+":="					return TOKEN_ASSIGN_TYPE;
+"."|"->"				return TOKEN_DOT;
+"..."					return TOKEN_ELLIPSIS;
+"+"					return TOKEN_PLUS;
+"-"					return TOKEN_MINUS;
+
+"#"[^\r\n]*				syntax_error_at(yyextra, *yylloc, "TSDL has no preprocessor, and its comments start with // or /*");
+(\xC2\xA0|\xE2\x80[\x80-\x8B])+		parse_report(yyextra, CHECK_INVISIBLE_CHARACTER, *yylloc, "U+%04X is not white space in TSDL", g_utf8_get_char(yytext));
+[\xC2-\xF4]{MORE}{1,3}|.		{ report_stray(yyextra, yytext, *yylloc); return TOKEN_GRAMMAR_error; }
+
+%%
+
+void *yyalloc(yy_size_t size, yyscan_t scanner)
+{
+	return g_malloc(size);
+}
+
+void *yyrealloc(void *memory, yy_size_t size, yyscan_t scanner)
+{
+	return g_realloc(memory, size);
+}
+
+void yyfree(void *memory, yyscan_t scanner)
+{
+	g_free(memory);
+}

@@ -1,0 +1,236 @@
+#include <string.h>
+
+#include "grammar/parse.h"
+
+#define new_node(parse, type) arena_new(&(parse)->tree->nodes, type, 1)
+
+static const struct {
+	const char *text;
+	enum keyword keyword;
+} keywords[] = {
+	{ "_Bool", KEYWORD_C_TYPE },      { "_Complex", KEYWORD_C_TYPE },
+	{ "_Imaginary", KEYWORD_C_TYPE }, { "align", KEYWORD_ALIGN },
+	{ "callsite", KEYWORD_CALLSITE }, { "char", KEYWORD_C_TYPE },
+	{ "clock", KEYWORD_CLOCK },       { "const", KEYWORD_CONST },
+	{ "double", KEYWORD_C_TYPE },     { "enum", KEYWORD_ENUM },
+	{ "env", KEYWORD_ENV },           { "event", KEYWORD_EVENT },
+	{ "float", KEYWORD_C_TYPE },      { "floating_point", KEYWORD_FLOATING_POINT },
+	{ "int", KEYWORD_C_TYPE },        { "integer", KEYWORD_INTEGER },
+	{ "long", KEYWORD_C_TYPE },       { "short", KEYWORD_C_TYPE },
+	{ "signed", KEYWORD_C_TYPE },     { "stream", KEYWORD_STREAM },
+	{ "string", KEYWORD_STRING },     { "struct", KEYWORD_STRUCT },
+	{ "trace", KEYWORD_TRACE },       { "typealias", KEYWORD_TYPEALIAS },
+	{ "typedef", KEYWORD_TYPEDEF },   { "unsigned", KEYWORD_C_TYPE },
+	{ "variant", KEYWORD_VARIANT },   { "void", KEYWORD_C_TYPE },
+};
+
+void syntax_init(struct syntax_tree *tree, struct arena *texts)
+{
+	*tree = (struct syntax_tree){
+		.texts = texts,
+		.symbols = g_hash_table_new(g_str_hash, g_str_equal),
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
+		syntax_intern(tree, keywords[i].text)->keyword = keywords[i].keyword;
+}
+
+void syntax_clear(struct syntax_tree *tree)
+{
+	g_hash_table_unref(tree->symbols);
+	arena_clear(&tree->nodes);
+}
+
+struct symbol *syntax_intern(struct syntax_tree *tree, const char *text)
+{
+	struct symbol *symbol = g_hash_table_lookup(tree->symbols, text);
+
+	if (!symbol) {
+		char *copy = arena_strdup(tree->texts, text);
+
+		symbol = arena_new(&tree->nodes, struct symbol, 1);
+		symbol->text = copy;
+		g_hash_table_insert(tree->symbols, copy, symbol);
+	}
+	return symbol;
+}
+
+void list_append(struct list *list, void *node)
+{
+	if (!node)
+		return;
+	if (list->last)
+		memcpy(list->last, &node, sizeof node);
+	else
+		list->first = node;
+	list->last = node;
+}
+
+struct list list_of(void *node)
+{
+	return (struct list){ node, node };
+}
+
+struct list list_add(struct list list, void *node)
+{
+	list_append(&list, node);
+	return list;
+}
+
+struct word *new_word(struct parse *parse, const char *text, tsdl_span span)
+{
+	struct word *word = new_node(parse, struct word);
+
+	word->symbol = syntax_intern(parse->tree, text);
+	word->span = span;
+	return word;
+}
+
+struct expression *new_expression(struct parse *parse, enum expression_kind kind, tsdl_span span)
+{
+	struct expression *expression = new_node(parse, struct expression);
+
+	expression->kind = kind;
+	expression->span = span;
+	return expression;
+}
+
+struct expression *new_path(struct parse *parse, struct list words, tsdl_span span)
+{
+	struct expression *expression = new_expression(parse, EXPRESSION_PATH, span);
+
+	expression->path = words.first;
+	return expression;
+}
+
+struct expression *new_type_value(struct parse *parse, struct specifier *type, tsdl_span span)
+{
+	struct expression *expression = new_expression(parse, EXPRESSION_TYPE, span);
+
+	expression->type = type;
+	return expression;
+}
+
+struct expression *apply_sign(struct expression *operand, bool negates, tsdl_span span)
+{
+	if (operand->kind == EXPRESSION_INTEGER)
+		operand->is_negative = operand->magnitude && operand->is_negative != negates;
+	else if (operand->kind != EXPRESSION_INVALID)
+		operand->kind = EXPRESSION_OTHER;
+	operand->span = span;
+	return operand;
+}
+
+struct enumerator *new_enumerator(struct parse *parse, const char *label, tsdl_span span)
+{
+	struct enumerator *enumerator = new_node(parse, struct enumerator);
+
+	enumerator->label = label;
+	enumerator->span = span;
+	return enumerator;
+}
+
+struct enumerator *set_range(struct enumerator *enumerator, struct expression *lower,
+			     struct expression *upper)
+{
+	enumerator->lower = lower;
+	enumerator->upper = upper;
+	return enumerator;
+}
+
+struct body *new_body(struct parse *parse, struct entry *entries, struct enumerator *enumerators,
+		      bool is_damaged, tsdl_span span)
+{
+	struct body *body = new_node(parse, struct body);
+
+	*body = (struct body){ entries, enumerators, span, is_damaged };
+	return body;
+}
+
+struct specifier *new_specifier(struct parse *parse, enum specifier_kind kind, struct word *name,
+				struct expression *argument, struct body *body, tsdl_span span)
+{
+	struct specifier *specifier = new_node(parse, struct specifier);
+
+	*specifier = (struct specifier){
+		.kind = kind, .span = span, .name = name, .body = body, .argument = argument
+	};
+	return specifier;
+}
+
+struct specifier *new_word_specifier(struct parse *parse, struct word *word, struct specifier *next)
+{
+	struct specifier *specifier =
+		new_specifier(parse, SPECIFIER_WORD, word, NULL, NULL, word->span);
+
+	specifier->next = next;
+	return specifier;
+}
+
+struct specifier *new_draft_enum(struct parse *parse, struct word *name,
+				 struct expression *container, struct body *body, tsdl_span span)
+{
+	struct specifier *specifier =
+		new_specifier(parse, SPECIFIER_ENUM, name, container, body, span);
+
+	specifier->has_draft_container = true;
+	return specifier;
+}
+
+struct declarator *new_declarator(struct parse *parse, struct word *name, tsdl_span span)
+{
+	struct declarator *declarator = new_node(parse, struct declarator);
+
+	declarator->name = name;
+	declarator->span = span;
+	return declarator;
+}
+
+struct declarator *add_length(struct declarator *declarator, struct expression *length,
+			      tsdl_span span)
+{
+	declarator->points_to_array |= declarator->stars != NULL;
+	declarator->span = span;
+	list_append(&declarator->lengths, length);
+	return declarator;
+}
+
+struct declarator *add_stars(struct declarator *declarator, struct list stars, tsdl_span span)
+{
+	((struct word *)stars.last)->next = declarator->stars;
+	declarator->stars = stars.first;
+	declarator->span = span;
+	return declarator;
+}
+
+struct declarator *set_width(struct declarator *declarator, struct expression *width)
+{
+	declarator->width = width;
+	return declarator;
+}
+
+struct entry *new_declaration(struct parse *parse, enum entry_kind kind,
+			      struct declaration_syntax left, struct declaration_syntax right,
+			      tsdl_span span)
+{
+	struct entry *entry = new_node(parse, struct entry);
+
+	*entry = (struct entry){ .kind = kind, .span = span, .left = left, .right = right };
+	return entry;
+}
+
+struct entry *new_assignment(struct parse *parse, struct expression *key, tsdl_span operator_span,
+			     struct expression *value, struct declaration_syntax type,
+			     tsdl_span span)
+{
+	struct entry *entry = new_node(parse, struct entry);
+
+	*entry = (struct entry){
+		.kind = value ? ENTRY_VALUE : ENTRY_TYPE,
+		.span = span,
+		.key = key,
+		.value = value,
+		.operator_span = operator_span,
+		.left = type,
+	};
+	return entry;
+}

@@ -1,0 +1,102 @@
+/* The wording of the scanner's and the parser's complaints. */
+#include <string.h>
+
+#include "grammar/parse.h"
+
+static struct expression *invalid_string(struct parse *parse, tsdl_span span)
+{
+	struct expression *string = new_expression(parse, EXPRESSION_INVALID, span);
+
+	string->text = "";
+	return string;
+}
+
+struct expression *scan_open_string(struct parse *parse, tsdl_span span)
+{
+	/* Where the text itself ends, the driver reports the declaration that was cut. */
+	if (span.end < parse->end)
+		syntax_error_at(parse, span, "missing '\"' at the end of this string");
+	parse->excused_end = span.end;
+	return invalid_string(parse, span);
+}
+
+struct expression *scan_curly_string(struct parse *parse, const char *text, tsdl_span span)
+{
+	const int quote = sizeof "\u201C" - 1;
+	g_autofree char *fix =
+		g_strdup_printf("\"%.*s\"", (int)strlen(text) - 2 * quote, text + quote);
+
+	diagnostic_set_fix(syntax_error_at(parse, span, "a string needs straight quotes"), fix);
+	return invalid_string(parse, span);
+}
+
+void report_open_comment(struct parse *parse, tsdl_span span)
+{
+	if (memchr(parse->source->text + span.end, '{', parse->end - span.end)) {
+		syntax_error_at(parse, span, "this comment is never closed");
+		parse->tree->is_abandoned = true;
+	} else {
+		parse_report(parse, CHECK_UNFINISHED_DECLARATION, span,
+			     "the text ends inside this comment");
+	}
+}
+
+void report_stray(struct parse *parse, const char *text, tsdl_span span)
+{
+	/* One message is enough for a run of them. */
+	if (span.begin != parse->excused_end || !span.begin)
+		syntax_error_at(parse, span, "stray '%s'", text);
+	parse->excused_end = span.end;
+}
+
+static bool holds(const char *const *names, size_t count, const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (strcmp(names[i], name) == 0)
+			return true;
+	return false;
+}
+
+/* Of all that could come, what the author most likely left out. */
+static const char *describe(const char *const *expected, size_t count)
+{
+	static const struct {
+		const char *token, *other_token, *description;
+	} choices[] = {
+		{ "typealias", "word", "a declaration or an attribute" },
+		{ "number", "number", "a value" },
+		{ "quoted text", "word", "a label" },
+		{ ";", ";", "';'" },
+		{ "]", "]", "']'" },
+		{ ")", ")", "')'" },
+		{ ">", ">", "'>'" },
+		{ ",", "}", "',' or '}'" },
+		{ "=", ":=", "'=' or ':='" },
+		{ ":=", ":=", "':='" },
+		{ "{", "{", "'{'" },
+		{ "integer", "word", "a type" },
+		{ "word", "word", "a name" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(choices); i++)
+		if (holds(expected, count, choices[i].token) &&
+		    holds(expected, count, choices[i].other_token))
+			return choices[i].description;
+	return "something else";
+}
+
+void report_unexpected(struct parse *parse, tsdl_span span, const char *const *expected,
+		       size_t count)
+{
+	const char *text = parse->source->text + span.begin;
+	int length = (int)MIN(span.end - span.begin, 40);
+	bool follows_key = holds(expected, count, "=") && holds(expected, count, ";");
+
+	if (parse->previous_end && parse->excused_end == parse->previous_end)
+		return;
+	if (follows_key && (g_ascii_isdigit(*text) || *text == '"'))
+		syntax_error_at(parse, span, "expected '=' before '%.*s'", length, text);
+	else
+		syntax_error_at(parse, span, "expected %s before '%.*s'", describe(expected, count),
+				length, text);
+}

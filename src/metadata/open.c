@@ -1,0 +1,191 @@
+/* Tells what kind of metadata some bytes are, and hands them to their front end. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/error.h"
+
+#include "metadata/envelope.h"
+#include "tsdl/compile.h"
+
+void compile_ctf2(tsdl_metadata *metadata);
+#pragma weak compile_ctf2
+
+#define ORDER_MARK "\xEF\xBB\xBF"
+#define SIGNATURE "/* CTF 1.8"
+
+enum {
+	RECORD_SEPARATOR = 0x1E,
+	SNIFFED_BYTES = 256
+};
+
+static tsdl_diagnostic *report_file(tsdl_metadata *metadata, enum check check, const char *message)
+{
+	return diagnostics_add(metadata->diagnostics,
+			       diagnostic_new(check, metadata->source.name, "%s", message));
+}
+
+static bool is_binary(const char *text, size_t length)
+{
+	size_t count = 0;
+
+	length = MIN(length, SNIFFED_BYTES);
+	while (length && !text[length - 1])
+		length--;
+	for (size_t i = 0; i < length; i++)
+		count += g_ascii_iscntrl(text[i]) && !g_ascii_isspace(text[i]) &&
+			 text[i] != RECORD_SEPARATOR;
+	return count > 1 && count > length / 16;
+}
+
+/* Why this cannot be metadata, or NULL. */
+static const char *recognise_other(const struct source_text *source)
+{
+	const char *text = source->text;
+
+	if (source->length < 4)
+		return NULL;
+	if (!memcmp(text, "\xFF\xFE\0\0", 4) || !memcmp(text, "\0\0\xFE\xFF", 4))
+		return "the text is saved as UTF-32; save it as UTF-8";
+	if (!memcmp(text, "\xFF\xFE", 2) || !memcmp(text, "\xFE\xFF", 2) ||
+	    (text[0] && !text[1] && text[2] && !text[3]) ||
+	    (!text[0] && text[1] && !text[2] && text[3]))
+		return "the text is saved as UTF-16; save it as UTF-8";
+	if (!memcmp(text, "\xC1\x1F\xFC\xC1", 4) || !memcmp(text, "\xC1\xFC\x1F\xC1", 4))
+		return "this is a data stream; the metadata is the file named 'metadata' beside it";
+	if (g_str_has_prefix(text, "version https://git-lfs."))
+		return "this is a Git LFS pointer; fetch the file itself with 'git lfs pull'";
+	return is_binary(text, source->length) ? "this is neither text nor metadata packets" : NULL;
+}
+
+static void check_signature(tsdl_metadata *metadata, uint32_t start)
+{
+	const char *text = metadata->source.text + start;
+	tsdl_span span = { start, start };
+
+	if (g_str_has_prefix(text, SIGNATURE) && !g_ascii_isdigit(text[strlen(SIGNATURE)]))
+		return;
+	if (g_str_has_prefix(text, "/* CTF ") && g_ascii_isdigit(text[strlen("/* CTF ")])) {
+		span.begin += strlen("/* CTF ");
+		span.end = span.begin + strspn(metadata->source.text + span.begin, "0123456789.");
+		diagnostic_set_fix(model_report(metadata, CHECK_VERSION, span,
+						"the signature must give the version 1.8"),
+				   "1.8");
+		return;
+	}
+	diagnostic_set_fix(model_report(metadata, CHECK_MISSING_SIGNATURE, span,
+					"the very first line must be '" SIGNATURE " */'"),
+			   SIGNATURE " */\n");
+}
+
+static void check_envelope(tsdl_metadata *metadata, const struct envelope *envelope)
+{
+	bool is_tsdl = metadata->format == TSDL_FORMAT_CTF1;
+	/* LTTng marks the packets around CTF 2 with either version. */
+	bool is_right_version = (envelope->major == 1 && envelope->minor == 8) ||
+				(envelope->major == 2 && envelope->minor == 0 && !is_tsdl);
+
+	if (envelope->has_version && !is_right_version)
+		diagnostics_add(metadata->diagnostics,
+				diagnostic_new(CHECK_METADATA_PACKET, envelope->name,
+					       "the packet header gives the version %u.%u, not %s",
+					       envelope->major, envelope->minor,
+					       is_tsdl ? "1.8" : "2.0"));
+	if (is_tsdl && tsdl_metadata_is_usable(metadata) &&
+	    metadata->byte_order != envelope->byte_order)
+		model_report(
+			metadata, CHECK_METADATA_PACKET,
+			((tsdl_span){ metadata->span.begin,
+				      metadata->span.begin + strlen("trace") }),
+			"the trace's byte_order is not that of the metadata packets, which are %s",
+			envelope->byte_order == TSDL_BIG_ENDIAN ? "big-endian" : "little-endian");
+}
+
+static void compile_text(tsdl_metadata *metadata)
+{
+	const struct source_text *source = &metadata->source;
+	const char *other = recognise_other(source);
+	uint32_t start = g_str_has_prefix(source->text, ORDER_MARK) ? strlen(ORDER_MARK) : 0;
+	uint32_t first = start;
+
+	while (first < source->length &&
+	       (!source->text[first] || g_ascii_isspace(source->text[first])))
+		first++;
+	if (other || first == source->length) {
+		report_file(metadata, CHECK_UNREADABLE_METADATA,
+			    other ? other : "the metadata is empty");
+		return;
+	}
+	if (start)
+		report_file(
+			metadata, CHECK_BYTE_ORDER_MARK,
+			"the text starts with a UTF-8 byte order mark, which other readers refuse");
+	if (source->text[first] == RECORD_SEPARATOR || strchr("[{", source->text[first])) {
+		compile_ctf2(metadata);
+		return;
+	}
+	if (!metadata->is_packetized)
+		check_signature(metadata, start);
+	compile_tsdl(metadata);
+}
+
+static tsdl_metadata *compile_packets(const uint8_t *bytes, size_t size, const char *name,
+				      const tsdl_decryptor *decryptor)
+{
+	g_autoptr(GString) text = g_string_sized_new(size);
+	struct envelope envelope = {
+		.name = name, .decryptor = decryptor, .diagnostics = diagnostics_new(), .text = text
+	};
+
+	unpack_metadata(&envelope, bytes, size);
+
+	tsdl_metadata *metadata = model_new(name, text->str, (uint32_t)text->len);
+
+	tsdl_diagnostics_free(metadata->diagnostics);
+	metadata->diagnostics = envelope.diagnostics;
+	metadata->is_packetized = true;
+	if (tsdl_metadata_is_usable(metadata)) {
+		compile_text(metadata);
+		check_envelope(metadata, &envelope);
+	}
+	return metadata;
+}
+
+tsdl_metadata *tsdl_metadata_parse(const void *bytes, size_t size, const char *name,
+				   const tsdl_metadata_options *given, tsdl_error **error)
+{
+	tsdl_metadata_options options = { 0 };
+	g_autoptr(tsdl_metadata) metadata = NULL;
+
+	if (!options_import(&options, sizeof options, given, error))
+		return NULL;
+	name = name ? name : "<metadata>";
+	if (size > LIMIT_METADATA_BYTES) {
+		error_set(error, CHECK_LIMIT, name,
+			  "the metadata exceeds the limit of %" PRIu64 " MiB",
+			  LIMIT_METADATA_BYTES >> 20);
+		return NULL;
+	}
+	if (starts_with_metadata_packet(bytes, size)) {
+		metadata = compile_packets(bytes, size, name, options.decryptor);
+	} else {
+		metadata = model_new(name, bytes, (uint32_t)size);
+		compile_text(metadata);
+	}
+	diagnostics_sort(metadata->diagnostics);
+	if (tsdl_metadata_is_usable(metadata) || options.keep_invalid)
+		return g_steal_pointer(&metadata);
+	error_from_list(error, metadata->diagnostics);
+	return NULL;
+}
+
+tsdl_metadata *tsdl_metadata_open(const char *path, const tsdl_metadata_options *options,
+				  tsdl_error **error)
+{
+	g_autofree char *name = NULL;
+	g_autoptr(GBytes) bytes = metadata_read_file(path, &name, error);
+
+	return bytes ? tsdl_metadata_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+					   name, options, error)
+		     : NULL;
+}

@@ -1,0 +1,209 @@
+/* The entries of a block: known attributes, unknown ones, and declarations. */
+#include "tsdl/compiler.h"
+
+const char *path_text(struct compiler *compiler, const struct expression *path)
+{
+	if (!path->path->next)
+		return path->path->symbol->text;
+
+	g_autoptr(GString) text = g_string_new(path->path->symbol->text);
+
+	for (const struct word *word = path->path->next; word; word = word->next)
+		g_string_append(g_string_append_c(text, '.'), word->symbol->text);
+	return syntax_intern(&compiler->tree, text->str)->text;
+}
+
+static const char *copy_source(struct compiler *compiler, tsdl_span span)
+{
+	return arena_strndup(compiler->arena, compiler->metadata->source.text + span.begin,
+			     span.end - span.begin);
+}
+
+static tsdl_span value_span(const struct entry *entry)
+{
+	return entry->value ? entry->value->span
+			    : span_join(entry->left.specifiers->span, entry->span);
+}
+
+tsdl_attribute attribute_from(struct compiler *compiler, const struct entry *entry)
+{
+	const struct expression *value = entry->value;
+	tsdl_attribute attribute = {
+		.kind = TSDL_ATTRIBUTE_STRING,
+		.name = path_text(compiler, entry->key),
+		.span = entry->span,
+	};
+
+	if (value && value->kind == EXPRESSION_STRING) {
+		attribute.text = value->text;
+		return attribute;
+	}
+	attribute.text = copy_source(compiler, value_span(entry));
+	if (!value || value->kind != EXPRESSION_INTEGER)
+		return attribute;
+	attribute.real = value->is_negative ? -(double)value->magnitude : (double)value->magnitude;
+	if (value->is_negative && value->magnitude - 1 > INT64_MAX) {
+		attribute.kind = TSDL_ATTRIBUTE_REAL;
+	} else {
+		attribute.kind =
+			value->is_negative ? TSDL_ATTRIBUTE_SIGNED : TSDL_ATTRIBUTE_UNSIGNED;
+		attribute.integer = value->is_negative ? 0 - value->magnitude : value->magnitude;
+	}
+	return attribute;
+}
+
+const tsdl_attribute *object_of(struct compiler *compiler, const GArray *children, tsdl_span span)
+{
+	tsdl_attribute *object = arena_new(compiler->arena, tsdl_attribute, 1);
+
+	object->kind = TSDL_ATTRIBUTE_OBJECT;
+	object->span = span;
+	object->child_count = children->len;
+	object->children =
+		arena_copy(compiler->arena, children->data, children->len * sizeof(tsdl_attribute));
+	return object;
+}
+
+void report_misplaced(struct compiler *compiler, const struct entry *entry)
+{
+	report(compiler, MISPLACED_ENTRY, entry->key->span,
+	       compiler->place.frame ? "the attribute '%s' stands among members"
+				     : "the attribute '%s' stands outside any block",
+	       path_text(compiler, entry->key));
+}
+
+static bool says_the_same(struct compiler *compiler, const struct entry *a, const struct entry *b)
+{
+	const char *text = compiler->metadata->source.text;
+	tsdl_span first = value_span(a), second = value_span(b);
+
+	return first.end - first.begin == second.end - second.begin &&
+	       memcmp(text + first.begin, text + second.begin, first.end - first.begin) == 0;
+}
+
+static const tsdl_type *compile_root(struct compiler *compiler, const struct entry *entry,
+				     const char *name)
+{
+	const tsdl_type *type = compile_type(compiler, &entry->left);
+
+	if (type->kind == TSDL_KIND_STRUCT || type == compiler->broken)
+		return type;
+	report(compiler, INVALID_VALUE, value_span(entry), "'%s' must be a structure, not %s", name,
+	       describe_type(type));
+	return compiler->broken;
+}
+
+/* Returns false if the attribute is to be treated as absent. */
+static bool take_attribute(struct compiler *compiler, const struct entry *entry,
+			   const struct attribute_rule *rule, struct attribute *attribute)
+{
+	if (attribute->entry) {
+		bool is_same = says_the_same(compiler, attribute->entry, entry);
+
+		add_note(compiler,
+			 model_report(compiler->metadata,
+				      is_same ? CHECK_REPETITION : CHECK_REDEFINITION,
+				      entry->key->span, "'%s' is set twice", rule->name),
+			 attribute->entry->key->span, "first set here");
+		return true;
+	}
+	if (rule->takes_type != (entry->kind == ENTRY_TYPE)) {
+		diagnostic_set_fix(report(compiler, SYNTAX, entry->operator_span,
+					  rule->takes_type ? "'%s' takes a type, after ':='"
+							   : "'%s' takes a value, after '='",
+					  rule->name),
+				   rule->takes_type ? ":=" : "=");
+		return false;
+	}
+	attribute->entry = entry;
+	if (rule->takes_type)
+		attribute->type = compile_root(compiler, entry, rule->name);
+	return true;
+}
+
+static void report_unknown(struct compiler *compiler, const struct entry *entry,
+			   const struct attribute_rule *rules)
+{
+	const char *name = path_text(compiler, entry->key);
+	struct spelling spelling = spelling_of(compiler, name);
+
+	for (size_t i = 0; rules[i].name; i++) {
+		/* "header" for "event.header", "alignment" for "align" */
+		if (strlen(name) > 4 &&
+		    (g_str_has_suffix(rules[i].name, name) ||
+		     (strlen(rules[i].name) > 4 && g_str_has_prefix(name, rules[i].name))))
+			spelling.best = spelling.best ? spelling.best : rules[i].name;
+		spelling_try(&spelling, rules[i].name);
+	}
+	suggest(model_report(compiler->metadata,
+			     spelling.best ? CHECK_MISSPELT_ATTRIBUTE : CHECK_UNKNOWN_ATTRIBUTE,
+			     entry->key->span, "unknown attribute '%s' is ignored", name),
+		spelling.best);
+	if (entry->kind == ENTRY_TYPE)
+		compile_type(compiler, &entry->left);
+}
+
+static void read_assignment(struct compiler *compiler, const struct entry *entry,
+			    const struct attribute_rule *rules, struct attributes *attributes,
+			    GArray **unknown)
+{
+	const char *name = path_text(compiler, entry->key);
+	size_t rule = 0;
+
+	while (rules[rule].name && strcmp(rules[rule].name, name) != 0)
+		rule++;
+	if ((!rules[rule].name || rules[rule].takes_type) &&
+	    report_draft_attribute(compiler, attributes->block, entry)) {
+		attributes->excused = ~0U;
+	} else if (rules[rule].name) {
+		if (!take_attribute(compiler, entry, &rules[rule], &attributes->known[rule]))
+			attributes->excused |= 1U << rule;
+	} else {
+		tsdl_attribute attribute = attribute_from(compiler, entry);
+
+		report_unknown(compiler, entry, rules);
+		if (!*unknown)
+			*unknown = g_array_new(FALSE, FALSE, sizeof attribute);
+		g_array_append_val(*unknown, attribute);
+	}
+}
+
+void read_attributes(struct compiler *compiler, const struct specifier *block,
+		     const struct attribute_rule *rules, struct attributes *attributes)
+{
+	g_autoptr(GArray) unknown = NULL;
+	struct scope scope;
+
+	*attributes = (struct attributes){ .block = block };
+	for (size_t i = 0; rules[i].name; i++)
+		attributes->known[i].name = rules[i].name;
+	if (!block->body)
+		return;
+	attributes->excused = block->body->is_damaged ? ~0U : 0;
+	enter_scope(compiler, &scope);
+	for (const struct entry *entry = block->body->entries; entry; entry = entry->next)
+		if (entry->kind == ENTRY_VALUE || entry->kind == ENTRY_TYPE)
+			read_assignment(compiler, entry, rules, attributes, &unknown);
+		else
+			compile_declaration(compiler, entry, NULL);
+	leave_scope(compiler);
+	if (attributes->excused && keyword_opens_root_block(block->name->symbol->keyword))
+		compiler->has_lost_root = true;
+	if (unknown)
+		attributes->unknown = object_of(compiler, unknown, block->span);
+}
+
+bool require_attribute(struct compiler *compiler, const struct attributes *attributes, size_t rule,
+		       enum check check, const char *example)
+{
+	const struct attribute *attribute = &attributes->known[rule];
+	const struct specifier *block = attributes->block;
+
+	if (!attribute->entry && !(attributes->excused >> rule & 1))
+		model_report(compiler->metadata, check, block->name->span,
+			     "this %s lacks '%s', as in '%s = %s;'",
+			     keyword_opens_root_block(block->name->symbol->keyword) ? "block"
+										    : "type",
+			     attribute->name, attribute->name, example);
+	return attribute->entry != NULL;
+}

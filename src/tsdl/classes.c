@@ -1,0 +1,203 @@
+/* Joins the blocks, which may come in any order, into one hierarchy. */
+#include "tsdl/links.h"
+
+static bool may_be_incomplete(struct compiler *compiler, const char *keyword)
+{
+	return compiler->tree.is_abandoned || syntax_intern(&compiler->tree, keyword)->is_suspect;
+}
+
+static const tsdl_type *bind_root(struct compiler *compiler, struct roots *roots, tsdl_scope scope,
+				  const tsdl_type *root)
+{
+	roots->scope = scope;
+	roots->types[scope] = root;
+	return roots->types[scope] = rebind_root(compiler, roots);
+}
+
+static struct roots roots_of(struct compiler *compiler, const tsdl_stream_class *stream_class)
+{
+	struct roots roots = { .scope = TSDL_SCOPE_PACKET_HEADER };
+
+	for (int scope = 0; scope < TSDL_SCOPE_EVENT_CONTEXT; scope++)
+		roots.types[scope] =
+			model_root(compiler->metadata, stream_class, NULL, (tsdl_scope)scope);
+	if (compiler->has_lost_root || may_be_incomplete(compiler, "stream"))
+		roots.damaged = ~0U;
+	return roots;
+}
+
+static const tsdl_clock *stream_clock(const tsdl_stream_class *stream_class)
+{
+	const tsdl_clock *clock = first_clock(stream_class->event_header);
+
+	clock = clock ? clock : first_clock(stream_class->packet_context);
+	return clock ? clock : first_clock(stream_class->common_context);
+}
+
+static void bind_stream(struct compiler *compiler, tsdl_stream_class *stream_class)
+{
+	struct roots roots = roots_of(compiler, NULL);
+	const tsdl_clock *clock = stream_clock(stream_class);
+
+	stream_class->packet_context =
+		assign_roles(compiler,
+			     bind_root(compiler, &roots, TSDL_SCOPE_PACKET_CONTEXT,
+				       stream_class->packet_context),
+			     TSDL_SCOPE_PACKET_CONTEXT, clock);
+	stream_class->event_header = assign_roles(
+		compiler,
+		bind_root(compiler, &roots, TSDL_SCOPE_EVENT_HEADER, stream_class->event_header),
+		TSDL_SCOPE_EVENT_HEADER, clock);
+	stream_class->common_context = bind_root(compiler, &roots, TSDL_SCOPE_COMMON_CONTEXT,
+						 stream_class->common_context);
+	stream_class->clock = stream_clock(stream_class);
+}
+
+static tsdl_span id_span(const struct entry *id, const struct specifier *block)
+{
+	return id ? id->value->span : block->name->span;
+}
+
+/* Whether a packet can say which stream it belongs to, or a mistake hides that. */
+static bool has_stream_id_field(struct compiler *compiler)
+{
+	const tsdl_type *header = compiler->metadata->packet_header;
+
+	if (header == compiler->broken || !compiler->trace_block ||
+	    (!header && compiler->has_lost_root))
+		return true;
+	for (size_t i = 0; header && i < header->member_count; i++)
+		if ((header->members[i].type->roles & TSDL_ROLE_STREAM_CLASS_ID) ||
+		    header->members[i].type == compiler->broken)
+			return true;
+	return false;
+}
+
+static void check_stream_id_field(struct compiler *compiler)
+{
+	const GPtrArray *streams = compiler->streams;
+
+	if (!streams->len || has_stream_id_field(compiler))
+		return;
+
+	const struct stream_block *first = streams->pdata[0];
+
+	if (compiler->metadata->stream_classes->len > 1)
+		report(compiler, MISSING_STREAM_ID,
+		       ((const struct stream_block *)streams->pdata[1])->block->name->span,
+		       "with several streams, the trace's packet.header needs a 'stream_id' field");
+	else if (first->id && streams->len == 1)
+		report(compiler, NEEDLESS_STREAM_ID, first->id->span,
+		       "the stream has an id, but the packet header has no 'stream_id' field; "
+		       "babeltrace refuses this");
+}
+
+static void add_stream(struct compiler *compiler, const struct stream_block *stream)
+{
+	bind_stream(compiler, stream->stream_class);
+	if (stream->is_damaged) {
+		syntax_intern(&compiler->tree, "stream")->is_suspect = true;
+		return;
+	}
+
+	const tsdl_stream_class *rival =
+		model_add_stream_class(compiler->metadata, stream->stream_class);
+
+	if (rival)
+		add_note(compiler,
+			 report(compiler, REDEFINITION, id_span(stream->id, stream->block),
+				"a second stream has the id %" PRIu64 "%s", rival->id,
+				stream->id ? "" : ", which stands for a missing one"),
+			 span_start(rival->span, "stream"), "first declared here");
+	else if (!stream->id && compiler->streams->len > 1)
+		report(compiler, IMPLIED_ID, stream->block->name->span,
+		       "one of several streams should have an 'id'; this one gets 0");
+}
+
+static void add_streams(struct compiler *compiler)
+{
+	for (unsigned i = 0; i < compiler->streams->len; i++)
+		add_stream(compiler, compiler->streams->pdata[i]);
+	check_stream_id_field(compiler);
+	if (!compiler->streams->len) {
+		tsdl_stream_class *implicit = arena_new(compiler->arena, tsdl_stream_class, 1);
+
+		implicit->is_implicit = implicit->clock_carries = true;
+		model_add_stream_class(compiler->metadata, implicit);
+	}
+}
+
+static const tsdl_stream_class *find_stream(struct compiler *compiler,
+					    const struct event_block *event)
+{
+	const GPtrArray *classes = compiler->metadata->stream_classes;
+	const tsdl_stream_class *found =
+		model_find_stream_class(compiler->metadata, event->stream_class_id);
+
+	if (!event->stream_id)
+		found = classes->len == 1 ? classes->pdata[0] : NULL;
+	if (found || event->is_damaged || may_be_incomplete(compiler, "stream"))
+		return found;
+	if (event->stream_id)
+		report(compiler, UNKNOWN_STREAM, event->stream_id->value->span,
+		       "no stream block has the id %" PRIu64, event->stream_class_id);
+	else
+		report(compiler, UNKNOWN_STREAM, event->block->name->span,
+		       "this event needs a 'stream_id', as there are %u streams", classes->len);
+	return NULL;
+}
+
+static void report_same_id(struct compiler *compiler, const struct event_block *event,
+			   const tsdl_event_class *rival)
+{
+	const char *name = rival->identity.name;
+
+	add_note(compiler,
+		 report(compiler, REDEFINITION, id_span(event->id, event->block),
+			event->id
+				? "a second event of this stream has the id %" PRIu64
+				: "this event needs an 'id', as another of its stream has %" PRIu64,
+			rival->id),
+		 span_start(rival->span, "event"), "%s%s%s is declared here", name ? "'" : "",
+		 name ? name : "the other one", name ? "'" : "");
+}
+
+static void add_event(struct compiler *compiler, const struct event_block *event)
+{
+	tsdl_event_class *event_class = event->event_class;
+	tsdl_stream_class *stream_class = (tsdl_stream_class *)find_stream(compiler, event);
+	struct roots roots = roots_of(compiler, stream_class);
+
+	if (!stream_class)
+		roots.damaged = ~0U;
+	event_class->context =
+		bind_root(compiler, &roots, TSDL_SCOPE_EVENT_CONTEXT, event_class->context);
+	event_class->payload =
+		bind_root(compiler, &roots, TSDL_SCOPE_PAYLOAD, event_class->payload);
+	event_class->stream_class = stream_class;
+	if (!stream_class || event->is_damaged)
+		return;
+
+	const tsdl_event_class *rival = model_add_event_class(compiler->metadata, event_class);
+
+	if (rival && !may_be_incomplete(compiler, "stream"))
+		report_same_id(compiler, event, rival);
+	if (!stream_class->clock)
+		stream_class->clock = first_clock(event_class->context);
+	if (!stream_class->clock)
+		stream_class->clock = first_clock(event_class->payload);
+}
+
+void link_classes(struct compiler *compiler)
+{
+	tsdl_metadata *metadata = compiler->metadata;
+	struct roots roots = roots_of(compiler, NULL);
+
+	metadata->packet_header = assign_roles(
+		compiler,
+		bind_root(compiler, &roots, TSDL_SCOPE_PACKET_HEADER, metadata->packet_header),
+		TSDL_SCOPE_PACKET_HEADER, NULL);
+	add_streams(compiler);
+	for (unsigned i = 0; i < compiler->events->len; i++)
+		add_event(compiler, compiler->events->pdata[i]);
+}

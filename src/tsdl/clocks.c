@@ -1,0 +1,158 @@
+/* The clock and env blocks. */
+#include "tsdl/compiler.h"
+
+static void read_uuid(struct compiler *compiler, const struct attribute *attribute,
+		      tsdl_clock *clock)
+{
+	uint8_t bytes[UUID_SIZE];
+
+	if (value_uuid(compiler, attribute, bytes)) {
+		g_autofree char *text = g_ascii_strdown(attribute->entry->value->text, -1);
+
+		clock->identity.uid = arena_strdup(compiler->arena, text);
+	}
+}
+
+static void add_clock(struct compiler *compiler, tsdl_clock *clock, tsdl_span name_span)
+{
+	const tsdl_clock *rival = g_hash_table_lookup(compiler->clocks, clock->id);
+
+	if (rival) {
+		add_note(compiler,
+			 report(compiler, REDEFINITION, name_span, "a second clock is named '%s'",
+				clock->id),
+			 span_start(rival->span, "clock"), "first declared here");
+		return;
+	}
+	g_hash_table_insert(compiler->clocks, (void *)clock->id, clock);
+	g_ptr_array_add(compiler->metadata->clocks, clock);
+}
+
+void compile_clock(struct compiler *compiler, const struct specifier *block)
+{
+	enum {
+		NAME,
+		UUID,
+		DESCRIPTION,
+		FREQUENCY,
+		PRECISION,
+		SECONDS,
+		CYCLES,
+		ABSOLUTE
+	};
+	static const struct attribute_rule rules[] = {
+		{ "name", false },   { "uuid", false },      { "description", false },
+		{ "freq", false },   { "precision", false }, { "offset_s", false },
+		{ "offset", false }, { "absolute", false },  { NULL, false },
+	};
+	tsdl_clock *clock = arena_new(compiler->arena, tsdl_clock, 1);
+	struct attributes attributes;
+	const struct attribute *known = attributes.known;
+	uint64_t frequency = 1000000000;
+
+	read_attributes(compiler, block, rules, &attributes);
+	clock->span = block->span;
+	clock->attributes = attributes.unknown;
+	read_uuid(compiler, &known[UUID], clock);
+	value_string(compiler, &known[DESCRIPTION], &clock->description);
+	if (value_unsigned(compiler, &known[FREQUENCY], CHECK_INVALID_VALUE, &frequency) &&
+	    !frequency)
+		report_value(compiler, &known[FREQUENCY], CHECK_INVALID_VALUE, "at least 1 Hz");
+	clock->frequency = MAX(frequency, 1);
+	clock->has_precision =
+		value_unsigned(compiler, &known[PRECISION], CHECK_IGNORED_VALUE, &clock->precision);
+	value_signed(compiler, &known[SECONDS], CHECK_INVALID_VALUE, &clock->offset_seconds);
+	value_integer(compiler, &known[CYCLES], CHECK_INVALID_VALUE, &clock->offset_cycles,
+		      &clock->offset_cycles_is_negative);
+	value_boolean(compiler, &known[ABSOLUTE], CHECK_IGNORED_VALUE, &clock->is_absolute);
+	if (require_attribute(compiler, &attributes, NAME, CHECK_MISSING_ATTRIBUTE, "monotonic") &&
+	    value_name(compiler, &known[NAME], CHECK_INVALID_VALUE, &clock->id)) {
+		clock->identity.name = clock->id;
+		add_clock(compiler, clock, known[NAME].entry->value->span);
+	} else {
+		syntax_intern(&compiler->tree, "clock")->is_suspect = true;
+	}
+}
+
+static bool is_environment_entry(struct compiler *compiler, const struct entry *entry)
+{
+	if (entry->kind != ENTRY_VALUE) {
+		report(compiler, MISPLACED_ENTRY, entry->span,
+		       "an env block holds only entries of the form 'name = value;'");
+		return false;
+	}
+
+	const struct expression *value = entry->value;
+	const char *name = path_text(compiler, entry->key);
+
+	if (value->kind == EXPRESSION_INVALID || value->kind == EXPRESSION_STRING)
+		return value->kind == EXPRESSION_STRING;
+	if (value->kind == EXPRESSION_PATH)
+		return true;
+	if (value->kind == EXPRESSION_INTEGER &&
+	    !(value->is_negative && value->magnitude - 1 > INT64_MAX))
+		return true;
+	report_value(compiler, &(struct attribute){ name, entry, NULL }, CHECK_IGNORED_VALUE,
+		     "a 64-bit integer or a quoted string");
+	return false;
+}
+
+static void add_environment_entry(struct compiler *compiler, GArray *entries,
+				  const struct entry *entry)
+{
+	tsdl_attribute attribute = attribute_from(compiler, entry);
+	unsigned index =
+		GPOINTER_TO_UINT(g_hash_table_lookup(compiler->environment, attribute.name));
+
+	if (!index) {
+		g_array_append_val(entries, attribute);
+		g_hash_table_insert(compiler->environment, (void *)attribute.name,
+				    GUINT_TO_POINTER(entries->len));
+		return;
+	}
+
+	tsdl_attribute *earlier = &g_array_index(entries, tsdl_attribute, index - 1);
+
+	if (strcmp(earlier->text, attribute.text) != 0)
+		add_note(compiler,
+			 report(compiler, REPEATED_ENV_ENTRY, entry->key->span,
+				"'%s' is set again; the last value counts", attribute.name),
+			 earlier->span, "it was set here");
+	*earlier = attribute;
+}
+
+/* LTTng's offsets make its clocks count from the epoch, though it does not say so. */
+static void trust_lttng_clocks(struct compiler *compiler)
+{
+	const tsdl_attribute *tracer = g_hash_table_lookup(compiler->environment, "tracer_name");
+	const GPtrArray *clocks = compiler->metadata->clocks;
+
+	if (tracer && g_str_has_prefix(tracer->text, "lttng"))
+		for (unsigned i = 0; i < clocks->len; i++)
+			((tsdl_clock *)clocks->pdata[i])->is_absolute = true;
+}
+
+void compile_environment(struct compiler *compiler, const GPtrArray *blocks)
+{
+	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(tsdl_attribute));
+
+	if (!blocks->len)
+		return;
+	for (unsigned i = 0; i < blocks->len; i++) {
+		const struct specifier *block = blocks->pdata[i];
+
+		for (const struct entry *entry = block->body->entries; entry; entry = entry->next)
+			if (is_environment_entry(compiler, entry))
+				add_environment_entry(compiler, entries, entry);
+	}
+
+	const tsdl_attribute *object =
+		object_of(compiler, entries, ((const struct specifier *)blocks->pdata[0])->span);
+
+	/* Until now the table held indexes, as the entries could move. */
+	for (size_t i = 0; i < object->child_count; i++)
+		g_hash_table_insert(compiler->environment, (void *)object->children[i].name,
+				    (void *)&object->children[i]);
+	compiler->metadata->environment = object;
+	trust_lttng_clocks(compiler);
+}

@@ -1,0 +1,10 @@
+/* The TSDL front end. */
+#ifndef TSDL_COMPILE_H
+#define TSDL_COMPILE_H
+
+#include "model/model.h"
+
+/* Fills a result of model_new() from its text, and adds what it finds to its diagnostics. */
+void compile_tsdl(tsdl_metadata *metadata);
+
+#endif
