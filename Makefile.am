@@ -25,6 +25,15 @@ libtsdl_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/libtsdl.
 	-Wl,-Bsymbolic-functions
 EXTRA_libtsdl_la_DEPENDENCIES = libtsdl.map
 
+# Hidden symbols still clash in a static link, so the installed archive is one object without them.
+install-exec-hook:
+	archive='$(DESTDIR)$(libdir)/libtsdl.a'; object=$${archive%.a}.o; \
+	test ! -f "$$archive" || { \
+		$(CC) $(CFLAGS) -r -nostdlib -Wl,--force-group-allocation -o "$$object" \
+			-Wl,--whole-archive "$$archive" -Wl,--no-whole-archive && \
+		$(OBJCOPY) --localize-hidden "$$object" && rm "$$archive" && \
+		$(AR) cr "$$archive" "$$object" && $(RANLIB) "$$archive" && rm "$$object"; }
+
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = tsdl.pc
 

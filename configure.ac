@@ -12,6 +12,7 @@ AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([pic-only])
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [false])
 AC_CHECK_PROGS([BISON], [bison], [false])
 AC_CHECK_PROGS([FLEX], [flex], [false])
 AC_CHECK_PROGS([PYTHON], [python3], [false])

@@ -11,4 +11,6 @@ EXTRA_DIST += \
 	tools/build \
 	tools/run \
 	tools/setup \
-	tools/test
+	tools/sysroot \
+	tools/test \
+	tools/variant

@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 TESTDATA = ROOT / "testdata"
 TSDL = os.environ.get("TSDL", str(ROOT / "tsdl"))
 BUILD_DIR = Path(os.environ.get("TSDL_BUILD_DIR", ROOT))
+# Set by tools/variant for builds that are slower or larger than the product, or for another host.
+VARIANT = os.environ.get("TSDL_VARIANT", "")
 
 needs_babeltrace2 = unittest.skipUnless(shutil.which("babeltrace2"), "babeltrace2 is absent")
 

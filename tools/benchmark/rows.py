@@ -97,9 +97,9 @@ class Rows:
         """a recorded LTTng-UST trace, against babeltrace2 and babeltrace 1.5"""
         trace = self.main_trace()
         ours = self.compare("LTTng-UST", trace, 1)
-        for job, flags in ("count --jobs 1", ["-o", "dummy"]), ("print --jobs 1", []):
-            peer = measure(["babeltrace", *flags, trace], self.events)
-            self.report.add(job, ours[job], (" ".join(["babeltrace 1.5", *flags[1:]]), peer))
+        for job, output in ("count --jobs 1", "dummy"), ("print --jobs 1", "text"):
+            peer = measure(["babeltrace", "-o", output, trace], self.events)
+            self.report.add(job, ours[job], (f"babeltrace 1.5, {output}", peer))
 
     def kernel(self) -> None:
         """compact headers, 1,000 classes and 64 streams"""
@@ -213,8 +213,8 @@ class Rows:
         def self_timed(python: str, script: str, *arguments: Path | int) -> Timing:
             _, mebibytes, output = run_once(
                 [python, "-B", PYTHON_PACKAGE / "benchmark" / script, *arguments], keep=True,
-                env={**os.environ, "PYTHONPATH": str(PYTHON_PACKAGE),
-                     "LD_LIBRARY_PATH": str(LIBRARIES)})
+                env={**os.environ, "PYTHONPATH": str(PYTHON_PACKAGE / "src"),
+                     "TSDL_LIBRARY": str(LIBRARIES / "libtsdl.so")})
             events, seconds = output.split()
             return Timing(float(seconds), mebibytes, int(events))
 
