@@ -366,7 +366,7 @@ void syntax_parse(struct syntax_tree *tree, struct source_text *source, struct a
 	};
 	g_autofree char *text = copy_text(&driver.parse);
 
-	syntax_init(tree, texts);
+	syntax_init(tree, source, texts, diagnostics);
 	scanner_lex_init_extra(&driver.parse, &driver.scanner);
 	scanner__scan_buffer(text, (size_t)driver.parse.end + 2, driver.scanner);
 	run(&driver);

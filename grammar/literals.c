@@ -138,8 +138,8 @@ struct word *scan_escaped_word(struct parse *parse, const char *text, tsdl_span 
 {
 	g_autoptr(GString) name = unescape(parse, text, span, 0);
 
-	parse_report(parse, CHECK_PORTABILITY, span,
-		     "babeltrace2 2.0 refuses characters beyond ASCII in a name");
+	if (!g_str_is_ascii(text))
+		syntax_unportable(parse->tree, span, "characters beyond ASCII in a name");
 	return new_word(parse, name->str, span);
 }
 
@@ -148,6 +148,8 @@ struct expression *scan_string(struct parse *parse, const char *text, tsdl_span 
 	struct expression *string = new_expression(parse, EXPRESSION_STRING, span);
 	g_autoptr(GString) value = unescape(parse, text, span, 1);
 
+	if (*text == 'L')
+		syntax_unportable(parse->tree, span, "wide string literals");
 	string->text = arena_strdup(parse->tree->texts, value->str);
 	return string;
 }
@@ -157,6 +159,7 @@ struct expression *scan_character(struct parse *parse, const char *text, tsdl_sp
 	struct expression *number = new_expression(parse, EXPRESSION_INTEGER, span);
 	g_autoptr(GString) value = unescape(parse, text, span, 1);
 
+	number->is_character = true;
 	if (g_utf8_validate_len(value->str, value->len, NULL) &&
 	    g_utf8_strlen(value->str, -1) == 1) {
 		number->magnitude = g_utf8_get_char(value->str);

@@ -23,7 +23,8 @@ struct parse {
 	((parse)->error_count++, parse_report(parse, CHECK_SYNTAX, span, __VA_ARGS__))
 
 /* syntax.c: the constructors that the grammar's actions call. */
-void syntax_init(struct syntax_tree *tree, struct arena *texts);
+void syntax_init(struct syntax_tree *tree, struct source_text *source, struct arena *texts,
+		 tsdl_diagnostics *diagnostics);
 struct list list_of(void *node);
 struct list list_add(struct list list, void *node);
 struct word *new_word(struct parse *parse, const char *text, tsdl_span span);
@@ -46,6 +47,8 @@ struct declarator *new_declarator(struct parse *parse, struct word *name, tsdl_s
 struct declarator *add_length(struct declarator *declarator, struct expression *length,
 			      tsdl_span span);
 struct declarator *add_stars(struct declarator *declarator, struct list stars, tsdl_span span);
+struct declarator *enclose(struct parse *parse, struct declarator *declarator, tsdl_span span);
+struct entry *skip_empty_entry(struct parse *parse, tsdl_span span);
 struct declarator *set_width(struct declarator *declarator, struct expression *width);
 struct entry *new_declaration(struct parse *parse, enum entry_kind kind,
 			      struct declaration_syntax left, struct declaration_syntax right,

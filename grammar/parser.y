@@ -98,7 +98,7 @@ entries
 	;
 
 entry
-	: ";"				{ $$ = NULL; }
+	: ";"				{ $$ = skip_empty_entry(parse, @$); }
 	| declaration ";"		{ $$ = new_declaration(parse, ENTRY_DECLARATION, $1, NO_DECLARATION, @1); }
 	| "typealias" declaration ":=" declaration ";"
 					{ $$ = new_declaration(parse, ENTRY_TYPEALIAS, $2, $4, span_join(@1, @4)); }
@@ -244,7 +244,7 @@ direct
 	;
 
 nested
-	: "(" declarator ")"		{ $$ = $2; }
+	: "(" declarator ")"		{ $$ = enclose(parse, $2, @$); }
 	| nested length			{ $$ = add_length($1, $2, @$); }
 	;
 

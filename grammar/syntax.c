@@ -24,10 +24,14 @@ static const struct {
 	{ "variant", KEYWORD_VARIANT },   { "void", KEYWORD_C_TYPE },
 };
 
-void syntax_init(struct syntax_tree *tree, struct arena *texts)
+void syntax_init(struct syntax_tree *tree, struct source_text *source, struct arena *texts,
+		 tsdl_diagnostics *diagnostics)
 {
 	*tree = (struct syntax_tree){
 		.texts = texts,
+		.source = source,
+		.diagnostics = diagnostics,
+		.unportable = g_ptr_array_new(),
 		.symbols = g_hash_table_new(g_str_hash, g_str_equal),
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
@@ -37,6 +41,7 @@ void syntax_init(struct syntax_tree *tree, struct arena *texts)
 void syntax_clear(struct syntax_tree *tree)
 {
 	g_hash_table_unref(tree->symbols);
+	g_ptr_array_unref(tree->unportable);
 	arena_clear(&tree->nodes);
 }
 
@@ -52,6 +57,15 @@ struct symbol *syntax_intern(struct syntax_tree *tree, const char *text)
 		g_hash_table_insert(tree->symbols, copy, symbol);
 	}
 	return symbol;
+}
+
+void syntax_unportable(struct syntax_tree *tree, tsdl_span span, const char *construct)
+{
+	if (g_ptr_array_find(tree->unportable, construct, NULL))
+		return;
+	g_ptr_array_add(tree->unportable, (void *)construct);
+	diagnostics_report(tree->diagnostics, CHECK_PORTABILITY, tree->source, span,
+			   "babeltrace2 2.0 refuses %s", construct);
 }
 
 void list_append(struct list *list, void *node)
@@ -200,6 +214,19 @@ struct declarator *add_stars(struct declarator *declarator, struct list stars, t
 	declarator->stars = stars.first;
 	declarator->span = span;
 	return declarator;
+}
+
+struct declarator *enclose(struct parse *parse, struct declarator *declarator, tsdl_span span)
+{
+	syntax_unportable(parse->tree, span, "parentheses around a declarator");
+	return declarator;
+}
+
+struct entry *skip_empty_entry(struct parse *parse, tsdl_span span)
+{
+	if (span.end > span.begin && !parse->error_count)
+		syntax_unportable(parse->tree, span, "a ';' that ends nothing");
+	return NULL;
 }
 
 struct declarator *set_width(struct declarator *declarator, struct expression *width)

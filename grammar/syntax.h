@@ -62,6 +62,7 @@ struct expression {
 	struct expression *next;
 	enum expression_kind kind;
 	bool is_negative; /* never with a magnitude of 0 */
+	bool is_character;
 	tsdl_span span;
 	union {
 		uint64_t magnitude;
@@ -139,6 +140,9 @@ struct syntax_tree {
 	struct arena nodes;
 	struct arena *texts; /* the caller's: symbols' texts and strings outlive the tree */
 	GHashTable *symbols;
+	struct source_text *source;
+	tsdl_diagnostics *diagnostics;
+	GPtrArray *unportable; /* the constructs that have been reported */
 	struct entry *entries;
 	bool is_abandoned; /* parsing stopped early, so anything may be missing */
 };
@@ -148,6 +152,9 @@ void syntax_parse(struct syntax_tree *tree, struct source_text *source, struct a
 		  tsdl_diagnostics *diagnostics);
 void syntax_clear(struct syntax_tree *tree);
 struct symbol *syntax_intern(struct syntax_tree *tree, const char *text);
+
+/* Says that babeltrace2 refuses `construct`, a string literal, where it first occurs. */
+void syntax_unportable(struct syntax_tree *tree, tsdl_span span, const char *construct);
 
 void list_append(struct list *list, void *node);
 

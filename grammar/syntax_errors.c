@@ -90,11 +90,15 @@ void report_unexpected(struct parse *parse, tsdl_span span, const char *const *e
 {
 	const char *text = parse->source->text + span.begin;
 	int length = (int)MIN(span.end - span.begin, 40);
+	char previous = parse->previous_end ? parse->source->text[parse->previous_end - 1] : '\0';
 	bool follows_key = holds(expected, count, "=") && holds(expected, count, ";");
 
 	if (parse->previous_end && parse->excused_end == parse->previous_end)
 		return;
-	if (follows_key && (g_ascii_isdigit(*text) || *text == '"'))
+	if (previous == '<' && holds(expected, count, "number"))
+		syntax_error_at(parse, span, "expected the name of a tag field before '%.*s'",
+				length, text);
+	else if (follows_key && (g_ascii_isdigit(*text) || *text == '"'))
 		syntax_error_at(parse, span, "expected '=' before '%.*s'", length, text);
 	else
 		syntax_error_at(parse, span, "expected %s before '%.*s'", describe(expected, count),

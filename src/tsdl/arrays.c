@@ -58,6 +58,9 @@ static bool read_length(struct compiler *compiler, const struct expression *leng
 		return false;
 	default:
 		if (length->kind == EXPRESSION_INTEGER && !length->is_negative) {
+			if (length->is_character)
+				unportable(compiler, length->span,
+					   "a character constant as a length");
 			type->length = length->magnitude;
 			return true;
 		}

@@ -97,6 +97,8 @@ static const tsdl_type *compile_root(struct compiler *compiler, const struct ent
 static bool take_attribute(struct compiler *compiler, const struct entry *entry,
 			   const struct attribute_rule *rule, struct attribute *attribute)
 {
+	bool takes_type = rule->kind == ROOT_TYPE;
+
 	if (attribute->entry) {
 		bool is_same = says_the_same(compiler, attribute->entry, entry);
 
@@ -107,22 +109,41 @@ static bool take_attribute(struct compiler *compiler, const struct entry *entry,
 			 attribute->entry->key->span, "first set here");
 		return true;
 	}
-	if (rule->takes_type != (entry->kind == ENTRY_TYPE)) {
+	if (takes_type != (entry->kind == ENTRY_TYPE)) {
 		diagnostic_set_fix(report(compiler, SYNTAX, entry->operator_span,
-					  rule->takes_type ? "'%s' takes a type, after ':='"
-							   : "'%s' takes a value, after '='",
+					  takes_type ? "'%s' takes a type, after ':='"
+						     : "'%s' takes a value, after '='",
 					  rule->name),
-				   rule->takes_type ? ":=" : "=");
+				   takes_type ? ":=" : "=");
 		return false;
 	}
 	attribute->entry = entry;
-	if (rule->takes_type)
+	if (takes_type)
 		attribute->type = compile_root(compiler, entry, rule->name);
 	return true;
 }
 
+/* The index of the rule, or of the end of the rules. */
+static size_t find_rule(const struct attribute_rule *rules, const char *name)
+{
+	size_t rule = 0;
+
+	while (rules[rule].name && strcmp(rules[rule].name, name) != 0)
+		rule++;
+	return rule;
+}
+
+static void report_ignored(struct compiler *compiler, const struct entry *entry, const char *meant)
+{
+	suggest(model_report(compiler->metadata,
+			     meant ? CHECK_MISSPELT_ATTRIBUTE : CHECK_UNKNOWN_ATTRIBUTE,
+			     entry->key->span, "unknown attribute '%s' is ignored",
+			     path_text(compiler, entry->key)),
+		meant);
+}
+
 static void report_unknown(struct compiler *compiler, const struct entry *entry,
-			   const struct attribute_rule *rules)
+			   const struct attribute_rule *rules, struct attributes *attributes)
 {
 	const char *name = path_text(compiler, entry->key);
 	struct spelling spelling = spelling_of(compiler, name);
@@ -135,10 +156,15 @@ static void report_unknown(struct compiler *compiler, const struct entry *entry,
 			spelling.best = spelling.best ? spelling.best : rules[i].name;
 		spelling_try(&spelling, rules[i].name);
 	}
-	suggest(model_report(compiler->metadata,
-			     spelling.best ? CHECK_MISSPELT_ATTRIBUTE : CHECK_UNKNOWN_ATTRIBUTE,
-			     entry->key->span, "unknown attribute '%s' is ignored", name),
-		spelling.best);
+
+	size_t rule = find_rule(rules, spelling.best ? spelling.best : "");
+
+	/* Whether a required attribute is missing, and this is the cause, shows at the block's end.
+	 */
+	if (rules[rule].kind == REQUIRED_VALUE && !attributes->known[rule].misspelt)
+		attributes->known[rule].misspelt = entry;
+	else
+		report_ignored(compiler, entry, spelling.best);
 	if (entry->kind == ENTRY_TYPE)
 		compile_type(compiler, &entry->left);
 }
@@ -147,12 +173,9 @@ static void read_assignment(struct compiler *compiler, const struct entry *entry
 			    const struct attribute_rule *rules, struct attributes *attributes,
 			    GArray **unknown)
 {
-	const char *name = path_text(compiler, entry->key);
-	size_t rule = 0;
+	size_t rule = find_rule(rules, path_text(compiler, entry->key));
 
-	while (rules[rule].name && strcmp(rules[rule].name, name) != 0)
-		rule++;
-	if ((!rules[rule].name || rules[rule].takes_type) &&
+	if ((!rules[rule].name || rules[rule].kind == ROOT_TYPE) &&
 	    report_draft_attribute(compiler, attributes->block, entry)) {
 		attributes->excused = ~0U;
 	} else if (rules[rule].name) {
@@ -161,7 +184,7 @@ static void read_assignment(struct compiler *compiler, const struct entry *entry
 	} else {
 		tsdl_attribute attribute = attribute_from(compiler, entry);
 
-		report_unknown(compiler, entry, rules);
+		report_unknown(compiler, entry, rules, attributes);
 		if (!*unknown)
 			*unknown = g_array_new(FALSE, FALSE, sizeof attribute);
 		g_array_append_val(*unknown, attribute);
@@ -199,7 +222,14 @@ bool require_attribute(struct compiler *compiler, const struct attributes *attri
 	const struct attribute *attribute = &attributes->known[rule];
 	const struct specifier *block = attributes->block;
 
-	if (!attribute->entry && !(attributes->excused >> rule & 1))
+	if (attribute->misspelt && attribute->entry)
+		report_ignored(compiler, attribute->misspelt, attribute->name);
+	else if (attribute->misspelt)
+		suggest(model_report(compiler->metadata, check, attribute->misspelt->key->span,
+				     "'%s' is no attribute, and a required one is missing",
+				     path_text(compiler, attribute->misspelt->key)),
+			attribute->name);
+	else if (!attribute->entry && !(attributes->excused >> rule & 1))
 		model_report(compiler->metadata, check, block->name->span,
 			     "this %s lacks '%s', as in '%s = %s;'",
 			     keyword_opens_root_block(block->name->symbol->keyword) ? "block"

@@ -88,6 +88,7 @@ void pack_member(struct compiler *compiler, struct packing *packing,
 			pack_plain(packing, declared->width ? compiler->broken : unit, member);
 		return;
 	}
+	unportable(compiler, declared->width->span, "C bitfields");
 	if (!member) {
 		pack_unnamed(compiler, packing, declared);
 		return;

@@ -6,8 +6,10 @@ void find_byte_order(struct compiler *compiler, const struct specifier *trace_bl
 	for (const struct entry *entry = trace_block->body->entries; entry; entry = entry->next)
 		if (entry->kind == ENTRY_VALUE &&
 		    strcmp(path_text(compiler, entry->key), "byte_order") == 0) {
-			value_byte_order(compiler, &(struct attribute){ "byte_order", entry, NULL },
-					 false, &compiler->metadata->byte_order);
+			value_byte_order(
+				compiler,
+				&(struct attribute){ .name = "byte_order", .entry = entry }, false,
+				&compiler->metadata->byte_order);
 			return;
 		}
 }
@@ -37,8 +39,9 @@ void compile_trace(struct compiler *compiler, const struct specifier *block)
 		HEADER
 	};
 	static const struct attribute_rule rules[] = {
-		{ "major", false },      { "minor", false },        { "uuid", false },
-		{ "byte_order", false }, { "packet.header", true }, { NULL, false },
+		{ "major", REQUIRED_VALUE },    { "minor", REQUIRED_VALUE },
+		{ "uuid", OPTIONAL_VALUE },     { "byte_order", REQUIRED_VALUE },
+		{ "packet.header", ROOT_TYPE }, { 0 },
 	};
 	tsdl_metadata *metadata = compiler->metadata;
 	struct attributes attributes;
@@ -77,9 +80,11 @@ void compile_stream(struct compiler *compiler, const struct specifier *block)
 		CONTEXT
 	};
 	static const struct attribute_rule rules[] = {
-		{ "id", false },          { "packet.context", true },
-		{ "event.header", true }, { "event.context", true },
-		{ NULL, false },
+		{ "id", OPTIONAL_VALUE },
+		{ "packet.context", ROOT_TYPE },
+		{ "event.header", ROOT_TYPE },
+		{ "event.context", ROOT_TYPE },
+		{ 0 },
 	};
 	tsdl_stream_class *stream_class = arena_new(compiler->arena, tsdl_stream_class, 1);
 	struct stream_block *stream = arena_new(&compiler->scratch, struct stream_block, 1);
@@ -113,11 +118,16 @@ void compile_event(struct compiler *compiler, const struct specifier *block)
 		LEVEL_VALUE
 	};
 	static const struct attribute_rule rules[] = {
-		{ "name", false },           { "id", false },
-		{ "stream_id", false },      { "fields", true },
-		{ "context", true },         { "loglevel", false },
-		{ "model.emf.uri", false },  { "loglevel.identifier", false },
-		{ "loglevel.value", false }, { NULL, false },
+		{ "name", OPTIONAL_VALUE },
+		{ "id", OPTIONAL_VALUE },
+		{ "stream_id", OPTIONAL_VALUE },
+		{ "fields", ROOT_TYPE },
+		{ "context", ROOT_TYPE },
+		{ "loglevel", OPTIONAL_VALUE },
+		{ "model.emf.uri", OPTIONAL_VALUE },
+		{ "loglevel.identifier", OPTIONAL_VALUE },
+		{ "loglevel.value", OPTIONAL_VALUE },
+		{ 0 },
 	};
 	tsdl_event_class *event_class = arena_new(compiler->arena, tsdl_event_class, 1);
 	struct event_block *event = arena_new(&compiler->scratch, struct event_block, 1);
@@ -136,6 +146,8 @@ void compile_event(struct compiler *compiler, const struct specifier *block)
 						  CHECK_IGNORED_VALUE, &event_class->log_level);
 	event_class->has_log_level |=
 		value_signed(compiler, &known[LEVEL], CHECK_IGNORED_VALUE, &event_class->log_level);
+	if (!known[NAME].entry && !attributes.excused)
+		unportable(compiler, block->name->span, "an event without a name");
 	*event = (struct event_block){
 		.event_class = event_class,
 		.block = block,
@@ -157,8 +169,8 @@ void compile_callsite(struct compiler *compiler, const struct specifier *block)
 		ADDRESS
 	};
 	static const struct attribute_rule rules[] = {
-		{ "name", false }, { "func", false }, { "file", false },
-		{ "line", false }, { "ip", false },   { NULL, false },
+		{ "name", OPTIONAL_VALUE }, { "func", OPTIONAL_VALUE }, { "file", OPTIONAL_VALUE },
+		{ "line", OPTIONAL_VALUE }, { "ip", OPTIONAL_VALUE },   { 0 },
 	};
 	tsdl_callsite *callsite = arena_new(compiler->arena, tsdl_callsite, 1);
 	struct attributes attributes;

@@ -26,18 +26,19 @@ static struct roots roots_of(struct compiler *compiler, const tsdl_stream_class 
 	return roots;
 }
 
-static const tsdl_clock *stream_clock(const tsdl_stream_class *stream_class)
+static const tsdl_clock *stream_clock(struct compiler *compiler,
+				      const tsdl_stream_class *stream_class)
 {
-	const tsdl_clock *clock = first_clock(stream_class->event_header);
+	const tsdl_clock *clock = first_clock(compiler, stream_class->event_header);
 
-	clock = clock ? clock : first_clock(stream_class->packet_context);
-	return clock ? clock : first_clock(stream_class->common_context);
+	clock = clock ? clock : first_clock(compiler, stream_class->packet_context);
+	return clock ? clock : first_clock(compiler, stream_class->common_context);
 }
 
 static void bind_stream(struct compiler *compiler, tsdl_stream_class *stream_class)
 {
 	struct roots roots = roots_of(compiler, NULL);
-	const tsdl_clock *clock = stream_clock(stream_class);
+	const tsdl_clock *clock = stream_clock(compiler, stream_class);
 
 	stream_class->packet_context =
 		assign_roles(compiler,
@@ -50,7 +51,7 @@ static void bind_stream(struct compiler *compiler, tsdl_stream_class *stream_cla
 		TSDL_SCOPE_EVENT_HEADER, clock);
 	stream_class->common_context = bind_root(compiler, &roots, TSDL_SCOPE_COMMON_CONTEXT,
 						 stream_class->common_context);
-	stream_class->clock = stream_clock(stream_class);
+	stream_class->clock = stream_clock(compiler, stream_class);
 }
 
 static tsdl_span id_span(const struct entry *id, const struct specifier *block)
@@ -89,7 +90,7 @@ static void check_stream_id_field(struct compiler *compiler)
 	else if (first->id && streams->len == 1)
 		report(compiler, NEEDLESS_STREAM_ID, first->id->span,
 		       "the stream has an id, but the packet header has no 'stream_id' field; "
-		       "babeltrace refuses this");
+		       "babeltrace 1.5 refuses this");
 }
 
 static void add_stream(struct compiler *compiler, const struct stream_block *stream)
@@ -158,7 +159,7 @@ static void report_same_id(struct compiler *compiler, const struct event_block *
 				? "a second event of this stream has the id %" PRIu64
 				: "this event needs an 'id', as another of its stream has %" PRIu64,
 			rival->id),
-		 span_start(rival->span, "event"), "%s%s%s is declared here", name ? "'" : "",
+		 span_start(rival->span, "event"), "%s%.200s%s is declared here", name ? "'" : "",
 		 name ? name : "the other one", name ? "'" : "");
 }
 
@@ -183,9 +184,9 @@ static void add_event(struct compiler *compiler, const struct event_block *event
 	if (rival && !may_be_incomplete(compiler, "stream"))
 		report_same_id(compiler, event, rival);
 	if (!stream_class->clock)
-		stream_class->clock = first_clock(event_class->context);
+		stream_class->clock = first_clock(compiler, event_class->context);
 	if (!stream_class->clock)
-		stream_class->clock = first_clock(event_class->payload);
+		stream_class->clock = first_clock(compiler, event_class->payload);
 }
 
 void link_classes(struct compiler *compiler)

@@ -41,9 +41,15 @@ void compile_clock(struct compiler *compiler, const struct specifier *block)
 		ABSOLUTE
 	};
 	static const struct attribute_rule rules[] = {
-		{ "name", false },   { "uuid", false },      { "description", false },
-		{ "freq", false },   { "precision", false }, { "offset_s", false },
-		{ "offset", false }, { "absolute", false },  { NULL, false },
+		{ "name", REQUIRED_VALUE },
+		{ "uuid", OPTIONAL_VALUE },
+		{ "description", OPTIONAL_VALUE },
+		{ "freq", OPTIONAL_VALUE },
+		{ "precision", OPTIONAL_VALUE },
+		{ "offset_s", OPTIONAL_VALUE },
+		{ "offset", OPTIONAL_VALUE },
+		{ "absolute", OPTIONAL_VALUE },
+		{ 0 },
 	};
 	tsdl_clock *clock = arena_new(compiler->arena, tsdl_clock, 1);
 	struct attributes attributes;
@@ -65,6 +71,11 @@ void compile_clock(struct compiler *compiler, const struct specifier *block)
 	value_integer(compiler, &known[CYCLES], CHECK_INVALID_VALUE, &clock->offset_cycles,
 		      &clock->offset_cycles_is_negative);
 	value_boolean(compiler, &known[ABSOLUTE], CHECK_IGNORED_VALUE, &clock->is_absolute);
+	if (clock->offset_cycles_is_negative)
+		unportable(compiler, known[CYCLES].entry->span,
+			   "a negative 'offset'; 'offset_s' may be negative");
+	if (!known[FREQUENCY].entry && !attributes.excused)
+		unportable(compiler, block->name->span, "a clock without 'freq'");
 	if (require_attribute(compiler, &attributes, NAME, CHECK_MISSING_ATTRIBUTE, "monotonic") &&
 	    value_name(compiler, &known[NAME], CHECK_INVALID_VALUE, &clock->id)) {
 		clock->identity.name = clock->id;
@@ -92,8 +103,8 @@ static bool is_environment_entry(struct compiler *compiler, const struct entry *
 	if (value->kind == EXPRESSION_INTEGER &&
 	    !(value->is_negative && value->magnitude - 1 > INT64_MAX))
 		return true;
-	report_value(compiler, &(struct attribute){ name, entry, NULL }, CHECK_IGNORED_VALUE,
-		     "a 64-bit integer or a quoted string");
+	report_value(compiler, &(struct attribute){ .name = name, .entry = entry },
+		     CHECK_IGNORED_VALUE, "a 64-bit integer or a quoted string");
 	return false;
 }
 

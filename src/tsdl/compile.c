@@ -74,8 +74,8 @@ static enum keyword root_block(const struct entry *entry, const struct specifier
 							   : KEYWORD_NONE;
 }
 
-static void check_block_name(struct compiler *compiler, const struct entry *entry,
-			     const struct specifier *block)
+static void check_block_entry(struct compiler *compiler, const struct entry *entry,
+			      const struct specifier *block)
 {
 	const char *keyword = entry->left.specifiers->name->symbol->text;
 	tsdl_span rest = { block->span.end, entry->span.end };
@@ -100,6 +100,12 @@ static void compile_settings(struct compiler *compiler)
 		const struct specifier *block = NULL;
 		enum keyword keyword = root_block(entry, &block);
 
+		if (keyword) {
+			check_block_entry(compiler, entry, block);
+			/* From here on it is like any other block of its kind. */
+			((struct specifier *)block)->name = entry->left.specifiers->name;
+			((struct specifier *)block)->span.begin = entry->span.begin;
+		}
 		if (keyword == KEYWORD_CLOCK)
 			compile_clock(compiler, block);
 		else if (keyword == KEYWORD_ENV)
@@ -117,8 +123,6 @@ static void compile_root_entry(struct compiler *compiler, const struct entry *en
 	const struct specifier *block = NULL;
 	enum keyword keyword = root_block(entry, &block);
 
-	if (keyword)
-		check_block_name(compiler, entry, block);
 	if (keyword == KEYWORD_TRACE)
 		compile_trace(compiler, block);
 	else if (keyword == KEYWORD_STREAM)
@@ -138,7 +142,7 @@ static void require_trace_block(struct compiler *compiler)
 	if (!compiler->trace_block && !compiler->tree.is_abandoned &&
 	    !syntax_intern(&compiler->tree, "trace")->is_suspect)
 		report(compiler, MISSING_TRACE_BLOCK, ((tsdl_span){ 0, 0 }),
-		       "there is no trace block; the least one is "
+		       "there is no trace block; the smallest is "
 		       "'trace { major = 1; minor = 8; byte_order = le; };'");
 }
 
@@ -150,6 +154,7 @@ static void compiler_clear(struct compiler *compiler)
 	g_hash_table_unref(compiler->environment);
 	g_hash_table_unref(compiler->labels);
 	g_hash_table_unref(compiler->role_copies);
+	g_hash_table_unref(compiler->first_clocks);
 	g_ptr_array_unref(compiler->links);
 	g_ptr_array_unref(compiler->streams);
 	g_ptr_array_unref(compiler->events);
@@ -171,6 +176,7 @@ void compile_tsdl(tsdl_metadata *metadata)
 		.labels =
 			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
 		.role_copies = role_copies_new(),
+		.first_clocks = g_hash_table_new(NULL, NULL),
 		.links = g_ptr_array_new(),
 		.streams = g_ptr_array_new(),
 		.events = g_ptr_array_new(),

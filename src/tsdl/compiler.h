@@ -64,7 +64,8 @@ struct compiler {
 	GHashTable *environment;   /* name -> attribute */
 	GHashTable *labels;        /* an enumeration's mappings -> (label -> mapping) */
 	GHashTable *role_copies;
-	GPtrArray *links; /* every length and tag that names a field */
+	GHashTable *first_clocks; /* type -> clock */
+	GPtrArray *links;         /* every length and tag that names a field */
 	GPtrArray *streams, *events;
 	const struct specifier *trace_block;
 	const tsdl_clock *implicit_clock;
@@ -79,6 +80,7 @@ struct compiler {
 	model_report((compiler)->metadata, CHECK_##check, span, __VA_ARGS__)
 #define add_note(compiler, diagnostic, span, ...)                                                  \
 	diagnostic_add_note(diagnostic, &(compiler)->metadata->source, span, __VA_ARGS__)
+#define unportable(compiler, span, construct) syntax_unportable(&(compiler)->tree, span, construct)
 /* The arguments of "%.*s" for a part of the text. */
 #define SOURCE_OF(compiler, span)                                                                  \
 	(int)MIN((span).end - (span).begin, 200), (compiler)->metadata->source.text + (span).begin
@@ -143,13 +145,18 @@ enum {
 
 struct attribute_rule {
 	const char *name;
-	bool takes_type;
+	enum {
+		OPTIONAL_VALUE,
+		REQUIRED_VALUE,
+		ROOT_TYPE
+	} kind;
 };
 
 struct attribute {
 	const char *name;
 	const struct entry *entry; /* NULL if it is not given */
 	const tsdl_type *type;
+	const struct entry *misspelt; /* the first entry that was probably meant to be it */
 };
 
 struct attributes {
@@ -162,7 +169,7 @@ struct attributes {
 /* Compiles a block's declarations and sorts out its attributes. `rules` ends in a NULL name. */
 void read_attributes(struct compiler *compiler, const struct specifier *block,
 		     const struct attribute_rule *rules, struct attributes *attributes);
-/* Whether it is given; reports if not. */
+/* For each REQUIRED_VALUE. Returns whether it is given, and reports if not. */
 bool require_attribute(struct compiler *compiler, const struct attributes *attributes, size_t rule,
 		       enum check check, const char *example);
 const char *path_text(struct compiler *compiler, const struct expression *path);
@@ -255,7 +262,7 @@ GHashTable *role_copies_new(void);
 const tsdl_type *assign_roles(struct compiler *compiler, const tsdl_type *root, tsdl_scope scope,
 			      const tsdl_clock *stream_clock);
 /* The clock of the first mapped field in it, or NULL. `type` may be NULL. */
-const tsdl_clock *first_clock(const tsdl_type *type);
+const tsdl_clock *first_clock(struct compiler *compiler, const tsdl_type *type);
 
 /* draft.c: each returns whether it found, and reported, a construct of the 1.6 draft. */
 bool report_draft_block(struct compiler *compiler, const struct specifier *block);

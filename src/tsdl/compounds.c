@@ -125,12 +125,12 @@ static void compile_members(struct compiler *compiler, const struct body *body, 
 }
 
 static const tsdl_type *define(struct compiler *compiler, const struct specifier *specifier,
-			       tsdl_type *unsealed)
+			       tsdl_type *unsealed, bool is_sound)
 {
 	const tsdl_type *type = finish_type(compiler, unsealed);
 
 	/* What is left of it would only mislead. */
-	if (specifier->body->is_damaged)
+	if (!is_sound)
 		type = compiler->broken;
 	if (specifier->name)
 		declare_type(compiler, tagged_name(compiler, specifier), type,
@@ -167,13 +167,16 @@ const tsdl_type *compile_structure(struct compiler *compiler, const struct speci
 
 		if (!specifier->argument)
 			return named;
+		unportable(compiler, specifier->argument->span,
+			   "align() on a structure that is only named");
 		type = copy_named(compiler, specifier, named, TSDL_KIND_STRUCT);
 		if (!type)
 			return compiler->broken;
 	}
 	value_alignment(compiler, specifier->argument, &alignment);
 	type->declared_alignment = MAX(type->declared_alignment, alignment);
-	return specifier->body ? define(compiler, specifier, type) : finish_type(compiler, type);
+	return specifier->body ? define(compiler, specifier, type, !specifier->body->is_damaged)
+			       : finish_type(compiler, type);
 }
 
 static bool set_tag(struct compiler *compiler, tsdl_type *variant, const struct expression *tag)
@@ -190,24 +193,17 @@ static bool set_tag(struct compiler *compiler, tsdl_type *variant, const struct 
 static const tsdl_type *define_variant(struct compiler *compiler, const struct specifier *specifier)
 {
 	tsdl_type *type = new_type(compiler, TSDL_KIND_VARIANT, specifier->span);
+	size_t fatal_count = compiler->metadata->diagnostics->fatal_count;
 	bool is_sound = !specifier->body->is_damaged;
 
 	compile_members(compiler, specifier->body, type);
-	if (is_sound && !specifier->body->entries)
+	if (is_sound && !type->member_count &&
+	    fatal_count == compiler->metadata->diagnostics->fatal_count)
 		report(compiler, INVALID_VARIANT, specifier->body->span,
 		       "a variant needs at least one option");
-	else if (is_sound && !type->member_count)
-		report(compiler, INVALID_VARIANT, specifier->body->span,
-		       "this variant declares no option");
 	if (is_sound && specifier->argument)
 		is_sound = set_tag(compiler, type, specifier->argument);
-	if (is_sound || specifier->body->is_damaged)
-		return define(compiler, specifier, type);
-	type_seal(compiler->arena, type);
-	if (specifier->name)
-		declare_type(compiler, tagged_name(compiler, specifier), compiler->broken,
-			     specifier->name->span);
-	return compiler->broken;
+	return define(compiler, specifier, type, is_sound);
 }
 
 const tsdl_type *compile_variant(struct compiler *compiler, const struct specifier *specifier)

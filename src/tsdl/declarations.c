@@ -86,9 +86,15 @@ static const struct symbol *lookup_name(struct compiler *compiler, const struct 
 {
 	const struct symbol *symbol = spell_name(compiler, base, stars, true);
 
-	return !symbol || find_type_name(compiler, symbol)
-		       ? symbol
-		       : spell_name(compiler, base, stars, false);
+	if (!symbol || find_type_name(compiler, symbol))
+		return symbol;
+
+	const struct symbol *plain = spell_name(compiler, base, stars, false);
+
+	if (plain != symbol && find_type_name(compiler, plain))
+		unportable(compiler, base_span(base),
+			   "'const' unless it is part of an alias's name");
+	return plain;
 }
 
 static const tsdl_type *compile_block(struct compiler *compiler, const struct specifier *block)
@@ -165,6 +171,23 @@ static const tsdl_type *compile_run(struct compiler *compiler, const struct base
 	return type;
 }
 
+/* In "u8 a u8 b;", all but the last word look like the name of a type. */
+static bool lacks_semicolon(struct compiler *compiler, const struct base *base)
+{
+	const struct specifier *type = base->first, *member = type->next;
+
+	if (member == base->end || member->next == base->end || type->kind != SPECIFIER_WORD ||
+	    member->kind != SPECIFIER_WORD || keyword_of(member) ||
+	    (keyword_of(type) != KEYWORD_STRING && !find_type_name(compiler, type->name->symbol)))
+		return false;
+	member->name->symbol->is_suspect = true;
+	diagnostic_set_fix(report(compiler, SYNTAX,
+				  ((tsdl_span){ member->span.end, member->span.end }),
+				  "expected ';'"),
+			   ";");
+	return true;
+}
+
 static const tsdl_type *compile_base(struct compiler *compiler, const struct base *base)
 {
 	const struct specifier *only = NULL;
@@ -179,6 +202,8 @@ static const tsdl_type *compile_base(struct compiler *compiler, const struct bas
 
 	const struct symbol *name = lookup_name(compiler, base, NULL);
 
+	if (name && !find_type_name(compiler, name) && lacks_semicolon(compiler, base))
+		return compiler->broken;
 	return name ? use_type(compiler, name, base_span(base)) : compile_run(compiler, base);
 }
 
@@ -248,6 +273,16 @@ static void check_name(struct compiler *compiler, const struct word *name, bool 
 				   fix);
 }
 
+/* A declarator with a star, or without a name, goes over the declaration's words again. */
+static bool can_afford(struct compiler *compiler, const struct declaration_syntax *syntax,
+		       const struct declarator *declarator)
+{
+	uint32_t length = syntax->declarators->span.end - syntax->specifiers->span.begin;
+
+	return declarator == syntax->declarators || (declarator->name && !declarator->stars) ||
+	       spend(compiler, length / 64, declarator->span);
+}
+
 static void compile_alias(struct compiler *compiler, const struct entry *entry)
 {
 	const tsdl_type *type = compile_type(compiler, &entry->left);
@@ -256,7 +291,8 @@ static void compile_alias(struct compiler *compiler, const struct entry *entry)
 	for (const struct specifier *each = words.first; each; each = each->next)
 		if (keyword_of(each) > KEYWORD_CONST)
 			check_name(compiler, each->name, false);
-	for (const struct declarator *each = entry->right.declarators; each; each = each->next) {
+	for (const struct declarator *each = entry->right.declarators;
+	     each && can_afford(compiler, &entry->right, each); each = each->next) {
 		const struct symbol *name =
 			each->name && !each->stars
 				? each->name->symbol
@@ -334,7 +370,8 @@ void compile_declaration(struct compiler *compiler, const struct entry *entry, G
 	const struct word *first_name = split_name(compiler, &base, first);
 	bool is_typedef = has_typedef(&base);
 
-	for (const struct declarator *each = first; each; each = each->next) {
+	for (const struct declarator *each = first;
+	     each && can_afford(compiler, &entry->left, each); each = each->next) {
 		struct declared declared = { each == first ? first_name : each->name,
 					     apply_declarator(compiler, &base, each), each->width };
 

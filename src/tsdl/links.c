@@ -93,6 +93,9 @@ void bind_type(struct compiler *compiler, tsdl_type *type, const struct resoluti
 		bound->reference.target = NULL;
 	}
 	type->reference = &bound->reference;
+	if (resolution->outcome == OUTCOME_FOUND && resolution->skips_option)
+		unportable(compiler, bound->reference.span,
+			   "a path that crosses a variant without naming an option");
 	if (resolution->outcome == OUTCOME_FOUND && type->kind == TSDL_KIND_VARIANT)
 		select_options(compiler, type, bound->reference.target);
 }

@@ -66,6 +66,7 @@ struct resolution {
 	const tsdl_member *member; /* the latest one reached */
 	tsdl_reference reference;  /* if found */
 	bool depends_on_place;     /* it went through a member that encloses the place */
+	bool skips_option;         /* it crosses a variant without naming an option */
 	bool left_its_scope;       /* a relative path was found in an earlier root */
 };
 

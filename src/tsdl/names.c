@@ -93,11 +93,13 @@ void declare_type(struct compiler *compiler, const struct symbol *symbol, const 
 	g_ptr_array_add(compiler->metadata->declarations, declaration);
 }
 
-static const char *last_word(const char *name)
+/* "point" for "struct point". */
+static const char *untagged(const char *name)
 {
-	const char *space = strrchr(name, ' ');
+	bool is_tagged = g_str_has_prefix(name, "struct ") || g_str_has_prefix(name, "enum ") ||
+			 g_str_has_prefix(name, "variant ");
 
-	return space ? space + 1 : name;
+	return is_tagged ? strchr(name, ' ') + 1 : name;
 }
 
 /* The size that a name of <stdint.h>, or a short form such as u8, announces; or 0. */
@@ -124,8 +126,7 @@ static const char *nearest_type_name(struct compiler *compiler, const struct sym
 		for (const struct type_name *name = scope->names; name; name = name->next) {
 			if (!spelling_try(&spelling, name->symbol->text))
 				return spelling.best;
-			if (strcmp(last_word(name->symbol->text), last_word(symbol->text)) == 0 &&
-			    !strchr(name->symbol->text, '*'))
+			if (strcmp(untagged(name->symbol->text), untagged(symbol->text)) == 0)
 				return name->symbol->text;
 		}
 	return spelling.best;

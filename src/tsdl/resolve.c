@@ -55,6 +55,7 @@ static enum outcome descend_options(struct search *search, const tsdl_type *vari
 
 	if (outcome >= OUTCOME_WRONG_TYPE)
 		return outcome;
+	search->result.skips_option = true;
 	if (!spend(search->compiler, variant->member_count, link->first->reference.span))
 		return OUTCOME_SILENT;
 	for (size_t i = 0; i < variant->member_count; i++) {
@@ -112,7 +113,10 @@ static enum outcome follow(struct search *search, struct place start, struct pla
 
 		search->result.step = step;
 		if (start.frame->is_variant) {
-			step += index == start.index && step + 1 < link->path_length;
+			bool is_named = index == start.index && step + 1 < link->path_length;
+
+			search->result.skips_option |= !is_named;
+			step += is_named;
 			continue;
 		}
 		if (!member)

@@ -57,17 +57,20 @@ GHashTable *role_copies_new(void)
 	return g_hash_table_new(hash_copy, is_same_copy);
 }
 
-const tsdl_clock *first_clock(const tsdl_type *type)
+const tsdl_clock *first_clock(struct compiler *compiler, const tsdl_type *type)
 {
 	if (!type || !(type->content & HOLDS_CLOCK))
 		return NULL;
 	if (type->clock)
 		return type->clock;
 
-	const tsdl_clock *clock = first_clock(type->element);
+	const tsdl_clock *clock = g_hash_table_lookup(compiler->first_clocks, type);
 
+	if (!clock)
+		clock = first_clock(compiler, type->element);
 	for (size_t i = 0; !clock && i < type->member_count; i++)
-		clock = first_clock(type->members[i].type);
+		clock = first_clock(compiler, type->members[i].type);
+	g_hash_table_insert(compiler->first_clocks, (void *)type, (void *)clock);
 	return clock;
 }
 
@@ -135,7 +138,8 @@ static const tsdl_clock *guess_clock(struct compiler *compiler, const tsdl_membe
 
 	if (clock)
 		report(compiler, UNMAPPED_TIMESTAMP, member->span,
-		       "'%s' is mapped to no clock; its type should have 'map = clock.%s.value;'",
+		       "'%s' is mapped to no clock; its type should have 'map = "
+		       "clock.%.200s.value;'",
 		       member->declared_name, clock->id);
 	else
 		report(compiler, AMBIGUOUS_CLOCK, member->span,
@@ -161,6 +165,10 @@ static const tsdl_type *with_roles(struct compiler *compiler, const struct role_
 	roles = (wanted ? 0 : roles) | role_by_clock(setting->scope, member);
 	if ((roles & TIME_ROLES) && !clock)
 		clock = guess_clock(compiler, member, setting->clock);
+	if (roles == TSDL_ROLE_MAGIC && member != setting->type->members)
+		unportable(compiler, member->span, "a 'magic' that is not the first member");
+	if (clock && setting->clock && clock != setting->clock)
+		unportable(compiler, member->span, "two clocks in one stream");
 	if (!clock)
 		roles &= ~(unsigned)TIME_ROLES;
 	if (!roles || !spend(compiler, type->mapping_count, member->span))

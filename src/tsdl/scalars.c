@@ -109,9 +109,10 @@ const tsdl_type *compile_integer(struct compiler *compiler, const struct specifi
 		MAP
 	};
 	static const struct attribute_rule rules[] = {
-		{ "size", false },     { "align", false }, { "signed", false },
-		{ "encoding", false }, { "base", false },  { "byte_order", false },
-		{ "map", false },      { NULL, false },
+		{ "size", REQUIRED_VALUE },   { "align", OPTIONAL_VALUE },
+		{ "signed", OPTIONAL_VALUE }, { "encoding", OPTIONAL_VALUE },
+		{ "base", OPTIONAL_VALUE },   { "byte_order", OPTIONAL_VALUE },
+		{ "map", OPTIONAL_VALUE },    { 0 },
 	};
 	tsdl_type *type = new_type(compiler, TSDL_KIND_UNSIGNED, block->span);
 	struct attributes attributes;
@@ -134,6 +135,8 @@ const tsdl_type *compile_integer(struct compiler *compiler, const struct specifi
 	read_encoding(compiler, &known[ENCODING], type);
 	if (known[MAP].entry)
 		read_map(compiler, &known[MAP], type);
+	if (has_size && type->bits > 64)
+		unportable(compiler, known[SIZE].entry->span, "integers wider than 64 bits");
 	return has_size ? finish_type(compiler, type) : compiler->broken;
 }
 
@@ -146,8 +149,11 @@ const tsdl_type *compile_float(struct compiler *compiler, const struct specifier
 		ORDER
 	};
 	static const struct attribute_rule rules[] = {
-		{ "exp_dig", false },    { "mant_dig", false }, { "align", false },
-		{ "byte_order", false }, { NULL, false },
+		{ "exp_dig", REQUIRED_VALUE },
+		{ "mant_dig", REQUIRED_VALUE },
+		{ "align", OPTIONAL_VALUE },
+		{ "byte_order", OPTIONAL_VALUE },
+		{ 0 },
 	};
 	tsdl_type *type = new_type(compiler, TSDL_KIND_FLOAT, block->span);
 	struct attributes attributes;
@@ -164,6 +170,10 @@ const tsdl_type *compile_float(struct compiler *compiler, const struct specifier
 	read_layout(compiler, &attributes.known[ALIGN], &attributes.known[ORDER], type);
 	if (!has_exponent || !has_mantissa)
 		return compiler->broken;
+	if (!(type->exponent_bits == 8 && type->bits == 32) &&
+	    !(type->exponent_bits == 11 && type->bits == 64))
+		unportable(compiler, block->name->span,
+			   "floating point types other than C's float and double");
 	if (type->bits <= LIMIT_NUMBER_BITS)
 		return finish_type(compiler, type);
 	report(compiler, LIMIT, block->name->span,
@@ -173,7 +183,7 @@ const tsdl_type *compile_float(struct compiler *compiler, const struct specifier
 
 const tsdl_type *compile_string(struct compiler *compiler, const struct specifier *specifier)
 {
-	static const struct attribute_rule rules[] = { { "encoding", false }, { NULL, false } };
+	static const struct attribute_rule rules[] = { { "encoding", OPTIONAL_VALUE }, { 0 } };
 	tsdl_type *type = new_type(compiler, TSDL_KIND_STRING, specifier->span);
 	struct attributes attributes;
 

@@ -34,7 +34,7 @@ static void report_option(struct compiler *compiler, const tsdl_member *option,
 						? ""
 						: tag->mappings[i].label);
 	suggest(report(compiler, OPTION_WITHOUT_LABEL, option->span,
-		       "the option '%s' is never chosen, as the tag '%s' has no such label",
+		       "the option '%s' is never chosen, as the tag '%.200s' has no such label",
 		       option->declared_name, tag_name),
 		spelling.best);
 }
@@ -77,6 +77,9 @@ void select_options(struct compiler *compiler, tsdl_type *variant, const tsdl_ty
 
 		if (mapping && !spend(compiler, mapping->range_count - 1, variant->span))
 			return;
+		if (mapping && strcmp(mapping->label, option->declared_name) != 0)
+			unportable(compiler, option->span,
+				   "an option with an underscore that its label lacks");
 		option->ranges = mapping ? mapping->ranges : NULL;
 		option->range_count = mapping ? mapping->range_count : 0;
 		has_choice |= mapping != NULL;

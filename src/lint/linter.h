@@ -1,0 +1,30 @@
+/* The checks that work on the model. They never fail on a model that has errors. */
+#ifndef LINT_LINTER_H
+#define LINT_LINTER_H
+
+#include <inttypes.h>
+
+#include "model/model.h"
+
+struct linter {
+	const tsdl_metadata *metadata;
+	struct source_text *source;
+	tsdl_diagnostics *diagnostics;
+};
+
+#define lint_report(linter, check, span, ...)                                                      \
+	diagnostics_report((linter)->diagnostics, CHECK_##check, (linter)->source, span,           \
+			   __VA_ARGS__)
+
+/* Every type, whether an event uses it or not. */
+void lint_types(struct linter *linter);
+/* Clocks, stream classes and event classes. */
+void lint_classes(struct linter *linter);
+
+/*
+ * The trace directories in a folder, itself included, in the order of their paths. What stands in
+ * the way, and finding none, is added to `diagnostics`.
+ */
+GPtrArray *find_traces(const char *folder, tsdl_diagnostics *diagnostics);
+
+#endif

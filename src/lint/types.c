@@ -1,0 +1,206 @@
+/* The checks of single types. */
+#include "base/arithmetic.h"
+#include "lint/linter.h"
+
+struct walk {
+	struct linter *linter;
+	GHashTable *visited; /* types, and the mappings that their copies share */
+	GHashTable *said;    /* each copy of a type has the same spans: check and offset */
+	bool means_overlaps;
+};
+
+static bool is_new(struct walk *walk, enum check check, tsdl_span span)
+{
+	gint64 key = (gint64)check << 32 | span.begin;
+
+	return g_hash_table_add(walk->said, g_memdup2(&key, sizeof key));
+}
+
+static const char *name_of(const tsdl_member *member)
+{
+	return member->declared_name ? member->declared_name : "";
+}
+
+static void report_overlap(struct walk *walk, const tsdl_type *type, uint32_t one, uint32_t other,
+			   uint64_t key)
+{
+	const tsdl_mapping *first = &type->mappings[MIN(one, other)];
+	const tsdl_mapping *second = &type->mappings[MAX(one, other)];
+	uint64_t value = range_key(key, type->kind == TSDL_KIND_SIGNED);
+	bool is_negative = type->kind == TSDL_KIND_SIGNED && (int64_t)value < 0;
+
+	if (!is_new(walk, CHECK_OVERLAPPING_RANGES, second->span))
+		return;
+	diagnostic_add_note(
+		lint_report(walk->linter, OVERLAPPING_RANGES, second->span,
+			    "'%s' shares the value %s%" PRIu64 " with '%.200s'", second->label,
+			    is_negative ? "-" : "", is_negative ? 0 - value : value, first->label),
+		walk->linter->source, first->span, "'%.200s' is declared here", first->label);
+}
+
+static void check_overlaps(struct walk *walk, const tsdl_type *type)
+{
+	const struct indexed_range *furthest = NULL;
+
+	for (size_t i = 0; i < type->by_value.count; i++) {
+		const struct indexed_range *range = &type->by_value.ranges[i];
+
+		if (furthest && range->lower <= furthest->upper && range->owner != furthest->owner)
+			report_overlap(walk, type, furthest->owner, range->owner, range->lower);
+		if (!furthest || range->upper > furthest->upper)
+			furthest = range;
+	}
+}
+
+static bool chooses_option(const tsdl_type *variant, const tsdl_mapping *mapping)
+{
+	return !mapping->range_count ||
+	       range_index_find(&variant->by_value,
+				range_key(mapping->ranges[0].lower, variant->has_signed_ranges),
+				0) != NO_OWNER;
+}
+
+static bool has_idle_option(const tsdl_type *variant)
+{
+	for (size_t i = 0; i < variant->member_count; i++)
+		if (!variant->members[i].range_count)
+			return true;
+	return false;
+}
+
+static void check_labels(struct walk *walk, const tsdl_type *variant)
+{
+	const tsdl_reference *reference = variant->reference;
+	const tsdl_type *tag = reference ? reference->target : NULL;
+
+	/* A slip in one name leaves both an option and a label alone, and is reported once. */
+	if (!tag || !kind_is_integer(tag->kind) || !variant->member_count ||
+	    has_idle_option(variant))
+		return;
+	for (size_t i = 0; i < tag->mapping_count; i++) {
+		const tsdl_mapping *mapping = &tag->mappings[i];
+
+		if (chooses_option(variant, mapping))
+			continue;
+		if (is_new(walk, CHECK_LABEL_WITHOUT_OPTION, reference->span))
+			diagnostic_add_note(
+				lint_report(walk->linter, LABEL_WITHOUT_OPTION, reference->span,
+					    "this variant has no option for the label '%s'",
+					    mapping->label),
+				walk->linter->source, mapping->span, "the label is declared here");
+		return;
+	}
+}
+
+static void check_names(struct walk *walk, const tsdl_type *type)
+{
+	for (size_t i = 0; i < type->member_count; i++) {
+		const tsdl_member *member = &type->members[i];
+		const tsdl_member *rival =
+			*name_of(member) == '_' && member->name == member->declared_name
+				? type_find_declared(type, member->name + 1)
+				: NULL;
+
+		if (rival && is_new(walk, CHECK_NAME_CLASH, member->span))
+			diagnostic_add_note(
+				lint_report(walk->linter, NAME_CLASH, member->span,
+					    "without its underscore, '%s' is named like "
+					    "another member, so it keeps it",
+					    member->name),
+				walk->linter->source, rival->span, "'%s' is declared here",
+				rival->declared_name);
+	}
+}
+
+/* The number with which a type starts or ends, if that is certain. */
+static const tsdl_type *edge_of(const tsdl_type *type, bool is_end)
+{
+	for (;;) {
+		if (type->kind == TSDL_KIND_ARRAY && type->length)
+			type = type->element;
+		else if (type->kind == TSDL_KIND_STRUCT && type->member_count)
+			type = type->members[is_end ? type->member_count - 1 : 0].type;
+		else
+			return kind_is_number(type->kind) ? type : NULL;
+	}
+}
+
+static const char *order_name(const tsdl_type *type)
+{
+	return type->byte_order == TSDL_BIG_ENDIAN ? "big-endian" : "little-endian";
+}
+
+static void check_byte_orders(struct walk *walk, const tsdl_type *type)
+{
+	const tsdl_type *last = NULL;
+	uint64_t bit = 0; /* within its byte */
+
+	for (size_t i = 0; i < type->member_count; i++) {
+		const tsdl_member *member = &type->members[i];
+		uint64_t start = align_up(bit + member->gap, member->type->alignment);
+		const tsdl_type *first = start < 8 && start ? edge_of(member->type, false) : NULL;
+
+		if (first && last && first->byte_order != last->byte_order &&
+		    is_new(walk, CHECK_BYTE_ORDER_CHANGE, member->span))
+			lint_report(walk->linter, BYTE_ORDER_CHANGE, member->span,
+				    "'%s' is %s, but starts %" PRIu64
+				    " bits into a byte that a %s field began",
+				    name_of(member), order_name(first), start, order_name(last));
+		bit = member->type->is_static ? (start + member->type->size) % 8 : 0;
+		last = bit ? edge_of(member->type, true) : NULL;
+	}
+}
+
+static void visit(struct walk *walk, const tsdl_type *type)
+{
+	if (!type || (!kind_is_compound(type->kind) && !type->mapping_count) ||
+	    !g_hash_table_add(walk->visited,
+			      type->mapping_count ? (void *)type->mappings : (void *)type))
+		return;
+	if (kind_is_integer(type->kind) && !walk->means_overlaps)
+		check_overlaps(walk, type);
+	if (type->kind == TSDL_KIND_VARIANT)
+		check_labels(walk, type);
+	if (type->kind == TSDL_KIND_STRUCT)
+		check_byte_orders(walk, type);
+	if (walk->linter->metadata->format == TSDL_FORMAT_CTF1)
+		check_names(walk, type);
+	visit(walk, type->element);
+	for (size_t i = 0; i < type->member_count; i++)
+		visit(walk, type->members[i].type);
+}
+
+/* LTTng and barectf let a program give a value several labels, and make no tag of those. */
+static bool offers_overlaps(const tsdl_metadata *metadata)
+{
+	const tsdl_attribute *tracer = attribute_find(metadata->environment, "tracer_name");
+
+	return tracer && tracer->text &&
+	       (g_str_has_prefix(tracer->text, "lttng") || g_str_equal(tracer->text, "barectf"));
+}
+
+void lint_types(struct linter *linter)
+{
+	const tsdl_metadata *metadata = linter->metadata;
+	g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) said =
+		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	struct walk walk = { linter, visited, said, offers_overlaps(metadata) };
+
+	visit(&walk, metadata->packet_header);
+	for (unsigned i = 0; i < metadata->stream_classes->len; i++) {
+		const tsdl_stream_class *stream_class = metadata->stream_classes->pdata[i];
+
+		visit(&walk, stream_class->packet_context);
+		visit(&walk, stream_class->event_header);
+		visit(&walk, stream_class->common_context);
+	}
+	for (unsigned i = 0; i < metadata->event_classes->len; i++) {
+		const tsdl_event_class *event_class = metadata->event_classes->pdata[i];
+
+		visit(&walk, event_class->context);
+		visit(&walk, event_class->payload);
+	}
+	for (unsigned i = 0; i < metadata->declarations->len; i++)
+		visit(&walk, ((const struct declaration *)metadata->declarations->pdata[i])->type);
+}
