@@ -1,0 +1,28 @@
+libinternal_la_SOURCES += \
+	src/ctf2/compile.c \
+	src/ctf2/compile.h \
+	src/ctf2/compiler.h \
+	src/ctf2/conventions.c \
+	src/ctf2/field_classes.c \
+	src/ctf2/fragments.c \
+	src/ctf2/json.c \
+	src/ctf2/json.h \
+	src/ctf2/locations.c \
+	src/ctf2/object.c \
+	src/ctf2/proposal.c \
+	src/ctf2/proposal_binding.c \
+	src/ctf2/proposal_tags.c \
+	src/ctf2/proposal_types.c \
+	src/ctf2/ranges.c \
+	src/ctf2/uses.c \
+	src/ctf2/values.c \
+	src/ctf2/vocabulary.c \
+	src/ctf2/vocabulary.h
+
+tsdl_SOURCES +=
+
+tests_unit_run_SOURCES +=
+
+TESTS +=
+
+EXTRA_DIST +=

@@ -6,9 +6,15 @@ libinternal_la_SOURCES += \
 	src/model/model.h \
 	src/model/range_index.c \
 	src/model/range_index.h \
+	src/model/slip.c \
+	src/model/slip.h \
+	src/model/trail.c \
+	src/model/trail.h \
 	src/model/type.c \
 	src/model/type.h \
-	src/model/type_accessors.c
+	src/model/type_accessors.c \
+	src/model/uuid.c \
+	src/model/uuid.h
 
 pkginclude_HEADERS += \
 	include/tsdl/attribute.h \
