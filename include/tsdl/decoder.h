@@ -30,7 +30,7 @@ TSDL_API void tsdl_decoder_set_decryptor(tsdl_decoder *decoder, const tsdl_decry
 
 /*
  * Lends the stream's next bytes, in a piece of any size. They must stay valid until a step yields
- * TSDL_STEP_AGAIN or the next piece is fed.
+ * TSDL_STEP_AGAIN, or until the next call of this function returns.
  */
 TSDL_API void tsdl_decoder_feed(tsdl_decoder *decoder, const void *bytes, size_t size);
 /* Says that no more bytes will come, which makes an unfinished event or packet an error. */

@@ -38,6 +38,7 @@ pkginclude_HEADERS += \
 	include/tsdl/diagnostic.h \
 	include/tsdl/enums.h \
 	include/tsdl/event.h \
+	include/tsdl/export.h \
 	include/tsdl/field.h \
 	include/tsdl/metadata.h \
 	include/tsdl/reader.h \

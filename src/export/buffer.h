@@ -37,6 +37,16 @@ static inline char *buffer_reserve(struct buffer *buffer, size_t size)
 	return buffer->next;
 }
 
+/* The same for a loop that keeps `next` to itself. */
+static inline char *buffer_reserve_at(struct buffer *buffer, char *next, size_t size)
+{
+	if (G_LIKELY((size_t)(buffer->end - next) >= size))
+		return next;
+	buffer->next = next;
+	buffer_make_room(buffer, size);
+	return buffer->next;
+}
+
 static inline void buffer_put(struct buffer *buffer, const char *text, size_t length)
 {
 	if (G_UNLIKELY((size_t)(buffer->end - buffer->next) < length)) {

@@ -72,6 +72,12 @@ static size_t escape_character(struct buffer *buffer, const char *text, size_t l
 	return count;
 }
 
+/* Returns how many of the block's leading bytes are plain. */
+static ALWAYS_INLINE unsigned copy_plain_block(char *out, const char *text, bool is_json)
+{
+	return __builtin_ctz(copy_block(out, text, is_json) | 1 << ESCAPE_BLOCK);
+}
+
 static ALWAYS_INLINE size_t copy_plain(char *out, const char *text, size_t length, bool is_json)
 {
 	size_t done = 0;

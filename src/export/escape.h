@@ -19,8 +19,8 @@ enum {
 	ESCAPE_BLOCK = 16
 };
 
-/* Copies a block, and returns how many of its leading bytes need no escape and are not NUL. */
-static inline unsigned copy_plain_block(char *out, const char *text, bool is_json)
+/* Copies a block, and returns a bit for each of its bytes that is NUL or may need an escape. */
+static inline unsigned copy_block(char *out, const char *text, bool is_json)
 {
 #ifdef __SSE2__
 	__m128i block = _mm_loadu_si128((const __m128i *)text);
@@ -35,19 +35,19 @@ static inline unsigned copy_plain_block(char *out, const char *text, bool is_jso
 		special = _mm_or_si128(special, _mm_cmpeq_epi8(block, _mm_set1_epi8('\'')));
 		special = _mm_or_si128(special, _mm_cmpeq_epi8(block, _mm_set1_epi8('?')));
 	}
-	return __builtin_ctz(_mm_movemask_epi8(special) | 1 << ESCAPE_BLOCK);
+	return _mm_movemask_epi8(special);
 #else
-	unsigned count = 0;
+	unsigned special = 0;
 
-	for (; count < ESCAPE_BLOCK; count++) {
-		unsigned char byte = text[count];
+	memcpy(out, text, ESCAPE_BLOCK);
+	for (unsigned i = 0; i < ESCAPE_BLOCK; i++) {
+		unsigned char byte = text[i];
 
-		if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\' ||
-		    (!is_json && (byte == '\'' || byte == '?')))
-			break;
-		out[count] = (char)byte;
+		special |= (unsigned)(byte < ' ' || byte > '~' || byte == '"' || byte == '\\' ||
+				      (!is_json && (byte == '\'' || byte == '?')))
+			   << i;
 	}
-	return count;
+	return special;
 #endif
 }
 

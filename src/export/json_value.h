@@ -6,7 +6,12 @@
 
 #include "export/buffer.h"
 
+struct template_builder;
+
 /* Members that only hold roles are left out. An absent field is null. */
 void put_json_value(struct buffer *out, const tsdl_field *field);
+/* The same into a template, if `builder` is not NULL. */
+void build_json_value(struct buffer *out, const tsdl_field *field,
+		      struct template_builder *builder);
 
 #endif

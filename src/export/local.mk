@@ -3,4 +3,14 @@ libinternal_la_SOURCES += \
 	src/export/buffer.h \
 	src/export/escape.c \
 	src/export/escape.h \
-	src/export/json_value.h
+	src/export/json_value.c \
+	src/export/json_value.h \
+	src/export/jsonl.c \
+	src/export/lines.c \
+	src/export/lines.h \
+	src/export/slices.c \
+	src/export/template.c \
+	src/export/text.c \
+	src/export/text.h \
+	src/export/text_time.c \
+	src/export/text_value.c

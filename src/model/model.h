@@ -46,6 +46,8 @@ struct tsdl_stream_class {
 	const tsdl_type *common_context;
 	const tsdl_clock *clock; /* the one that times its events, or NULL */
 	bool clock_carries;      /* from packet to packet; otherwise it restarts at 0 */
+	uint64_t header_overlap; /* the last bits of the event header that the next root reads again
+				  */
 	bool is_implicit;
 	const tsdl_attribute *attributes;
 	const tsdl_metadata *metadata; /* set by model_add_stream_class() */

@@ -85,6 +85,9 @@ static void seal_number(tsdl_type *type)
 {
 	type->is_static = type->extent == TSDL_EXTENT_FIXED;
 	type->size = type->bits;
+	type->is_plain = type->is_static && type->bits && type->bits <= 64 &&
+			 !type->reverses_bits && !type->swaps_halves;
+	type->value_mask = type->kind == TSDL_KIND_SIGNED ? UINT64_MAX : low_mask(type->bits);
 	if (!type->is_static)
 		type->alignment = MAX(type->alignment, 8);
 	if (type->bits % 8)
@@ -108,6 +111,8 @@ static void seal_bytes(tsdl_type *type)
 
 	type->alignment = MAX(type->alignment, byte_alignment);
 	seal_repetition(type, 8, byte_alignment);
+	if (type->is_static && type->length % code_unit_bytes(type->encoding))
+		type->content |= HOLDS_PARTIAL_UNIT;
 }
 
 static void seal_array(tsdl_type *type)
@@ -118,7 +123,8 @@ static void seal_array(tsdl_type *type)
 	if (!element->is_static)
 		return;
 	seal_repetition(type, element->size, element->alignment);
-	type->empty_count = saturating_multiply(type->length, element->empty_count);
+	type->empty_count =
+		saturating_multiply(type->length, element->empty_count + !element->size);
 }
 
 static void seal_members(tsdl_type *type)
@@ -136,7 +142,10 @@ static void seal_members(tsdl_type *type)
 			align_up(saturating_add(type->size, member->gap), member->type->alignment));
 		type->is_static = member->type->is_static;
 		type->size = saturating_add(member->offset, member->type->size);
-		type->empty_count = saturating_add(type->empty_count, member->type->empty_count);
+		type->empty_count = saturating_add(
+			type->empty_count,
+			member->type->empty_count +
+				(member->type->kind != TSDL_KIND_ARRAY && !member->type->size));
 	}
 	type->size = saturating_add(type->size, type->tail_gap);
 }
@@ -145,7 +154,7 @@ void type_seal(struct arena *arena, tsdl_type *type)
 {
 	type->alignment = saturate(MAX(type->declared_alignment, 1));
 	type->size = type->stride = type->empty_count = 0;
-	type->is_static = false;
+	type->is_static = type->is_plain = false;
 	type->depth = 1;
 	type->reach =
 		type->reference && !type->reference->is_absolute ? type->reference->up + 1 : 0;
@@ -168,12 +177,14 @@ void type_seal(struct arena *arena, tsdl_type *type)
 	else
 		seal_members(type);
 
+	if (!type->clock && !type->member_count &&
+	    (!type->element || type->kind == TSDL_KIND_STRING))
+		type->content |= HOLDS_UNCLOCKED_VALUE;
 	if (type->roles)
-		type->content = (type->content | HOLDS_ROLE) & ~HOLDS_PLAIN_VALUE;
+		type->content =
+			(type->content | HOLDS_ROLE) & ~(HOLDS_PLAIN_VALUE | HOLDS_UNCLOCKED_VALUE);
 	if (!type->is_static)
 		type->size = type->empty_count = 0;
-	else if (!type->size)
-		type->empty_count = saturating_add(type->empty_count, 1);
 	index_values(arena, type);
 	index_names(arena, type);
 }

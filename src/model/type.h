@@ -79,6 +79,8 @@ enum type_content {
 	/* A fixed-length number that can end, or start, inside a byte. Shift by the byte order. */
 	HOLDS_ODD_SIZE = 1 << 4,
 	HOLDS_ODD_START = 1 << 6,
+	HOLDS_UNCLOCKED_VALUE = 1 << 9, /* a plain value without a clock, or an empty structure */
+	HOLDS_PARTIAL_UNIT = 1 << 8,    /* a string whose length is no multiple of its code unit */
 };
 
 struct tsdl_type {
@@ -95,6 +97,7 @@ struct tsdl_type {
 	uint32_t exponent_bits;
 	tsdl_byte_order byte_order;
 	bool reverses_bits;  /* the bit order is not the byte order's own */
+	bool swaps_halves;   /* 64 bits stored as two 32-bit numbers, the high one first */
 	bool is_enumeration; /* shown with labels; true for every bit map */
 	uint8_t base;        /* 2, 8, 10 or 16; 0 means 10 */
 	/*
@@ -127,10 +130,12 @@ struct tsdl_type {
 
 	/* Set by type_seal(). */
 	uint64_t alignment;
+	bool is_plain;       /* a number of at most 64 bits that one load_bits() reads */
+	uint64_t value_mask; /* if plain: the bits to keep of its sign-extended value */
 	bool is_static;  /* every field in it has a size and an offset that the metadata fixes */
 	uint64_t size;   /* in bits, if static; at most SATURATED */
 	uint64_t stride; /* bits between the static elements of an array, or a string's bytes */
-	uint64_t empty_count; /* if static: the fields in it, and itself, that occupy no bits */
+	uint64_t empty_count; /* if static: the elements and structures in it that occupy no bits */
 	uint32_t depth;       /* 1 for a type without children */
 	uint32_t reach; /* how many structures around it its relative references need: 0 if none */
 	unsigned content;                /* enum type_content */
@@ -162,6 +167,11 @@ static inline bool kind_is_integer(tsdl_kind kind)
 static inline bool kind_is_compound(tsdl_kind kind)
 {
 	return kind >= TSDL_KIND_STRUCT;
+}
+
+static inline unsigned code_unit_bytes(tsdl_encoding encoding)
+{
+	return encoding >= TSDL_ENCODING_UTF32_LE ? 4 : encoding >= TSDL_ENCODING_UTF16_LE ? 2 : 1;
 }
 
 /* Outputs leave out the fields that have a role, and what only holds such fields. */

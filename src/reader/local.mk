@@ -1,0 +1,21 @@
+libinternal_la_SOURCES += \
+	src/reader/catalog.c \
+	src/reader/catalog.h \
+	src/reader/contents.c \
+	src/reader/count.c \
+	src/reader/cursor.c \
+	src/reader/cursor.h \
+	src/reader/follow.c \
+	src/reader/jobs.c \
+	src/reader/merge.c \
+	src/reader/merge.h \
+	src/reader/reader.c \
+	src/reader/reader.h \
+	src/reader/reporter.c \
+	src/reader/reporter.h \
+	src/reader/selection.c \
+	src/reader/selection.h \
+	src/reader/settings.c \
+	src/reader/streams.c \
+	src/reader/times.c \
+	src/reader/traces.c

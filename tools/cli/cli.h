@@ -25,6 +25,8 @@ enum status command_print(int argc, char **argv);
  */
 bool parse_options(int *argc, char ***argv, const char *operands, const char *summary,
 		   const GOptionEntry *entries, const GOptionEntry *more);
+/* Frees the values that parsing stored in the entries' variables. */
+void free_options(const GOptionEntry *entries);
 enum status usage_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Whether the descriptor is a terminal that wants colour. */

@@ -47,6 +47,16 @@ bool parse_options(int *argc, char ***argv, const char *operands, const char *su
 	return true;
 }
 
+void free_options(const GOptionEntry *entries)
+{
+	for (; entries->long_name; entries++) {
+		if (entries->arg == G_OPTION_ARG_FILENAME)
+			g_free(*(char **)entries->arg_data);
+		else if (entries->arg == G_OPTION_ARG_FILENAME_ARRAY)
+			g_strfreev(*(char ***)entries->arg_data);
+	}
+}
+
 bool wants_color(int descriptor)
 {
 	const char *no_color = getenv("NO_COLOR");

@@ -1,0 +1,150 @@
+/* The public face of events and packets. */
+#include <tsdl/reader.h>
+
+#include "decode/packet.h"
+
+const tsdl_event_class *tsdl_event_get_class(const tsdl_event *event)
+{
+	return event->event_class;
+}
+
+const char *tsdl_event_name(const tsdl_event *event)
+{
+	const char *name = event->event_class ? event->event_class->identity.name : NULL;
+
+	return name ? name : "";
+}
+
+bool tsdl_event_time(const tsdl_event *event, int64_t *ns)
+{
+	return event_time(event, ns);
+}
+
+bool tsdl_event_cycles(const tsdl_event *event, uint64_t *cycles)
+{
+	if (!event->packet->program->time.clock)
+		return false;
+	*cycles = event->cycles;
+	return true;
+}
+
+const tsdl_packet *tsdl_event_packet(const tsdl_event *event)
+{
+	return event->packet;
+}
+
+uint64_t tsdl_event_position(const tsdl_event *event)
+{
+	for (int scope = TSDL_SCOPE_EVENT_HEADER; scope < SCOPE_COUNT; scope++) {
+		tsdl_field root = tsdl_event_scope(event, scope);
+
+		if (root.type)
+			return root.position;
+	}
+	return event->start;
+}
+
+uint64_t tsdl_event_size(const tsdl_event *event)
+{
+	return event->end - MIN(tsdl_event_position(event), event->end);
+}
+
+/* The quick path reads no more of a header than its id and time; it has proved the rest sound. */
+static NEVER_INLINE tsdl_field header_scope(tsdl_event *event)
+{
+	if (event->header_start != event->start) {
+		struct skim skim = {
+			.view = &event->header,
+			.packet = event->packet,
+			.event = event,
+			.limit = NO_SIZE,
+			.position = event->start,
+		};
+
+		event->header_start = event->start;
+		skim_run(&skim, event->packet->program->event_header);
+	}
+	return view_root(&event->header, TSDL_SCOPE_EVENT_HEADER);
+}
+
+tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope)
+{
+	if (G_LIKELY(scope > TSDL_SCOPE_EVENT_HEADER))
+		return view_root(&event->body, scope);
+	if (scope == TSDL_SCOPE_EVENT_HEADER)
+		return header_scope((tsdl_event *)event);
+	return tsdl_packet_scope(event->packet, scope);
+}
+
+tsdl_field tsdl_packet_scope(const tsdl_packet *packet, tsdl_scope scope)
+{
+	return view_root(scope == TSDL_SCOPE_PACKET_HEADER ? &packet->header : &packet->context,
+			 scope);
+}
+
+const tsdl_stream_class *tsdl_packet_stream_class(const tsdl_packet *packet)
+{
+	return packet->program ? packet->program->stream_class : NULL;
+}
+
+const tsdl_stream *tsdl_packet_stream(const tsdl_packet *packet)
+{
+	return packet->origin.stream;
+}
+
+const char *tsdl_packet_file(const tsdl_packet *packet)
+{
+	return packet->origin.path;
+}
+
+const char *tsdl_packet_file_name(const tsdl_packet *packet)
+{
+	return packet->origin.file_name;
+}
+
+const char *tsdl_packet_trace_name(const tsdl_packet *packet)
+{
+	return packet->origin.trace_name;
+}
+
+uint64_t tsdl_packet_number(const tsdl_packet *packet)
+{
+	return packet->number;
+}
+
+uint64_t tsdl_packet_offset(const tsdl_packet *packet)
+{
+	return packet->offset;
+}
+
+static bool stated(const tsdl_packet *packet, tsdl_role role, uint64_t *value)
+{
+	if (packet->effects.roles & role)
+		*value = role_value(&packet->effects, role);
+	return packet->effects.roles & role;
+}
+
+bool tsdl_packet_size(const tsdl_packet *packet, uint64_t *bits)
+{
+	return stated(packet, TSDL_ROLE_PACKET_SIZE, bits);
+}
+
+bool tsdl_packet_content_size(const tsdl_packet *packet, uint64_t *bits)
+{
+	return stated(packet, TSDL_ROLE_CONTENT_SIZE, bits);
+}
+
+bool tsdl_packet_sequence_number(const tsdl_packet *packet, uint64_t *number)
+{
+	return stated(packet, TSDL_ROLE_SEQUENCE_NUMBER, number);
+}
+
+bool tsdl_packet_begin_time(const tsdl_packet *packet, int64_t *ns)
+{
+	return packet->tally.has_begin && packet_time(packet, packet->tally.begin, ns);
+}
+
+bool tsdl_packet_end_time(const tsdl_packet *packet, int64_t *ns)
+{
+	return packet->tally.has_end && packet_time(packet, packet->tally.end, ns);
+}

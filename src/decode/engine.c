@@ -1,0 +1,199 @@
+#include "decode/engine.h"
+
+#include "base/arithmetic.h"
+
+/* Ids are looked up in a table while that stays about this dense. */
+enum {
+	SPARE_IDS = 4096,
+	IDS_PER_CLASS = 8,
+	NARROWEST_SUSPECT_CLOCK = 16
+};
+
+static void free_stream_program(void *data)
+{
+	struct stream_program *stream = data;
+
+	g_free(stream->classes);
+	g_free(stream);
+}
+
+static void find_magic(struct engine *engine, const tsdl_type *header)
+{
+	for (size_t i = 0; header && i < header->member_count; i++) {
+		const tsdl_member *member = &header->members[i];
+		const tsdl_type *type = member->type;
+
+		if (!(type->roles & TSDL_ROLE_MAGIC) || !type->is_plain || type->bits != 32 ||
+		    !member->has_offset || member->offset % 8 || member->offset > 8 * 1024)
+			continue;
+		guint32 stored = type->byte_order == TSDL_BIG_ENDIAN ? GUINT32_TO_BE(PACKET_MAGIC)
+								     : GUINT32_TO_LE(PACKET_MAGIC);
+
+		engine->has_magic = true;
+		engine->magic_offset = member->offset / 8;
+		memcpy(engine->magic, &stored, MAGIC_SIZE);
+		return;
+	}
+}
+
+struct engine *engine_new(tsdl_metadata *metadata, int64_t shift_ns, const int64_t *origin_ns,
+			  const tsdl_decryptor *decryptor)
+{
+	struct engine *engine = g_new0(struct engine, 1);
+
+	engine->metadata = metadata;
+	engine->shift_ns = shift_ns;
+	engine->origin_ns = origin_ns;
+	if (decryptor)
+		engine->decryptor = *decryptor;
+	program_store_init(&engine->store, metadata);
+	engine->packet_header = program_compile(&engine->store, TSDL_SCOPE_PACKET_HEADER,
+						&metadata->packet_header, 1, NULL);
+	engine->stream_programs = g_hash_table_new_full(NULL, NULL, NULL, free_stream_program);
+	engine->bodies = g_hash_table_new(NULL, NULL);
+	find_magic(engine, metadata->packet_header);
+	return engine;
+}
+
+void engine_free(struct engine *engine)
+{
+	if (!engine)
+		return;
+	g_hash_table_unref(engine->stream_programs);
+	g_hash_table_unref(engine->bodies);
+	g_clear_pointer(&engine->only_events, g_hash_table_unref);
+	program_store_clear(&engine->store);
+	g_free(engine);
+}
+
+void engine_update(struct engine *engine, tsdl_metadata *metadata)
+{
+	engine->metadata = metadata;
+	g_clear_pointer(&engine->only_events, g_hash_table_unref);
+}
+
+/* A small step back looks like a step forward by almost a whole period of a narrow timestamp. */
+static uint64_t calm_delta(const struct header_shape *shape)
+{
+	uint64_t mask = shape->time.mask;
+
+	if (mask == UINT64_MAX)
+		return INT64_MAX;
+	if (shape->has_long_form || mask < low_mask(NARROWEST_SUSPECT_CLOCK))
+		return mask;
+	return mask - (mask >> 10);
+}
+
+static struct stream_program *compile_stream(struct engine *engine,
+					     const tsdl_stream_class *stream_class)
+{
+	struct stream_program *stream = g_new0(struct stream_program, 1);
+
+	stream->stream_class = stream_class;
+	stream->packet_context =
+		program_compile(&engine->store, TSDL_SCOPE_PACKET_CONTEXT,
+				&stream_class->packet_context, 1, engine->metadata->packet_header);
+	stream->event_header = program_compile(&engine->store, TSDL_SCOPE_EVENT_HEADER,
+					       &stream_class->event_header, 1, NULL);
+	stream->shape = header_shape_of(stream_class);
+	stream->shape.is_recognised &= !stream->event_header->checks_byte_order;
+	stream->calm_delta = calm_delta(&stream->shape);
+	time_base_init(&stream->time, stream_class->clock, engine->shift_ns);
+	return stream;
+}
+
+struct stream_program *engine_stream_program(struct engine *engine, bool has_id, uint64_t id)
+{
+	const tsdl_metadata *metadata = engine->metadata;
+	bool picks = !has_id && metadata->picks_only_class && metadata->stream_classes->len == 1;
+	const tsdl_stream_class *stream_class =
+		picks ? metadata->stream_classes->pdata[0] : model_find_stream_class(metadata, id);
+
+	if (!stream_class)
+		return NULL;
+	struct stream_program *stream = g_hash_table_lookup(engine->stream_programs, stream_class);
+
+	if (!stream) {
+		stream = compile_stream(engine, stream_class);
+		g_hash_table_insert(engine->stream_programs, (void *)stream_class, stream);
+	}
+	return stream;
+}
+
+static const tsdl_event_class *only_event(struct engine *engine,
+					  const tsdl_stream_class *stream_class)
+{
+	const GPtrArray *classes = engine->metadata->event_classes;
+
+	if (!engine->only_events) {
+		engine->only_events = g_hash_table_new(NULL, NULL);
+		for (guint i = 0; i < classes->len; i++) {
+			tsdl_event_class *event_class = classes->pdata[i];
+			void *key = (void *)event_class->stream_class;
+
+			g_hash_table_insert(engine->only_events, key,
+					    g_hash_table_contains(engine->only_events, key)
+						    ? NULL
+						    : event_class);
+		}
+	}
+	return g_hash_table_lookup(engine->only_events, stream_class);
+}
+
+const tsdl_event_class *engine_event_class(struct engine *engine,
+					   const struct stream_program *stream, bool has_id,
+					   uint64_t id)
+{
+	const tsdl_event_class *event_class =
+		model_find_event_class(engine->metadata, stream->stream_class->id, id);
+
+	if (!event_class && !has_id && engine->metadata->picks_only_class)
+		return only_event(engine, stream->stream_class);
+	return event_class;
+}
+
+static void open_quick_path(const struct engine *engine, struct stream_program *stream,
+			    const tsdl_event_class *event_class, const struct program *body,
+			    uint64_t id)
+{
+	const struct instruction *first = body->block.code;
+	uint64_t most = SPARE_IDS + IDS_PER_CLASS * (uint64_t)engine->metadata->event_classes->len;
+
+	most = MIN(most, stream->shape.id_limit);
+	if (id >= most || body->refusal || body->has_effects)
+		return;
+	if (id >= stream->class_count) {
+		uint64_t count = MIN(2 * id + 1, most);
+
+		stream->classes = g_renew(struct class_entry, stream->classes, count);
+		for (; stream->class_count < count; stream->class_count++)
+			stream->classes[stream->class_count] =
+				(struct class_entry){ .size = SATURATED };
+	}
+	bool is_one_run = first->operation == OP_END && (first->size || stream->shape.size);
+
+	stream->classes[id] = (struct class_entry){
+		.size = is_one_run ? first->size : SATURATED,
+		.align_mask = first->align_mask,
+		.program = body,
+		.event_class = event_class,
+	};
+}
+
+const struct program *engine_body(struct engine *engine, struct stream_program *stream,
+				  const tsdl_event_class *event_class, uint64_t id)
+{
+	const struct program *body = g_hash_table_lookup(engine->bodies, event_class);
+
+	if (!body) {
+		const tsdl_stream_class *stream_class = stream->stream_class;
+		const tsdl_type *roots[] = { stream_class->common_context, event_class->context,
+					     event_class->payload };
+
+		body = program_compile(&engine->store, TSDL_SCOPE_COMMON_CONTEXT, roots,
+				       G_N_ELEMENTS(roots), stream_class->event_header);
+		g_hash_table_insert(engine->bodies, (void *)event_class, (void *)body);
+		open_quick_path(engine, stream, event_class, body, id);
+	}
+	return body;
+}

@@ -1,0 +1,284 @@
+#include "decode/packet.h"
+
+#include <inttypes.h>
+
+void packet_init(tsdl_packet *packet, struct engine *engine)
+{
+	*packet = (tsdl_packet){ .engine = engine, .copy = g_byte_array_new() };
+	view_init(&packet->header, &packet->serial);
+	view_init(&packet->context, &packet->serial);
+}
+
+void packet_clear(tsdl_packet *packet)
+{
+	view_clear(&packet->header);
+	view_clear(&packet->context);
+	g_byte_array_unref(packet->copy);
+}
+
+/* Compares as much of the magic number as there is, so that a cut one is not a wrong one. */
+static bool window_has_wrong_magic(const tsdl_packet *packet, const struct byte_source *source)
+{
+	const struct engine *engine = packet->engine;
+	uint64_t offset = packet->offset + engine->magic_offset;
+	size_t size = MIN(window_left(source, offset), MAGIC_SIZE);
+
+	return engine->has_magic && size &&
+	       memcmp(window_at(source, offset), engine->magic, size) != 0;
+}
+
+static enum packet_verdict fail_skim(tsdl_packet *packet, const struct skim *skim)
+{
+	packet->fault = skim->fault;
+	packet->header_end = skim->position;
+	return fault_needs_bytes(&skim->fault) ? PACKET_CUT : PACKET_BAD_FIELD;
+}
+
+static enum packet_verdict skim_roots(tsdl_packet *packet, const struct byte_source *source,
+				      uint64_t clock)
+{
+	struct effects *effects = &packet->effects;
+	struct skim skim = {
+		.view = &packet->header,
+		.packet = packet,
+		.effects = effects,
+		.limit = view_window(&packet->header, source, packet->offset),
+		.leaves_partial = true,
+	};
+
+	packet->context.base = packet->header.base;
+	packet->context.program = NULL;
+	packet->program = NULL;
+	effects->roles = 0;
+	effects->clock_class = NULL;
+
+	bool is_whole = skim_run(&skim, packet->engine->packet_header);
+
+	packet->header_end = skim.position;
+	if (window_has_wrong_magic(packet, source) ||
+	    (role_bits(effects, TSDL_ROLE_MAGIC) == 32 &&
+	     role_value(effects, TSDL_ROLE_MAGIC) != PACKET_MAGIC))
+		return PACKET_WRONG_MAGIC;
+	if (!is_whole)
+		return fail_skim(packet, &skim);
+	if (packet->origin.has_class_id)
+		packet->program =
+			engine_stream_program(packet->engine, true, packet->origin.class_id);
+	else
+		packet->program = engine_stream_program(
+			packet->engine, effects->roles & TSDL_ROLE_STREAM_CLASS_ID,
+			role_value(effects, TSDL_ROLE_STREAM_CLASS_ID));
+	if (!packet->program)
+		return PACKET_UNKNOWN_CLASS;
+
+	effects->clock_class = packet->program->stream_class->clock;
+	effects->clock =
+		effects->clock_class && packet->program->stream_class->clock_carries ? clock : 0;
+	skim.view = &packet->context;
+	if (!skim_run(&skim, packet->program->packet_context))
+		return fail_skim(packet, &skim);
+	packet->header_end = skim.position;
+	return PACKET_SOUND;
+}
+
+static void take_tally(tsdl_packet *packet)
+{
+	const struct effects *effects = &packet->effects;
+	struct packet_tally *tally = &packet->tally;
+	bool carries = packet->program->stream_class->clock_carries;
+
+	*tally = (struct packet_tally){
+		.is_known = true,
+		.has_begin = effects->roles & TSDL_ROLE_TIME,
+		.has_end = effects->roles & TSDL_ROLE_END_TIME,
+		.has_discarded = effects->roles & TSDL_ROLE_DISCARDED_EVENTS,
+		.has_sequence = effects->roles & TSDL_ROLE_SEQUENCE_NUMBER,
+		.has_stream_id = effects->roles & TSDL_ROLE_STREAM_ID,
+		.class_id = packet->program->stream_class->id,
+		.stream_id = role_value(effects, TSDL_ROLE_STREAM_ID),
+		.begin = effects->clock,
+		.size = role_value(effects, TSDL_ROLE_PACKET_SIZE),
+		.end = role_value(effects, TSDL_ROLE_END_TIME),
+		.discarded = role_value(effects, TSDL_ROLE_DISCARDED_EVENTS),
+		.sequence = role_value(effects, TSDL_ROLE_SEQUENCE_NUMBER),
+	};
+	packet->has_full_begin =
+		tally->has_begin && (!carries || role_bits(effects, TSDL_ROLE_TIME) >= 64);
+	if (carries && tally->end)
+		tally->end = tally->begin + ((tally->end - tally->begin) &
+					     low_mask(role_bits(effects, TSDL_ROLE_END_TIME)));
+	if (tally->end < tally->begin)
+		tally->has_end = false;
+}
+
+static bool take_sizes(tsdl_packet *packet)
+{
+	const struct effects *effects = &packet->effects;
+	bool has_size = effects->roles & TSDL_ROLE_PACKET_SIZE;
+	bool has_content = effects->roles & TSDL_ROLE_CONTENT_SIZE;
+
+	packet->was_left_open =
+		has_size && has_content && !role_value(effects, TSDL_ROLE_CONTENT_SIZE) &&
+		effects->roles & TSDL_ROLE_END_TIME && !role_value(effects, TSDL_ROLE_END_TIME);
+	if (!has_size && !has_content) {
+		packet->size = packet->content_size = NO_SIZE;
+		return true;
+	}
+	has_content &= !packet->was_left_open;
+	packet->size =
+		role_value(effects, has_size ? TSDL_ROLE_PACKET_SIZE : TSDL_ROLE_CONTENT_SIZE);
+	packet->content_size =
+		has_content ? role_value(effects, TSDL_ROLE_CONTENT_SIZE) : packet->size;
+	return packet->size < NO_SIZE && packet->size % 8 == 0 &&
+	       packet->content_size <= packet->size && packet->content_size >= packet->header_end;
+}
+
+static void keep_header_bytes(tsdl_packet *packet, const struct byte_source *source)
+{
+	size_t size = (packet->header_end + 7) / 8;
+
+	g_byte_array_set_size(packet->copy, size + READ_PADDING);
+	if (size)
+		memcpy(packet->copy->data, window_at(source, packet->offset), size);
+	memset(packet->copy->data + size, 0, READ_PADDING);
+	packet->header.base = packet->context.base = (uintptr_t)packet->copy->data;
+}
+
+enum packet_verdict packet_read(tsdl_packet *packet, struct byte_source *source, uint64_t offset,
+				uint64_t clock)
+{
+	enum packet_verdict verdict;
+	uint64_t wanted = 1;
+	enum fill fill;
+
+	packet->offset = offset;
+	packet->serial++;
+	packet->tally = (struct packet_tally){ 0 };
+	do {
+		fill = window_require(source, offset, wanted);
+		if (fill == FILL_FAILED)
+			return PACKET_UNREADABLE;
+		if (!window_left(source, offset))
+			return fill == FILL_LATER ? PACKET_LATER : PACKET_CUT;
+		verdict = skim_roots(packet, source, clock);
+		wanted = (packet->fault.value + 7) / 8;
+	} while (verdict == PACKET_CUT && fill == FILL_DONE && wanted <= LIMIT_EVENT_BYTES / 2);
+	if (fill == FILL_LATER && verdict == PACKET_CUT)
+		return PACKET_LATER;
+	if (verdict != PACKET_SOUND)
+		return verdict;
+	take_tally(packet);
+	keep_header_bytes(packet, source);
+	return take_sizes(packet) ? PACKET_SOUND : PACKET_BAD_SIZE;
+}
+
+bool packet_has_foreign_uuid(const tsdl_packet *packet)
+{
+	const tsdl_metadata *metadata = packet->engine->metadata;
+	uint64_t position = role_value(&packet->effects, TSDL_ROLE_UUID);
+
+	return metadata->has_uuid && role_bits(&packet->effects, TSDL_ROLE_UUID) == 8 * UUID_SIZE &&
+	       position % 8 == 0 &&
+	       memcmp(view_bytes(&packet->header, position), metadata->uuid, UUID_SIZE) != 0;
+}
+
+tsdl_diagnostic *packet_locate(const tsdl_packet *packet, uint64_t position,
+			       tsdl_diagnostic *diagnostic)
+{
+	g_free(diagnostic->file);
+	diagnostic->file = g_strdup(packet->origin.path);
+	diagnostic->offset = packet->offset + position / 8;
+	/* A stream without framing has no packets that its author would know of. */
+	diagnostic->packet = packet->tally.is_known && packet->size == NO_SIZE && !packet->number
+				     ? NO_PLACE
+				     : packet->number;
+	return diagnostic;
+}
+
+bool packet_time(const tsdl_packet *packet, uint64_t cycles, int64_t *ns)
+{
+	int64_t time;
+
+	return packet->program && time_base_convert(&packet->program->time, cycles, &time) &&
+	       !__builtin_sub_overflow(time, *packet->engine->origin_ns, ns);
+}
+
+static tsdl_diagnostic *explain_magic(const tsdl_packet *packet)
+{
+	uint64_t found = role_value(&packet->effects, TSDL_ROLE_MAGIC);
+
+	if (!(packet->effects.roles & TSDL_ROLE_MAGIC))
+		return diagnostic_new(CHECK_BAD_MAGIC, NULL,
+				      "these last bytes do not start with the magic number 0x%X",
+				      PACKET_MAGIC);
+	return diagnostic_new(
+		CHECK_BAD_MAGIC, NULL, "expected the magic number 0x%X, found 0x%08" PRIX64 "; %s",
+		PACKET_MAGIC, found,
+		found == GUINT32_SWAP_LE_BE(PACKET_MAGIC)
+			? "the metadata states the wrong byte order"
+		: packet->number
+			? "this packet is damaged, or the size of the one before it is wrong"
+			: "the file is damaged, or is no stream of this trace");
+}
+
+static tsdl_diagnostic *explain_size(const tsdl_packet *packet)
+{
+	if (packet->content_size > packet->size)
+		return diagnostic_new(CHECK_BAD_PACKET_SIZE, NULL,
+				      "the content size of %" PRIu64
+				      " bits exceeds the packet size of %" PRIu64 " bits",
+				      packet->content_size, packet->size);
+	if (packet->content_size < packet->header_end)
+		return diagnostic_new(
+			CHECK_BAD_PACKET_SIZE, NULL,
+			"a size of %" PRIu64
+			" bits cannot hold the packet's own header and context of %" PRIu64
+			" bits%s",
+			packet->content_size, packet->header_end,
+			8 * packet->content_size >= packet->header_end
+				? "; sizes count bits, not bytes"
+				: "");
+	return diagnostic_new(CHECK_BAD_PACKET_SIZE, NULL,
+			      "the packet size of %" PRIu64 " bits is %s", packet->size,
+			      packet->size % 8 ? "not a whole number of bytes"
+					       : "larger than any file");
+}
+
+static tsdl_diagnostic *explain(const tsdl_packet *packet, enum packet_verdict verdict,
+				const struct byte_source *source)
+{
+	switch (verdict) {
+	case PACKET_WRONG_MAGIC:
+		return explain_magic(packet);
+	case PACKET_UNKNOWN_CLASS:
+		return diagnostic_new(CHECK_UNKNOWN_STREAM_CLASS, NULL,
+				      "the metadata declares no stream with id %" PRIu64
+				      "; it may be older than the data, or of another trace",
+				      role_value(&packet->effects, TSDL_ROLE_STREAM_CLASS_ID));
+	case PACKET_BAD_SIZE:
+		return explain_size(packet);
+	case PACKET_CUT:
+		if (packet->fault.value / 8 > LIMIT_EVENT_BYTES / 2)
+			return diagnostic_new(
+				CHECK_DATA_LIMIT, NULL,
+				"the packet's header and context exceed the limit of 1 GiB");
+		return diagnostic_new(CHECK_TRUNCATED, NULL,
+				      "the file ends %" PRIu64
+				      " bytes into the packet's header; it was probably cut short",
+				      source->end - packet->offset);
+	default:
+		return fault_explain(&packet->fault, NULL);
+	}
+}
+
+tsdl_diagnostic *packet_explain(const tsdl_packet *packet, enum packet_verdict verdict,
+				const struct byte_source *source)
+{
+	tsdl_diagnostic *diagnostic = packet_locate(packet, 0, explain(packet, verdict, source));
+
+	diagnostic->packet = packet->number;
+	if (verdict == PACKET_CUT || verdict == PACKET_BAD_FIELD)
+		diagnostic->field =
+			view_unreadable_path(packet->program ? &packet->context : &packet->header);
+	return diagnostic;
+}

@@ -1,0 +1,240 @@
+/* The start of a sound packet: what it says of losses and of itself, and its packed content. */
+#include <inttypes.h>
+
+#include "codec/codec.h"
+#include "decode/stream.h"
+
+static void warn(struct stream_decoder *stream, tsdl_diagnostic *diagnostic)
+{
+	stream_notify(stream, TSDL_STEP_DIAGNOSTIC, packet_locate(&stream->packet, 0, diagnostic));
+}
+
+static void report_loss(struct stream_decoder *stream, tsdl_loss loss, bool has_times,
+			uint64_t begin, uint64_t end)
+{
+	const tsdl_packet *packet = &stream->packet;
+	bool of_events = loss.kind == TSDL_LOSS_EVENTS;
+	g_autofree char *when = NULL;
+
+	loss.has_times = has_times && packet_time(packet, begin, &loss.begin) &&
+			 packet_time(packet, end, &loss.end);
+	if (loss.has_times)
+		when = g_strdup_printf(" between %" PRId64 " ns and %" PRId64 " ns", loss.begin,
+				       loss.end);
+	else
+		loss.begin = loss.end = 0;
+
+	tsdl_diagnostic *diagnostic =
+		of_events ? diagnostic_new(CHECK_DISCARDED_EVENTS, NULL,
+					   "the tracer discarded %" PRIu64 " event%s%s", loss.count,
+					   loss.count == 1 ? "" : "s", when ? when : "")
+			  : diagnostic_new(CHECK_LOST_PACKETS, NULL, "%" PRIu64 " packet%s lost%s",
+					   loss.count, loss.count == 1 ? " was" : "s were",
+					   when ? when : "");
+	struct notice *notice =
+		stream_notify(stream, TSDL_STEP_LOSS, packet_locate(packet, 0, diagnostic));
+
+	notice->loss = loss;
+	notice->shows_packet = true;
+}
+
+static void report_lost_packets(struct stream_decoder *stream)
+{
+	const struct effects *effects = &stream->packet.effects;
+	const struct packet_tally *last = &stream->tally, *now = &stream->packet.tally;
+	uint64_t stated_bits = role_value(effects, TSDL_ROLE_SEQUENCE_NUMBER_BITS);
+	uint64_t mask = low_mask(role_bits(effects, TSDL_ROLE_SEQUENCE_NUMBER)) &
+			low_mask(stated_bits ? stated_bits : 64);
+	uint64_t rise = (now->sequence - last->sequence) & mask;
+
+	/* A rise by most of the counter's range is a packet that came late. */
+	if (last->has_sequence && now->has_sequence && rise > 1 && rise - 1 <= mask / 2)
+		report_loss(stream, (tsdl_loss){ .kind = TSDL_LOSS_PACKETS, .count = rise - 1 },
+			    last->has_begin && now->has_begin,
+			    last->has_end ? last->end : last->begin, now->begin);
+}
+
+static void report_discarded_events(struct stream_decoder *stream)
+{
+	const struct packet_tally *last = &stream->tally, *now = &stream->packet.tally;
+	unsigned bits = role_bits(&stream->packet.effects, TSDL_ROLE_DISCARDED_EVENTS);
+	tsdl_loss loss = { .kind = TSDL_LOSS_EVENTS,
+			   .count = (now->discarded - last->discarded) & low_mask(bits) };
+
+	/* A stream that starts in mid-count includes losses from before the trace. */
+	if (!loss.count || loss.count > INT64_MAX || (!last->is_known && now->sequence) ||
+	    stream->packet.was_left_open)
+		return;
+	uint64_t begin = last->has_end ? last->end : last->has_begin ? last->begin : now->begin;
+
+	report_loss(stream, loss, now->has_end && (now->has_begin || last->has_end), begin,
+		    now->end);
+}
+
+static void check_packet(struct stream_decoder *stream)
+{
+	const tsdl_packet *packet = &stream->packet;
+
+	if (!stream->told_of_uuid && packet_has_foreign_uuid(packet)) {
+		stream->told_of_uuid = true;
+		warn(stream, diagnostic_new(CHECK_FOREIGN_UUID, NULL,
+					    "the packet's UUID is not that of the metadata; it may "
+					    "belong to another trace"));
+	}
+	if (packet->was_left_open)
+		warn(stream, diagnostic_new(CHECK_UNCLOSED_PACKET, NULL,
+					    "the packet was never closed: it has no content size, "
+					    "so its events are read while they make sense"));
+	else if (packet->effects.roles & TSDL_ROLE_END_TIME && !packet->tally.has_end)
+		warn(stream, diagnostic_new(CHECK_UNCLOSED_PACKET, NULL,
+					    "the packet %s; it was probably never closed",
+					    packet->tally.end ? "ends before it begins"
+							      : "has no end time"));
+}
+
+void stream_announce_packet(struct stream_decoder *stream)
+{
+	const tsdl_packet *packet = &stream->packet;
+
+	/* Where one pipe carries several streams, their counters and times cannot be compared. */
+	if (stream->tally.is_known && !tallies_share_stream(&stream->tally, &packet->tally)) {
+		stream->has_last_event = false;
+	} else {
+		report_lost_packets(stream);
+		report_discarded_events(stream);
+	}
+	check_packet(stream);
+	stream->tally = packet->tally;
+	stream->usual_size = packet->size == NO_SIZE ? 0 : packet->size / 8;
+	stream->program = packet->program;
+	stream->clock = packet->effects.clock;
+	stream->position = packet->header_end;
+	stream->content_size = packet->content_size;
+	stream->awaited_end = 0;
+	stream->zero_event_offset = NO_PLACE;
+	stream->needs_review = false;
+	stream->event.header_start = stream->event.start = UNSET;
+	stream->event.header.scratch.stamp = stream->event.body.scratch.stamp = UNSET;
+}
+
+static void read_checksum(const tsdl_packet *packet, struct packet_schemes *schemes)
+{
+	const tsdl_type *type = packet->effects.checksum_type;
+	uint64_t position = role_value(&packet->effects, TSDL_ROLE_CHECKSUM);
+	struct number number;
+
+	if (!(packet->effects.roles & TSDL_ROLE_CHECKSUM))
+		return;
+	schemes->checksum_bits = (unsigned)MIN(type->size, 8 * CODEC_LONGEST_DIGEST);
+	if (!kind_is_number(type->kind)) {
+		memcpy(schemes->expected, view_bytes(&packet->context, position),
+		       schemes->checksum_bits / 8);
+		return;
+	}
+	number_read(&number, &packet->context, type, position);
+	for (unsigned i = 0; i < schemes->checksum_bits; i++) {
+		unsigned bit = number.bits - 1 - i;
+
+		schemes->expected[i / 8] |= (number.words[bit / 64] >> bit % 64 & 1) << (7 - i % 8);
+	}
+}
+
+static enum fill no_more_bytes(G_GNUC_UNUSED struct byte_source *source,
+			       G_GNUC_UNUSED uint64_t offset, G_GNUC_UNUSED uint64_t size)
+{
+	return FILL_ENDED;
+}
+
+static void unpack(struct stream_decoder *stream, struct packet_schemes *schemes,
+		   size_t stored_size, bool is_cut)
+{
+	const tsdl_packet *packet = &stream->packet;
+	const struct engine *engine = packet->engine;
+	size_t header_size = (packet->header_end + 7) / 8;
+	struct unpacked plain = { 0 };
+
+	if (is_cut) {
+		warn(stream,
+		     diagnostic_new(CHECK_TRUNCATED, NULL,
+				    "the file ends inside the packet's packed content, %" PRIu64
+				    " bytes early; it was probably cut short",
+				    packet->size / 8 - stored_size));
+		schemes->checksum = 0;
+	}
+	read_checksum(packet, schemes);
+	g_autofree char *reason =
+		codec_unpack(schemes, engine->decryptor.decrypt ? &engine->decryptor : NULL,
+			     window_at(stream->source, packet->offset), header_size, stored_size,
+			     LIMIT_UNPACKED_BYTES, &plain);
+
+	/* What a damaged packet unpacks to may be wrong, but the start of a cut one is not. */
+	if (reason && (!is_cut || !plain.bytes)) {
+		g_free(plain.bytes);
+		if (is_cut)
+			stream->state = STREAM_ENDED;
+		else
+			stream_recover(stream,
+				       packet_locate(packet, 0,
+						     diagnostic_new(CHECK_BAD_PACKING, NULL, "%s",
+								    reason)),
+				       packet->offset + header_size, false);
+		return;
+	}
+	stream->unpacked = (struct byte_source){
+		.fill = no_more_bytes,
+		.bytes = plain.bytes,
+		.offset = packet->offset,
+		.size = plain.size,
+		.end = packet->offset + plain.size,
+		.has_sequel = !is_cut,
+	};
+	stream->content = &stream->unpacked;
+	if (schemes->compression || schemes->encryption || is_cut)
+		stream->content_size = 8 * (uint64_t)plain.size;
+	stream->state = STREAM_AT_EVENT;
+}
+
+tsdl_step_kind stream_open_content(struct stream_decoder *stream)
+{
+	const tsdl_packet *packet = &stream->packet;
+	struct packet_schemes schemes = {
+		.compression = role_value(&packet->effects, TSDL_ROLE_COMPRESSION_SCHEME),
+		.encryption = role_value(&packet->effects, TSDL_ROLE_ENCRYPTION_SCHEME),
+		.checksum = role_value(&packet->effects, TSDL_ROLE_CHECKSUM_SCHEME),
+	};
+
+	if (!schemes.compression && !schemes.encryption && !schemes.checksum) {
+		stream->state = STREAM_AT_EVENT;
+		return TSDL_STEP_END;
+	}
+	/* Without a size, the content is the rest of the stream. */
+	uint64_t stored_size = (packet->content_size + 7) / 8,
+		 wanted = MIN(stored_size, LIMIT_UNPACKED_BYTES + 1);
+	enum fill fill;
+	size_t held = 0;
+
+	do
+		fill = window_require(stream->source, packet->offset,
+				      MIN(wanted, 2 * (uint64_t)held + 1));
+	while ((held = window_left(stream->source, packet->offset)) < wanted && fill == FILL_DONE);
+	if (held < wanted && fill == FILL_ENDED)
+		fill = window_require(stream->source, packet->offset,
+				      stream->source->end - packet->offset);
+	held = MIN(window_left(stream->source, packet->offset), stored_size);
+
+	if (fill == FILL_LATER)
+		return TSDL_STEP_AGAIN;
+	if (fill == FILL_FAILED)
+		stream_fail_source(stream);
+	else if (held > LIMIT_UNPACKED_BYTES)
+		stream_recover(
+			stream,
+			packet_locate(
+				packet, 0,
+				diagnostic_new(CHECK_DATA_LIMIT, NULL,
+					       "the packed content exceeds the limit of 2 GiB")),
+			packet->offset, false);
+	else
+		unpack(stream, &schemes, held, held < stored_size && packet->size != NO_SIZE);
+	return TSDL_STEP_END;
+}

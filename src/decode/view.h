@@ -1,0 +1,99 @@
+/* Bytes together with the tape of their skim: what a field cursor reads. */
+#ifndef DECODE_VIEW_H
+#define DECODE_VIEW_H
+
+#include <tsdl/field.h>
+
+#include "base/bits.h"
+#include "base/real.h"
+#include "decode/program.h"
+
+/* In a partial view, a slot that the skim did not reach. */
+#define UNSET UINT64_MAX
+
+/* Room for converted strings, reused once their event or packet is gone. */
+struct scratch {
+	GPtrArray *blocks; /* the last one is in use */
+	size_t used, capacity;
+	uint64_t stamp;
+};
+
+struct view {
+	uintptr_t base; /* where byte 0 of the packet would be; only the skimmed bytes are there */
+	uint64_t *tape;
+	const struct program *program;
+	bool is_partial;
+	uint32_t tape_capacity;
+	uint64_t readable_end; /* if partial */
+	struct scratch scratch;
+	const uint64_t *stamp; /* changes whenever the view moves on within a packet */
+};
+
+void view_init(struct view *view, const uint64_t *stamp);
+void view_clear(struct view *view);
+bool view_reserve_tape(struct view *view, uint64_t slots);
+/* Padded room that lasts as long as the fields of the view, or NULL if memory is short. */
+char *view_scratch(const struct view *view, size_t size);
+
+static inline const uint8_t *view_bytes(const struct view *view, uint64_t position)
+{
+	return (const uint8_t *)(view->base + (uintptr_t)(position / 8)); /* NOLINT(*-int-to-ptr) */
+}
+
+/* The field of `type` that `node` describes in `frame`. */
+tsdl_field view_field(const struct view *view, const tsdl_type *type, const struct node *node,
+		      uint32_t frame);
+tsdl_field view_root(const struct view *view, tsdl_scope scope);
+
+/* In a partial view: if the field is or holds the first unreadable one, appends the way to it. */
+bool field_find_unreadable(const tsdl_field *field, GString *path);
+
+/* The field's slot `detail` + `index`. */
+static inline uint64_t field_detail(const tsdl_field *field, uint32_t index)
+{
+	const struct view *view = field->private_view;
+	const struct node *node = field->private_node;
+
+	return view->tape[field->private_frame + node->detail + index];
+}
+
+/* A plain number; sign-extended if it is signed. */
+static inline uint64_t plain_value(const struct view *view, const tsdl_type *type,
+				   uint64_t position)
+{
+	const uint8_t *bytes = view_bytes(view, position);
+	unsigned skip = position % 8, spare = 64 - type->bits;
+	bool is_big_endian = type->byte_order == TSDL_BIG_ENDIAN;
+	uint64_t word = load_le64(bytes);
+
+	if (G_UNLIKELY(skip > spare))
+		word = load_bits(bytes, skip, type->bits, is_big_endian) << spare;
+	else
+		word = is_big_endian ? __builtin_bswap64(word) << skip : word << (spare - skip);
+	return (uint64_t)((int64_t)word >> spare) & type->value_mask;
+}
+
+/* Whether the stored bytes of a string are its UTF-8 text. */
+static inline bool string_is_plain(const tsdl_type *type)
+{
+	return type->encoding <= TSDL_ENCODING_UTF8 && type->stride == 8 && !type->derivation;
+}
+
+/* Any number: its bits, and above them its sign. */
+struct number {
+	unsigned bits; /* as stored; 7 for each byte of LEB128 */
+	size_t count;  /* of the words that hold them */
+	uint64_t words[NUMBER_WORDS];
+};
+
+void number_read(struct number *number, const struct view *view, const tsdl_type *type,
+		 uint64_t position);
+/* Whether the first word alone, signed as the type is, has the value. */
+bool number_fits_word(const struct number *number, const tsdl_type *type);
+
+/* The next mapping from `from` on that applies to the field, or NO_OWNER. */
+uint32_t field_next_mapping(const tsdl_field *field, uint32_t from);
+/* As tsdl_field_decimal(), with the conventions of put_wide_decimal(). */
+char *put_field_decimal(char *out, const tsdl_field *field);
+
+#endif

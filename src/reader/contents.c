@@ -1,0 +1,98 @@
+/* The public face of the catalog. */
+#include "reader/reader.h"
+
+static void *item_at(const GPtrArray *array, size_t index)
+{
+	return index < array->len ? array->pdata[index] : NULL;
+}
+
+size_t tsdl_reader_event_class_count(const tsdl_reader *reader)
+{
+	return reader->catalog.event_classes->len;
+}
+
+const tsdl_event_class *tsdl_reader_event_class(const tsdl_reader *reader, size_t index)
+{
+	return item_at(reader->catalog.event_classes, index);
+}
+
+size_t tsdl_reader_trace_count(const tsdl_reader *reader)
+{
+	return reader->catalog.traces->len;
+}
+
+const tsdl_trace *tsdl_reader_trace(const tsdl_reader *reader, size_t index)
+{
+	return item_at(reader->catalog.traces, index);
+}
+
+size_t tsdl_reader_stream_count(const tsdl_reader *reader)
+{
+	return reader->catalog.streams->len;
+}
+
+const tsdl_stream *tsdl_reader_stream(const tsdl_reader *reader, size_t index)
+{
+	return item_at(reader->catalog.streams, index);
+}
+
+const char *tsdl_trace_name(const tsdl_trace *trace)
+{
+	return trace->name;
+}
+
+const char *tsdl_trace_path(const tsdl_trace *trace)
+{
+	return trace->path;
+}
+
+size_t tsdl_trace_index(const tsdl_trace *trace)
+{
+	return trace->index;
+}
+
+const tsdl_metadata *tsdl_trace_metadata(const tsdl_trace *trace)
+{
+	return trace->metadata;
+}
+
+const char *tsdl_stream_name(const tsdl_stream *stream)
+{
+	return stream_segment(stream, 0)->file->name;
+}
+
+size_t tsdl_stream_index(const tsdl_stream *stream)
+{
+	return stream->index;
+}
+
+const tsdl_trace *tsdl_stream_trace(const tsdl_stream *stream)
+{
+	return stream->trace;
+}
+
+size_t tsdl_stream_file_count(const tsdl_stream *stream)
+{
+	return stream->files->len;
+}
+
+uint64_t tsdl_stream_size(const tsdl_stream *stream)
+{
+	return stream->size;
+}
+
+const char *tsdl_stream_file(const tsdl_stream *stream, size_t index)
+{
+	const struct source_file *file = item_at(stream->files, index);
+
+	return file ? file->path : NULL;
+}
+
+bool tsdl_stream_id(const tsdl_stream *stream, uint64_t *id)
+{
+	const struct packet_tally *tally = &stream_segment(stream, 0)->last;
+
+	if (tally->has_stream_id)
+		*id = tally->stream_id;
+	return tally->has_stream_id;
+}

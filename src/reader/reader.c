@@ -1,0 +1,285 @@
+/* Opening a reader, and stepping through it. */
+#include "reader/reader.h"
+
+enum {
+	USUAL_IDLE_MS = 1000,
+	WAIT_MS = 200,
+	FOLLOW_WAIT_MS = 10
+};
+
+/* With no trace at all, what was found on the way is the reason. */
+static bool check_found(struct catalog *catalog, tsdl_error **error)
+{
+	g_autoptr(tsdl_diagnostics) list = diagnostics_new();
+
+	if (catalog->traces->len || g_queue_is_empty(&catalog->diagnostics))
+		return true;
+	while (!g_queue_is_empty(&catalog->diagnostics))
+		diagnostics_add(list, g_queue_pop_head(&catalog->diagnostics));
+	return error_from_list(error, list);
+}
+
+tsdl_reader *tsdl_reader_open_many(const char *const *paths, size_t count,
+				   const tsdl_reader_options *options, tsdl_error **error)
+{
+	tsdl_reader_options settings;
+
+	if (!options_import(&settings, sizeof settings, options, error))
+		return NULL;
+	if (!count) {
+		error_set(error, CHECK_BAD_ARGUMENT, NULL, "no path to read");
+		return NULL;
+	}
+	tsdl_reader *reader = g_new0(tsdl_reader, 1);
+	struct workspace *workspace = &reader->merge.workspace;
+
+	catalog_init(&reader->catalog, paths, count, &settings);
+	selection_init(&reader->selection);
+	reporter_init(&reader->reporter);
+	workspace_init(workspace, &reader->catalog, &reader->selection, DESCRIPTOR_BUDGET);
+	workspace->pool.progress = &reader->progress;
+	workspace->pool.reports_progress = true;
+	workspace->is_following = settings.follow;
+	if (settings.follow)
+		workspace->patience_us =
+			1000 * (int64_t)(settings.idle_ms ? settings.idle_ms : USUAL_IDLE_MS);
+	reader->is_strict = settings.strict;
+	reader->jobs = 1;
+	reader->limit = NO_LIMIT;
+
+	catalog_discover(&reader->catalog);
+	if (!check_found(&reader->catalog, error)) {
+		tsdl_reader_free(reader);
+		return NULL;
+	}
+	if (!settings.force_correlate && !settings.file_order)
+		catalog_check_clocks(&reader->catalog);
+	return reader;
+}
+
+tsdl_reader *tsdl_reader_open(const char *path, const tsdl_reader_options *options,
+			      tsdl_error **error)
+{
+	return tsdl_reader_open_many(&path, path != NULL, options, error);
+}
+
+void tsdl_reader_free(tsdl_reader *reader)
+{
+	if (!reader)
+		return;
+	merge_close(&reader->merge);
+	reporter_clear(&reader->reporter);
+	selection_clear(&reader->selection);
+	catalog_clear(&reader->catalog);
+	diagnostic_free(reader->diagnostic);
+	g_free(reader);
+}
+
+void reader_rewind(tsdl_reader *reader)
+{
+	merge_close(&reader->merge);
+	reader->is_open = reader->is_cruising = reader->has_ended = false;
+	reader->delivered = 0;
+}
+
+static GArray *make_plans(tsdl_reader *reader)
+{
+	GArray *plans = selection_plan(&reader->selection, &reader->catalog);
+
+	selection_update(&reader->selection, &reader->catalog);
+	reader->progress.done = reader->progress.reported = reader->progress.total = 0;
+	for (guint i = 0; i < plans->len && !reader_is_live(reader); i++) {
+		const struct stream_plan *plan = &g_array_index(plans, struct stream_plan, i);
+
+		for (guint j = plan->first; j < plan->end; j++)
+			reader->progress.total += stream_segment(plan->stream, j)->end -
+						  stream_segment(plan->stream, j)->offset;
+	}
+	return plans;
+}
+
+void reader_open_merge(tsdl_reader *reader)
+{
+	g_autoptr(GArray) plans = make_plans(reader);
+
+	merge_open(&reader->merge, plans, 1);
+	reader->is_open = reader->head_is_new = true;
+}
+
+static void check_selection(tsdl_reader *reader)
+{
+	if (!reader->has_checked_selection)
+		selection_check(&reader->selection, &reader->catalog);
+	reader->has_checked_selection = true;
+}
+
+/* Where packets do not state their times, only reading tells that a window is outside them. */
+static void end_reading(tsdl_reader *reader, bool has_selected)
+{
+	int64_t begin, end;
+
+	if (!reader->has_ended && !has_selected && !window_is_all_time(reader->selection.window) &&
+	    !catalog_time_range(&reader->catalog, &begin, &end))
+		catalog_report(&reader->catalog, selection_warn_of_window(&reader->catalog));
+	reader->has_ended = true;
+}
+
+static void apply_strictness(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
+{
+	if (!reader->is_strict || diagnostic->check == CHECK_EMPTY_SELECTION ||
+	    diagnostic->severity == TSDL_SEVERITY_NOTE)
+		return;
+	diagnostic->severity = TSDL_SEVERITY_ERROR;
+	reader->has_ended = true;
+	g_queue_clear_full(&reader->catalog.diagnostics, (GDestroyNotify)diagnostic_free);
+}
+
+static void advance_head(tsdl_reader *reader)
+{
+	struct merge *merge = &reader->merge;
+
+	if (merge->head) {
+		cursor_step(merge->head);
+		merge_replay(merge, merge_key(merge, merge->head));
+	}
+	reader->head_is_new = true;
+}
+
+/* The kind of the step that the head holds, or AGAIN if it has to wait. */
+static tsdl_step_kind find_head(tsdl_reader *reader)
+{
+	struct merge *merge = &reader->merge;
+
+	if (!reader->is_open)
+		reader_open_merge(reader);
+	for (;; reader->head_is_new = false) {
+		if (reader->stop_is_requested && !merge->workspace.is_following)
+			merge->workspace.is_stopped = true;
+		if (!reader->head_is_new)
+			advance_head(reader);
+		if (merge->workspace.is_following && !follow_head_is_ready(reader))
+			return TSDL_STEP_AGAIN;
+		if (!merge->head)
+			return TSDL_STEP_END;
+		/* A pipe cannot start over, so its selection may be younger than its head. */
+		if (!merge->head->filters || !reader_is_live(reader) || cursor_selects(merge->head))
+			break;
+	}
+	reader->head_is_new = false;
+	return merge->head->kind;
+}
+
+static void step_merge(tsdl_reader *reader)
+{
+	bool is_done = reader->has_ended || reader->delivered >= reader->limit;
+	tsdl_step_kind kind = is_done ? TSDL_STEP_END : find_head(reader);
+
+	reader->step = (tsdl_step){ .kind = kind };
+	if (kind == TSDL_STEP_END)
+		end_reading(reader, is_done || reader->merge.workspace.has_selected);
+	if (kind == TSDL_STEP_END || kind == TSDL_STEP_AGAIN)
+		return;
+	struct stream_decoder *decoder = &reader->merge.head->decoder;
+
+	stream_describe(decoder, kind, &reader->step);
+	if (reader->step.diagnostic)
+		apply_strictness(reader, decoder->notice.diagnostic);
+	if (kind != TSDL_STEP_EVENT)
+		return;
+	reader->delivered++;
+	reader->is_cruising = reader->limit == NO_LIMIT && !reader_is_live(reader) &&
+			      !reader->catalog.keeps_file_order;
+}
+
+static const tsdl_step *step_fully(tsdl_reader *reader)
+{
+	GQueue *pending = &reader->catalog.diagnostics;
+
+	g_clear_pointer(&reader->diagnostic, diagnostic_free);
+	check_selection(reader);
+	if (g_queue_is_empty(pending)) {
+		step_merge(reader);
+		if (reader->step.kind != TSDL_STEP_END || g_queue_is_empty(pending))
+			return &reader->step;
+	}
+	reader->diagnostic = g_queue_pop_head(pending);
+	reader->step =
+		(tsdl_step){ .kind = TSDL_STEP_DIAGNOSTIC, .diagnostic = reader->diagnostic };
+	apply_strictness(reader, reader->diagnostic);
+	return &reader->step;
+}
+
+const tsdl_step *tsdl_reader_step(tsdl_reader *reader)
+{
+	/* While cruising, the rest of the step still describes an event. */
+	reader->step.event = reader_cruise(reader);
+	return reader->step.event ? &reader->step : step_fully(reader);
+}
+
+void tsdl_reader_wait(tsdl_reader *reader, unsigned timeout_ms)
+{
+	const struct merge *merge = &reader->merge;
+
+	if (merge->workspace.is_following)
+		g_usleep(1000UL * MIN(timeout_ms, FOLLOW_WAIT_MS));
+	else if (merge->head && merge->head->kind == TSDL_STEP_AGAIN)
+		cursor_wait(merge->head, timeout_ms);
+}
+
+void tsdl_reader_stop_following(tsdl_reader *reader)
+{
+	reader->stop_is_requested = true;
+}
+
+const tsdl_event *reader_next_fully(tsdl_reader *reader, tsdl_error **error)
+{
+	for (;;) {
+		const tsdl_step *step = step_fully(reader);
+
+		if (step->kind == TSDL_STEP_EVENT)
+			return step->event;
+		if (step->diagnostic)
+			reporter_add(&reader->reporter, step->diagnostic,
+				     step->loss ? step->loss->count : 0);
+		if (step->kind == TSDL_STEP_AGAIN) {
+			reporter_flush_output(&reader->reporter);
+			tsdl_reader_wait(reader, WAIT_MS);
+		}
+		if (step->kind == TSDL_STEP_END) {
+			reporter_finish(&reader->reporter, error);
+			return NULL;
+		}
+	}
+}
+
+const tsdl_event *tsdl_reader_next(tsdl_reader *reader, tsdl_error **error)
+{
+	return reader_next(reader, error);
+}
+
+static void report_pending(tsdl_reader *reader)
+{
+	while (!g_queue_is_empty(&reader->catalog.diagnostics)) {
+		g_autoptr(tsdl_diagnostic) diagnostic =
+			g_queue_pop_head(&reader->catalog.diagnostics);
+
+		reporter_add(&reader->reporter, diagnostic, 0);
+	}
+}
+
+GArray *reader_hand_over(tsdl_reader *reader)
+{
+	if (reader->is_open || reader->has_ended || reader->is_strict ||
+	    reader->limit != NO_LIMIT || reader_is_live(reader) || reader->catalog.keeps_file_order)
+		return NULL;
+	check_selection(reader);
+	report_pending(reader);
+	return make_plans(reader);
+}
+
+bool reader_take_back(tsdl_reader *reader, bool has_selected, tsdl_error **error)
+{
+	end_reading(reader, has_selected);
+	report_pending(reader);
+	return reporter_finish(&reader->reporter, error);
+}

@@ -1,0 +1,36 @@
+/* CPEL and CSEL files, which carry their own schema, as a model and ranges of bytes to decode. */
+#ifndef SOURCE_EVENT_LOG_H
+#define SOURCE_EVENT_LOG_H
+
+#include "model/model.h"
+#include "source/file.h"
+
+enum event_log_kind {
+	EVENT_LOG_NONE,
+	EVENT_LOG_CSEL,
+	EVENT_LOG_CPEL,
+	EVENT_LOG_DOUBTFUL_CPEL, /* it starts as one, but its sections do not fit the file */
+	EVENT_LOG_ELOG,          /* these two are only named */
+	EVENT_LOG_GIST,
+};
+
+struct event_log_stream {
+	uint64_t offset, end;
+	uint64_t class_id;
+};
+
+struct event_log {
+	tsdl_metadata *metadata; /* NULL if nothing can be read; its diagnostics are in the list */
+	GArray *streams;
+};
+
+/* By content. `path` names a regular file. */
+enum event_log_kind event_log_sniff(const char *path);
+/* Adds all that lint would say of the file's structure to `list`. The caller owns the result. */
+struct event_log event_log_open(const struct source_file *file, enum event_log_kind kind,
+				tsdl_diagnostics *list);
+void event_log_clear(struct event_log *log);
+/* Checks a whole file. Returns false, and adds nothing, if it is no event log. */
+bool event_log_lint(const char *path, tsdl_diagnostics *list);
+
+#endif

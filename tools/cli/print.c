@@ -1,0 +1,216 @@
+/* tsdl print */
+#include <string.h>
+#include <tsdl/export.h>
+#include <unistd.h>
+
+#include "tools/cli/print_tables.h"
+#include "tools/cli/reading.h"
+
+#pragma weak print_csv
+#pragma weak print_chrome
+
+struct print_options {
+	char *format, *output, *color;
+	char **names, **fields, **slices;
+	gboolean in_cycles, with_date, in_seconds, no_delta;
+};
+
+struct flag_name {
+	const char *name;
+	unsigned flags;
+};
+
+static const struct flag_name name_flags[] = {
+	{ "none", TSDL_NAMES_NONE },
+	{ "all", TSDL_NAMES_PAYLOAD | TSDL_NAMES_CONTEXT | TSDL_NAMES_SCOPE | TSDL_NAMES_HEADER },
+	{ "payload", TSDL_NAMES_PAYLOAD },
+	{ "args", TSDL_NAMES_PAYLOAD },
+	{ "arg", TSDL_NAMES_PAYLOAD },
+	{ "context", TSDL_NAMES_CONTEXT },
+	{ "ctx", TSDL_NAMES_CONTEXT },
+	{ "scope", TSDL_NAMES_SCOPE },
+	{ "header", TSDL_NAMES_HEADER },
+	{ 0 },
+};
+
+static const struct flag_name field_flags[] = {
+	{ "all", TSDL_FIELDS_TRACE | TSDL_FIELDS_HOSTNAME | TSDL_FIELDS_DOMAIN |
+			 TSDL_FIELDS_PROCNAME | TSDL_FIELDS_VPID | TSDL_FIELDS_LOG_LEVEL |
+			 TSDL_FIELDS_EMF_URI },
+	{ "trace", TSDL_FIELDS_TRACE },
+	{ "trace:hostname", TSDL_FIELDS_HOSTNAME },
+	{ "trace:domain", TSDL_FIELDS_DOMAIN },
+	{ "trace:procname", TSDL_FIELDS_PROCNAME },
+	{ "trace:vpid", TSDL_FIELDS_VPID },
+	{ "loglevel", TSDL_FIELDS_LOG_LEVEL },
+	{ "emf", TSDL_FIELDS_EMF_URI },
+	{ "callsite", TSDL_FIELDS_NONE }, /* babeltrace2 accepts it and shows nothing */
+	{ 0 },
+};
+
+static bool parse_flags(const char *option, char **lists, const struct flag_name *table,
+			unsigned *flags)
+{
+	g_autofree char *joined = lists ? g_strjoinv(",", lists) : g_strdup("");
+	g_auto(GStrv) words = g_strsplit(joined, ",", -1);
+
+	for (char **word = words; *word; word++) {
+		const struct flag_name *entry = table;
+
+		while (entry->name && strcmp(entry->name, g_strstrip(*word)) != 0)
+			entry++;
+		if (!entry->name) {
+			g_autoptr(GString) known = g_string_new(table->name);
+
+			while ((++table)->name)
+				g_string_append_printf(known, ", %s", table->name);
+			usage_error("%s does not know '%s'; it takes %s", option, *word,
+				    known->str);
+			return false;
+		}
+		*flags |= entry->flags;
+	}
+	return true;
+}
+
+static bool is_one_of(const char *word, const char *const *words)
+{
+	return word && g_strv_contains(words, word);
+}
+
+static bool check_output(const struct print_options *options)
+{
+	static const char *const formats[] = { "text", "jsonl", "csv", "chrome", NULL };
+	static const char *const foreign[] = { "text", "ctf", "dummy", "ctf-metadata", NULL };
+	static const char *const hints[] = {
+		"text is the default, and -f chooses another format",
+		"tsdl writes no data streams; 'tsdl metadata -f' converts metadata",
+		"'tsdl count' reads events without printing them",
+		"'tsdl metadata' prints the metadata",
+	};
+
+	for (size_t i = 0; foreign[i]; i++) {
+		if (g_strcmp0(options->output, foreign[i]) == 0) {
+			usage_error("-o names a file here, not a format: %s (for a file of that "
+				    "name, write ./%s)",
+				    hints[i], foreign[i]);
+			return false;
+		}
+	}
+	if (options->format && !is_one_of(options->format, formats))
+		usage_error("-f takes text, jsonl, csv or chrome, not '%s' (babeltrace2's -f is "
+			    "--fields here)",
+			    options->format);
+	else if (options->slices && g_strcmp0(options->format, "chrome") != 0)
+		usage_error("--slice needs -f chrome");
+	else if (options->color &&
+		 !is_one_of(options->color,
+			    (const char *const[]){ "auto", "always", "never", NULL }))
+		usage_error("--color takes auto, always or never, not '%s'", options->color);
+	else
+		return true;
+	return false;
+}
+
+static bool make_text_options(const struct print_options *options, const struct reading *reading,
+			      tsdl_text_options *text)
+{
+	*text = (tsdl_text_options){
+		.size = sizeof *text,
+		.time_style = options->in_cycles    ? TSDL_TIME_CYCLES
+			      : options->in_seconds ? TSDL_TIME_SECONDS
+			      : options->with_date  ? TSDL_TIME_DATE
+						    : TSDL_TIME_OF_DAY,
+		/* A relative time has no zone. */
+		.utc = reading->is_utc || reading->time_origin,
+		.no_delta = options->no_delta,
+	};
+	return parse_flags("--names", options->names, name_flags, &text->names) &&
+	       parse_flags("--fields", options->fields, field_flags, &text->fields);
+}
+
+static enum status print_lines(struct reading *reading, const struct print_options *options,
+			       tsdl_text_options *text)
+{
+	tsdl_error *error = NULL;
+	struct output output;
+
+	if (!output_open(&output, options->output))
+		return STATUS_FAILED;
+	text->for_terminal = isatty(output.descriptor);
+	text->color = g_strcmp0(options->color, "always") == 0 ||
+		      (g_strcmp0(options->color, "never") != 0 && wants_color(output.descriptor));
+	if (g_strcmp0(options->format, "jsonl") == 0)
+		tsdl_export_jsonl(reading->reader, &output.sink, &error);
+	else
+		tsdl_export_text(reading->reader, text, &output.sink, &error);
+	reading_hide_progress(reading);
+
+	/* The observer has told of damage, and the output tells of its own failure. */
+	bool is_untold =
+		error && tsdl_error_get_code(error) == TSDL_ERROR_WRITE && !output.errno_value;
+
+	if (is_untold)
+		report_error(g_steal_pointer(&error));
+	tsdl_error_free(error);
+	enum status status = output_close(&output, !is_untold);
+
+	return is_untold ? STATUS_FAILED : status;
+}
+
+static enum status print_events(struct reading *reading, const struct print_options *options,
+				int argc, char **argv)
+{
+	tsdl_text_options text;
+
+	if (!check_output(options) || !make_text_options(options, reading, &text))
+		return STATUS_USAGE;
+	enum status status = reading_open(reading, argc, argv, options->output);
+
+	if (status != STATUS_OK)
+		return status;
+	if (g_strcmp0(options->format, "csv") == 0)
+		return print_csv(reading->reader, options->output);
+	if (g_strcmp0(options->format, "chrome") == 0)
+		return print_chrome(reading->reader, options->output, options->slices);
+	return print_lines(reading, options, &text);
+}
+
+enum status command_print(int argc, char **argv)
+{
+	struct print_options options = { 0 };
+	const GOptionEntry entries[] = {
+		{ "format", 'f', 0, G_OPTION_ARG_FILENAME, &options.format,
+		  "text (default), jsonl, csv or chrome", "FORMAT" },
+		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+		  "Write to FILE; with csv, a folder gets a file for each event name", "FILE" },
+		{ "slice", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.slices,
+		  "With chrome: pair two event names; repeatable", "BEGIN=END" },
+		{ "clock-cycles", 0, 0, G_OPTION_ARG_NONE, &options.in_cycles,
+		  "Text: show clock values instead of times", NULL },
+		{ "clock-date", 0, 0, G_OPTION_ARG_NONE, &options.with_date, "Text: show dates too",
+		  NULL },
+		{ "clock-seconds", 0, 0, G_OPTION_ARG_NONE, &options.in_seconds,
+		  "Text: show times as seconds", NULL },
+		{ "no-delta", 0, 0, G_OPTION_ARG_NONE, &options.no_delta,
+		  "Text: leave out the time since the last event", NULL },
+		{ "names", 'n', 0, G_OPTION_ARG_FILENAME_ARRAY, &options.names,
+		  "Text: show names of payload, context, scope, header, all or none", "LIST" },
+		{ "fields", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.fields,
+		  "Text: show trace, trace:hostname, trace:domain, trace:procname, trace:vpid, "
+		  "loglevel, emf or all",
+		  "LIST" },
+		{ "color", 0, 0, G_OPTION_ARG_FILENAME, &options.color,
+		  "Text: auto (default), always or never", "WHEN" },
+		{ 0 },
+	};
+	struct reading reading;
+	enum status status = STATUS_USAGE;
+
+	reading_init(&reading, true);
+	if (parse_options(&argc, &argv, "PATH...", "Prints the events of traces in time order.",
+			  entries, reading.entries))
+		status = print_events(&reading, &options, argc, argv);
+	free_options(entries);
+	return reading_close(&reading, status);
+}

@@ -1,0 +1,285 @@
+#include "tools/cli/reading.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	PROGRESS_DELAY_US = 500000,
+	PROGRESS_PERIOD_US = 100000,
+	BAR_WIDTH = 30
+};
+
+/* For the signal handler. */
+static tsdl_reader *followed_reader;
+
+void reading_init(struct reading *reading, bool selects)
+{
+	const GOptionEntry entries[] = {
+		{ "metadata", 0, 0, G_OPTION_ARG_FILENAME, &reading->metadata,
+		  "Describes bare stream files or - (standard input), or overrides a trace's own",
+		  "FILE" },
+		{ "strict", 0, 0, G_OPTION_ARG_NONE, &reading->is_strict,
+		  "End at the first warning or error", NULL },
+		{ "begin", 'b', 0, G_OPTION_ARG_FILENAME, &reading->begin,
+		  "Skip earlier events: [YYYY-MM-DD ]hh:mm[:ss[.n]], seconds[.n] or 123ns",
+		  "TIME" },
+		{ "end", 'e', 0, G_OPTION_ARG_FILENAME, &reading->end, "Skip later events",
+		  "TIME" },
+		{ "timerange", 't', 0, G_OPTION_ARG_FILENAME, &reading->timerange, "Both at once",
+		  "BEGIN,END" },
+		{ "stream-intersection", 0, 0, G_OPTION_ARG_NONE, &reading->intersects,
+		  "Keep the time in which all streams of a trace are active", NULL },
+		{ "event", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->events,
+		  "Keep events with such a name; repeatable", "GLOB" },
+		{ "limit", 0, 0, G_OPTION_ARG_FILENAME, &reading->limit, "End after N events",
+		  "N" },
+		{ "clock-gmt", 0, 0, G_OPTION_ARG_NONE, &reading->is_utc,
+		  "Times are in UTC, not local", NULL },
+		{ "clock-offset", 0, 0, G_OPTION_ARG_FILENAME, &reading->offset_seconds,
+		  "Add seconds to every time", "SECONDS" },
+		{ "clock-offset-ns", 0, 0, G_OPTION_ARG_FILENAME, &reading->offset_ns,
+		  "Add nanoseconds to every time", "NS" },
+		{ "clock-force-correlate", 0, 0, G_OPTION_ARG_NONE, &reading->forces_correlation,
+		  "Merge clocks without a common origin silently", NULL },
+		{ "time-origin", 0, 0, G_OPTION_ARG_FILENAME, &reading->time_origin,
+		  "Count times from the first event or from TIME", "first|TIME" },
+		{ "follow", 0, 0, G_OPTION_ARG_NONE, &reading->follows,
+		  "Wait for what the tracer adds, until interrupted", NULL },
+		{ "idle-ms", 0, 0, G_OPTION_ARG_FILENAME, &reading->idle_ms,
+		  "With --follow: how long an idle stream holds up the others (default: 1000)",
+		  "MS" },
+		{ "jobs", 'j', 0, G_OPTION_ARG_FILENAME, &reading->jobs,
+		  "Threads to use (default: the processors available)", "N" },
+		{ 0 },
+	};
+
+	*reading = (struct reading){ .entries = g_memdup2(entries, sizeof entries) };
+	if (!selects)
+		reading->entries[2] = (GOptionEntry){ 0 };
+}
+
+void reading_hide_progress(struct reading *reading)
+{
+	g_mutex_lock(&reading->terminal);
+	if (reading->drawn)
+		fputs("\r\033[K", stderr);
+	reading->drawn = 0;
+	g_mutex_unlock(&reading->terminal);
+}
+
+static void show_progress(void *data, uint64_t done, uint64_t total)
+{
+	struct reading *reading = data;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->terminal);
+	int64_t now = g_get_monotonic_time();
+
+	if (now - reading->started < PROGRESS_DELAY_US || now - reading->drawn < PROGRESS_PERIOD_US)
+		return;
+	double share = total ? (double)done / (double)total : 0;
+	g_autofree char *bar = g_strnfill((gsize)(share * BAR_WIDTH), '#');
+
+	reading->drawn = now;
+	if (total)
+		fprintf(stderr, "\r[%-*s] %3d%% of %.0f MB\033[K", BAR_WIDTH, bar,
+			(int)(100 * share), (double)total / 1e6);
+	else
+		fprintf(stderr, "\r%.0f MB\033[K", (double)done / 1e6);
+}
+
+void reading_observe(void *data, const tsdl_diagnostic *diagnostic)
+{
+	struct reading *reading = data;
+
+	reading_hide_progress(reading);
+	reading->has_failed |= tsdl_diagnostic_severity(diagnostic) == TSDL_SEVERITY_ERROR;
+	report_diagnostic(diagnostic);
+}
+
+/* An absent option keeps `*value`. */
+static bool parse_number(const char *option, const char *text, gint64 least, gint64 most,
+			 gint64 *value)
+{
+	if (!text || g_ascii_string_to_signed(text, 10, least, most, value, NULL))
+		return true;
+	usage_error("%s takes a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
+		    ", not '%s'",
+		    option, least, most, text);
+	return false;
+}
+
+static bool check_time(const char *option, const char *text)
+{
+	struct time_argument time;
+
+	if (!text || parse_time(text, &time))
+		return true;
+	usage_error("%s takes [YYYY-MM-DD ]hh:mm[:ss[.nnnnnnnnn]], seconds[.nnnnnnnnn] or "
+		    "nanoseconds as in 123ns, not '%s'",
+		    option, text);
+	return false;
+}
+
+static bool split_timerange(struct reading *reading)
+{
+	const char *text = reading->timerange;
+
+	if (!text)
+		return true;
+	bool has_brackets = *text == '[' && g_str_has_suffix(text, "]");
+	g_autofree char *inner =
+		g_strndup(text + has_brackets, strlen(text) - (has_brackets ? 2 : 0));
+	g_auto(GStrv) parts = g_strsplit(inner, ",", -1);
+
+	if (reading->begin || reading->end || g_strv_length(parts) != 2) {
+		usage_error("--timerange takes BEGIN,END, and excludes --begin and --end");
+		return false;
+	}
+	reading->begin = g_strdup(g_strstrip(parts[0]));
+	reading->end = g_strdup(g_strstrip(parts[1]));
+	return true;
+}
+
+static bool check_operands(const struct reading *reading, int argc, char **argv)
+{
+	int inputs = g_strcmp0(reading->metadata, "-") == 0;
+
+	for (int i = 1; i < argc; i++)
+		inputs += strcmp(argv[i], "-") == 0;
+	if (argc < 2)
+		usage_error("no trace given");
+	else if (inputs > 1)
+		usage_error("standard input can be read only once");
+	else if (inputs && !reading->metadata)
+		usage_error("a stream on standard input needs --metadata FILE");
+	else
+		return true;
+	return false;
+}
+
+/* The time that an argument names, counted from `origin` as printed times are. */
+static bool time_of(const struct reading *reading, const char *text, int64_t origin, int64_t *ns)
+{
+	struct time_argument time;
+	int64_t day = 0, end;
+
+	parse_time(text, &time);
+	if (time.kind == TIME_AS_PRINTED) {
+		*ns = time.ns;
+		return true;
+	}
+	if (time.kind == TIME_OF_DAY && !tsdl_reader_time_range(reading->reader, &day, &end) &&
+	    !tsdl_reader_first_time(reading->reader, &day))
+		day = 0;
+	if (resolve_time(&time, reading->is_utc, day, ns) &&
+	    !__builtin_sub_overflow(*ns, origin, ns))
+		return true;
+	usage_error("'%s' is beyond the times that a trace can have", text);
+	return false;
+}
+
+static enum status select_times(struct reading *reading)
+{
+	int64_t origin = 0, begin = INT64_MIN, end = INT64_MAX;
+	tsdl_error *error = NULL;
+
+	if (g_strcmp0(reading->time_origin, "first") == 0)
+		tsdl_reader_first_time(reading->reader, &origin);
+	else if (reading->time_origin && !time_of(reading, reading->time_origin, 0, &origin))
+		return STATUS_USAGE;
+	if ((reading->begin && !time_of(reading, reading->begin, origin, &begin)) ||
+	    (reading->end && !time_of(reading, reading->end, origin, &end)))
+		return STATUS_USAGE;
+	if (begin > end)
+		return usage_error("the begin time '%s' is after the end time '%s'", reading->begin,
+				   reading->end);
+	tsdl_reader_set_time_origin(reading->reader, origin);
+	if (((reading->begin || reading->end) &&
+	     !tsdl_reader_select_times(reading->reader, begin, end, &error)) ||
+	    (reading->intersects && !tsdl_reader_select_intersection(reading->reader, &error)))
+		return report_error(error);
+	return STATUS_OK;
+}
+
+static void stop_following(G_GNUC_UNUSED int number)
+{
+	if (followed_reader)
+		tsdl_reader_stop_following(followed_reader);
+}
+
+/* The first interrupt ends the output in order; a second one ends the process. */
+static void stop_on_signals(tsdl_reader *reader)
+{
+	struct sigaction action = { .sa_handler = stop_following,
+				    .sa_flags = SA_RESETHAND | SA_RESTART };
+
+	followed_reader = reader;
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+}
+
+enum status reading_open(struct reading *reading, int argc, char **argv, const char *output_path)
+{
+	const gint64 most_seconds = INT64_MAX / 1000000000;
+	gint64 limit = -1, jobs = 0, idle_ms = 0, seconds = 0, ns = 0;
+	tsdl_error *error = NULL;
+
+	if (!check_operands(reading, argc, argv) || !split_timerange(reading) ||
+	    !check_time("--begin", reading->begin) || !check_time("--end", reading->end) ||
+	    (g_strcmp0(reading->time_origin, "first") != 0 &&
+	     !check_time("--time-origin", reading->time_origin)) ||
+	    !parse_number("--limit", reading->limit, 0, INT64_MAX, &limit) ||
+	    !parse_number("--jobs", reading->jobs, 1, 65536, &jobs) ||
+	    !parse_number("--idle-ms", reading->idle_ms, 1, INT32_MAX, &idle_ms) ||
+	    !parse_number("--clock-offset", reading->offset_seconds, -most_seconds, most_seconds,
+			  &seconds) ||
+	    !parse_number("--clock-offset-ns", reading->offset_ns, INT64_MIN, INT64_MAX, &ns))
+		return STATUS_USAGE;
+	if (__builtin_add_overflow(seconds * 1000000000, ns, &ns))
+		return usage_error("the clock offset is beyond 64 signed bits of nanoseconds");
+
+	tsdl_reader_options options = {
+		.size = sizeof options,
+		.metadata_path = reading->metadata,
+		.clock_offset_ns = ns,
+		.idle_ms = (uint32_t)idle_ms,
+		.strict = reading->is_strict,
+		.follow = reading->follows,
+		.force_correlate = reading->forces_correlation,
+		.file_order = reading->keeps_file_order,
+	};
+
+	reading->reader =
+		tsdl_reader_open_many((const char *const *)argv + 1, argc - 1, &options, &error);
+	if (!reading->reader)
+		return report_error(error);
+	if (reading->follows)
+		stop_on_signals(reading->reader);
+	tsdl_reader_on_diagnostic(reading->reader, reading_observe, reading);
+	reading->started = g_get_monotonic_time();
+	if (isatty(STDERR_FILENO) &&
+	    (!isatty(STDOUT_FILENO) || (output_path && strcmp(output_path, "-") != 0)) &&
+	    !reading->follows)
+		tsdl_reader_on_progress(reading->reader, show_progress, reading);
+	tsdl_reader_set_jobs(reading->reader, (unsigned)jobs);
+	if (limit >= 0)
+		tsdl_reader_set_limit(reading->reader, limit);
+
+	enum status status = select_times(reading);
+
+	for (char **glob = reading->events; glob && *glob; glob++)
+		tsdl_reader_select_events(reading->reader, *glob);
+	return status;
+}
+
+enum status reading_close(struct reading *reading, enum status status)
+{
+	reading_hide_progress(reading);
+	followed_reader = NULL;
+	tsdl_reader_free(reading->reader);
+	free_options(reading->entries);
+	g_free(reading->entries);
+	g_mutex_clear(&reading->terminal);
+	return status == STATUS_OK && reading->has_failed ? STATUS_FAILED : status;
+}

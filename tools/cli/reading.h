@@ -1,0 +1,48 @@
+/* What the commands that read events share: their options, the reader, its messages and progress.
+ */
+#ifndef CLI_READING_H
+#define CLI_READING_H
+
+#include "tools/cli/cli.h"
+
+struct reading {
+	char *metadata;
+	char *begin, *end, *timerange, *time_origin;
+	char **events;
+	char *limit, *jobs, *idle_ms, *offset_seconds, *offset_ns;
+	gboolean intersects, is_strict, follows, is_utc, forces_correlation;
+	bool keeps_file_order;
+
+	GOptionEntry *entries;
+	tsdl_reader *reader;
+	bool has_failed;        /* an error has been reported */
+	GMutex terminal;        /* messages and progress may come from different threads */
+	int64_t started, drawn; /* of the monotonic clock; `drawn` is 0 while no bar is shown */
+};
+
+/* Makes `entries`. Without `selects` they hold only --metadata and --strict. */
+void reading_init(struct reading *reading, bool selects);
+/* Opens `reader` on the operands, and applies the options. `output_path` may be NULL. */
+enum status reading_open(struct reading *reading, int argc, char **argv, const char *output_path);
+/* Reports a diagnostic, as the reader's observer does. */
+void reading_observe(void *reading, const tsdl_diagnostic *diagnostic);
+void reading_hide_progress(struct reading *reading);
+/* Frees everything, and returns the worse of `status` and what has been reported. */
+enum status reading_close(struct reading *reading, enum status status);
+
+/* A time as --begin takes it. */
+struct time_argument {
+	enum {
+		TIME_AS_PRINTED,
+		TIME_OF_DAY,
+		TIME_WITH_DATE
+	} kind;
+	int64_t ns; /* all of it if AS_PRINTED, otherwise the fraction of the second */
+	int year, month, day, hour, minute, second;
+};
+
+bool parse_time(const char *text, struct time_argument *time);
+/* For the other two kinds. `day_of` is any time of the day on which a TIME_OF_DAY lies. */
+bool resolve_time(const struct time_argument *time, bool is_utc, int64_t day_of, int64_t *ns);
+
+#endif
