@@ -1,0 +1,56 @@
+/*
+ * Events as CSV and as Chrome's Trace Event JSON; docs/exports.md describes both. Each function
+ * writes the remaining events that the reader selects. After damage it returns false, but the
+ * output is complete and holds every readable event. `options` may be NULL.
+ */
+#ifndef TSDL_TABLES_H
+#define TSDL_TABLES_H
+
+#include <tsdl/base.h>
+
+TSDL_BEGIN_DECLS
+
+/* Zero it, then set `size` to its sizeof. Zero is the default of every other member. */
+typedef struct tsdl_csv_options {
+	size_t size;
+	/* Writes no apostrophe before text that a spreadsheet would take for a formula. */
+	bool verbatim;
+} tsdl_csv_options;
+
+/* One table, with the columns of all selected event classes. */
+TSDL_API bool tsdl_export_csv(tsdl_reader *reader, const tsdl_csv_options *options,
+			      const tsdl_sink *sink, tsdl_error **error);
+
+/*
+ * Makes sinks. `open` gets a name that comes from the trace, so it may hold any character but
+ * NUL. It fills in `sink` and returns 0, or returns an errno value.
+ */
+typedef struct tsdl_sink_factory {
+	int (*open)(void *data, const char *name, tsdl_sink *sink);
+	void *data;
+} tsdl_sink_factory;
+
+/* A table for each event name that occurs, in one pass. Sinks are written in turns. */
+TSDL_API bool tsdl_export_csv_by_name(tsdl_reader *reader, const tsdl_csv_options *options,
+				      const tsdl_sink_factory *sinks, tsdl_error **error);
+
+/* Event names, or globs with * and ?. */
+typedef struct tsdl_slice_pair {
+	const char *begin;
+	const char *end;
+} tsdl_slice_pair;
+
+/* Zero it, then set `size` to its sizeof. Zero is the default of every other member. */
+typedef struct tsdl_chrome_options {
+	size_t size;
+	/* Events that begin and end slices, besides those whose names say so. */
+	const tsdl_slice_pair *pairs;
+	size_t pair_count;
+} tsdl_chrome_options;
+
+TSDL_API bool tsdl_export_chrome(tsdl_reader *reader, const tsdl_chrome_options *options,
+				 const tsdl_sink *sink, tsdl_error **error);
+
+TSDL_END_DECLS
+
+#endif

@@ -1,0 +1,72 @@
+/* What the tabular exports share: which fields become columns, their names, and their text. */
+#ifndef EXPORT_TABLES_CELLS_H
+#define EXPORT_TABLES_CELLS_H
+
+#include <tsdl/field.h>
+
+#include "export/buffer.h"
+#include "model/model.h"
+
+enum {
+	/* The packet header is the one scope that no export shows. */
+	FIRST_SHOWN_SCOPE = TSDL_SCOPE_PACKET_CONTEXT,
+	/* How many nested fields of one scope may be spread over columns. */
+	EXPANSION_BUDGET = 1 << 15
+};
+
+static inline const tsdl_type *class_root(const tsdl_event_class *event_class, tsdl_scope scope)
+{
+	const tsdl_stream_class *stream_class = event_class->stream_class;
+
+	return model_root(stream_class->metadata, stream_class, event_class, scope);
+}
+
+/* "" if it has none. */
+static inline const char *class_name(const tsdl_event_class *event_class)
+{
+	return event_class->identity.name ? event_class->identity.name : "";
+}
+
+/*
+ * Whether a member of a scope is small enough to be taken apart, at the cost of `*budget`. Types
+ * are shared, so a few lines of metadata can nest billions of fields. Those stay JSON text.
+ */
+bool member_is_expanded(const tsdl_type *type, size_t *budget);
+
+/* Appends ".name". A backslash precedes each dot or backslash in the name, so paths are unique. */
+void path_append(GString *path, const char *name);
+
+static inline bool text_is_ascii(const char *text, size_t length)
+{
+	unsigned char all = 0;
+
+	for (size_t i = 0; i < length; i++)
+		all |= text[i];
+	return all < 0x80;
+}
+
+/* Ill-formed UTF-8 becomes U+FFFD, exactly as in JSON Lines. */
+void put_repaired(struct buffer *out, const char *text, size_t length);
+/* The same, as a new string. */
+char *repaired_copy(const char *text);
+/* A number of any kind as JSON Lines has it, but never in quotes. */
+void put_decimal(struct buffer *out, const tsdl_field *field);
+/* The labels that apply, repaired and joined by '|'. Returns how many there are. */
+size_t put_labels(struct buffer *out, const tsdl_field *field);
+
+/* Empties a buffer that collects in memory, and returns it. */
+static inline struct buffer *buffer_reuse(struct buffer *buffer)
+{
+	buffer->next = buffer->begin;
+	return buffer;
+}
+
+/* The element of a list that grows with NULLs as far as it is asked for. */
+static inline void **slot_at(GPtrArray *list, size_t index)
+{
+	if (G_UNLIKELY(index >= list->len))
+		g_ptr_array_set_size(list, (gint)index + 1);
+	return &list->pdata[index];
+}
+
+#endif

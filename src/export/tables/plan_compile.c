@@ -1,0 +1,168 @@
+#include "export/tables/cells.h"
+#include "export/tables/plan.h"
+
+static void compile(struct arena *arena, GArray *list, const struct shape *shape,
+		    const tsdl_type *type, uint32_t member);
+
+static GArray *start_steps(void)
+{
+	return g_array_new(FALSE, FALSE, sizeof(struct step));
+}
+
+static struct steps finish_steps(struct arena *arena, GArray *list)
+{
+	struct steps steps = { .count = list->len };
+
+	if (list->len)
+		steps.items = arena_copy(arena, list->data, list->len * sizeof(struct step));
+	g_array_unref(list);
+	return steps;
+}
+
+static void add_step(GArray *list, enum storing operation, uint32_t member, struct column *column,
+		     struct steps *inner)
+{
+	struct step step = { operation, member, column, inner };
+
+	g_array_append_val(list, step);
+}
+
+static struct steps compile_members(struct arena *arena, const struct shape *shape,
+				    const tsdl_type *type)
+{
+	GArray *list = start_steps();
+
+	for (uint32_t i = 0; type && i < type->member_count; i++) {
+		const tsdl_member *member = &type->members[i];
+
+		if (!type_is_only_roles(member->type))
+			compile(arena, list, shape_member(shape, member->name), member->type, i);
+	}
+	return finish_steps(arena, list);
+}
+
+static struct steps *compile_element(struct arena *arena, const struct shape *shape,
+				     const tsdl_type *type)
+{
+	GArray *list = start_steps();
+	struct steps *inner = arena_new(arena, struct steps, 1);
+
+	compile(arena, list, shape, type->element, 0);
+	*inner = finish_steps(arena, list);
+	return inner;
+}
+
+static struct steps *compile_options(struct arena *arena, const struct shape *shape,
+				     const tsdl_type *type)
+{
+	struct steps *options = arena_new(arena, struct steps, type->member_count);
+
+	for (size_t i = 0; i < type->member_count; i++) {
+		const tsdl_member *option = &type->members[i];
+		const struct shape *target =
+			option->name ? shape_member(shape, option->name) : shape;
+		GArray *list = start_steps();
+
+		if (option->name && shape->column)
+			add_step(list, STORE_STRUCT, 0, shape->column, NULL);
+		if (option->name && option->type->kind == TSDL_KIND_NULL && target->column)
+			add_step(list,
+				 target->kind == SHAPE_MARK   ? STORE_MARK
+				 : target->kind == SHAPE_JSON ? STORE_JSON
+							      : STORE_STRUCT,
+				 0, target->column, NULL);
+		compile(arena, list, target, option->type, 0);
+		options[i] = finish_steps(arena, list);
+	}
+	return options;
+}
+
+static enum storing number_operation(const struct column *column, const tsdl_type *type)
+{
+	switch (column->type) {
+	case COLUMN_FLOAT:
+		return STORE_FLOAT;
+	case COLUMN_DOUBLE:
+		return STORE_DOUBLE;
+	case COLUMN_TEXT:
+		return STORE_DIGITS;
+	case COLUMN_DECIMAL:
+		return STORE_DECIMAL;
+	default:
+		return type->bits ? (enum storing)(STORE_8 + __builtin_ctz(column->width))
+				  : STORE_VARINT;
+	}
+}
+
+static void compile_number(GArray *list, const struct shape *shape, const tsdl_type *type,
+			   uint32_t member)
+{
+	if (shape->pair)
+		add_step(list, STORE_STRUCT, member, shape->pair, NULL);
+	if (shape->column)
+		add_step(list, number_operation(shape->column, type), member, shape->column, NULL);
+	if (shape->labels && type->is_enumeration)
+		add_step(list, STORE_LABELS, member, shape->labels, NULL);
+}
+
+/* Whether the packet holds the elements just as the column does. */
+static bool is_byte_list(const struct shape *shape, const tsdl_type *type)
+{
+	const tsdl_type *element = type->element;
+
+	return kind_is_integer(element->kind) && element->bits == 8 && element->alignment == 8 &&
+	       !element->reverses_bits && !shape->element->has_labels &&
+	       shape->element->column->width == 1;
+}
+
+static void compile_stored(struct arena *arena, GArray *list, const struct shape *shape,
+			   const tsdl_type *type, uint32_t member)
+{
+	static const enum storing operations[] = {
+		[SHAPE_MARK] = STORE_MARK,     [SHAPE_BOOLEAN] = STORE_BOOLEAN,
+		[SHAPE_STRING] = STORE_STRING, [SHAPE_BINARY] = STORE_BINARY,
+		[SHAPE_JSON] = STORE_JSON,
+	};
+
+	if (shape->kind != SHAPE_LIST)
+		add_step(list, operations[shape->kind], member, shape->column, NULL);
+	else if (is_byte_list(shape, type))
+		add_step(list, STORE_BYTE_LIST, member, shape->column, NULL);
+	else
+		add_step(list, STORE_LIST, member, shape->column,
+			 compile_element(arena, shape->element, type));
+}
+
+static void compile(struct arena *arena, GArray *list, const struct shape *shape,
+		    const tsdl_type *type, uint32_t member)
+{
+	if (type->kind == TSDL_KIND_NULL)
+		return;
+	if (type->kind == TSDL_KIND_OPTIONAL) {
+		add_step(list, STORE_OPTIONAL, member, NULL, compile_element(arena, shape, type));
+	} else if (type->kind == TSDL_KIND_VARIANT && shape->kind != SHAPE_JSON) {
+		add_step(list, STORE_VARIANT, member, NULL, compile_options(arena, shape, type));
+	} else if (shape->kind == SHAPE_NUMBER) {
+		compile_number(list, shape, type, member);
+	} else if (shape->kind == SHAPE_STRUCT) {
+		struct steps members = compile_members(arena, shape, type);
+
+		if (members.count || shape->column)
+			add_step(list, STORE_STRUCT, member, shape->column,
+				 arena_copy(arena, &members, sizeof members));
+	} else if (shape->column) {
+		compile_stored(arena, list, shape, type, member);
+	}
+}
+
+struct plan *plan_compile(struct arena *arena, struct table *table,
+			  const tsdl_event_class *event_class)
+{
+	struct plan *plan = arena_new(arena, struct plan, 1);
+
+	plan->table = table;
+	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
+		plan->scopes[scope] = compile_members(arena, table->scopes[scope],
+						      class_root(event_class, scope));
+	return plan;
+}

@@ -1,0 +1,333 @@
+"""The Python package, and through it the Arrow export. See .ci/install-consumers."""
+import ctypes
+import gc
+import importlib
+import importlib.util
+import os
+import pickle
+import shutil
+import sys
+import unittest
+import warnings
+from decimal import Decimal
+
+import table_samples as samples
+from exports import compare_arrow, parse
+from harness import BUILD_DIR, ROOT, TESTDATA, Case, run
+from table_samples import event, metadata
+
+CONSUMERS = ("pyarrow", "pandas", "polars", "duckdb")
+LIBRARY = BUILD_DIR / ".libs/libtsdl.so.1"
+PACKAGE = ROOT / "tools/python"
+LTTNG = TESTDATA / "lttng"
+SKIPPED = 77
+
+
+def reason_to_skip():
+    if absent := [name for name in CONSUMERS if not importlib.util.find_spec(name)]:
+        return f"absent: {', '.join(absent)}"
+    if os.environ.get("TSDL_EMULATOR") or not LIBRARY.exists():
+        return "the build has no shared library for this machine"
+    content = LIBRARY.read_bytes()
+    if content[4] * 4 != ctypes.sizeof(ctypes.c_void_p) or b"san_init" in content:
+        return "Python cannot load a library of another word size, or with sanitizers"
+    return None
+
+
+if __name__ == "__main__":
+    python = os.environ.pop("TSDL_CONSUMER_PYTHON", None)
+    if python:
+        os.execv(python, [python, "-B", *sys.argv])
+    if reason := reason_to_skip():
+        print("skipped:", reason)
+        sys.exit(SKIPPED)
+
+os.environ.update(TSDL_LIBRARY=str(LIBRARY), PYTHONPATH=str(PACKAGE / "src"),
+                  PYTHONDONTWRITEBYTECODE="1")
+sys.path.insert(0, str(PACKAGE / "src"))
+pa, pandas, polars, duckdb, parquet, tsdl = map(
+    importlib.import_module, (*CONSUMERS, "pyarrow.parquet", "tsdl"))
+needs_dask = unittest.skipUnless(importlib.util.find_spec("distributed"), "Dask is absent")
+LABELS = pa.dictionary(pa.int32(), pa.string())
+
+
+def payload(table):
+    return {name.removeprefix("payload."): (table[name].type, table[name].to_pylist())
+            for name in table.column_names if name.startswith("payload.")}
+
+
+class Types(Case):
+    def test_same_values_as_json_lines(self):
+        for trace in (LTTNG, TESTDATA / "barectf", TESTDATA / "barectf-packed",
+                      samples.every_type(self), samples.namesakes(self), samples.ctf2_types(self),
+                      samples.nested_doubling(self, 3), samples.nested_doubling(self, 14)):
+            events = list(map(parse, self.tsdl("print", "-f", "jsonl", trace).stdout.splitlines()))
+            self.assertTrue(events)
+            for options in ({}, {"batch_rows": 1}, {"batch_rows": 7}, {"batch_bytes": 500}):
+                with self.subTest(trace=trace, **options):
+                    compare_arrow(events, tsdl.read_all(trace, **options))
+
+    def test_every_type(self):
+        on = pa.struct({"value": pa.uint8(), "labels": LABELS})
+        self.assertEqual(payload(pa.table(tsdl.read(samples.every_type(self), "all"))), {
+            "small": (pa.uint8(), [255, 0]),
+            "big": (pa.int64(), [-2**63, 2**63 - 1]),
+            "single": (pa.float32(), [1.5, float("inf")]),
+            "real": (pa.float64(), [0.1, -2.5]),
+            "text": (pa.string(), ["café", "a\ufffdb\ufffd"]),
+            "level.value": (pa.uint8(), [5, 7]),
+            "level.labels": (LABELS, ["LOW|ODD", None]),
+            "point": (pa.struct({"x": pa.int8(), "inner": pa.struct({"y": pa.uint16()}),
+                                 "nothing": pa.bool_()}),
+                      [{"x": -3, "inner": {"y": 700}, "nothing": True},
+                       {"x": 1, "inner": {"y": 2}, "nothing": True}]),
+            "count": (pa.uint8(), [2, 0]),
+            "bytes": (pa.list_(pa.uint8()), [[1, 2], []]),
+            "pairs": (pa.list_(pa.struct({"key": pa.string(), "on": on})),
+                      [[{"key": "a", "on": {"value": 1, "labels": "YES"}},
+                        {"key": 'b"', "on": {"value": 0, "labels": "NO"}}], []]),
+            "tag.value": (pa.uint8(), [0, 1]),
+            "tag.labels": (LABELS, ["number", "word"]),
+            "choice": (pa.struct({"number": pa.int32(), "word": pa.string()}),
+                       [{"number": -7, "word": None}, {"number": None, "word": ""}]),
+            "wide": (pa.decimal128(38), [Decimal(-2**90), 5]),
+            "huge": (pa.string(), [str(2**128 - 1), "0"])})
+
+    def test_types_of_ctf2(self):
+        table = pa.table(tsdl.read(samples.ctf2_types(self), "e"))
+        self.assertEqual(table["ts"].to_pylist(), [None, None])
+        self.assertEqual(payload(table), {
+            "on": (pa.bool_(), [True, False]),
+            "maybe": (pa.string(), ["hi", None]),
+            "blob": (pa.binary(), [b"\xde\xad", b"\0\1"]),
+            "flags.value": (pa.uint8(), [3, 0]),
+            "flags.labels": (LABELS, ["R|W", None]),
+            "a\\.b": (pa.uint8(), [0, 1]),
+            "a": (pa.struct({"b": pa.uint8()}), [{"b": 7}, {"b": 8}]),
+            "either": (pa.int64(), [200, -1])})
+
+    def test_classes_of_one_name_unify(self):
+        self.assertEqual(payload(pa.table(tsdl.read(samples.namesakes(self), "e"))), {
+            "grows": (pa.int32(), [200, -5]),
+            "sign": (pa.decimal128(38), [2**64 - 1, -1]),
+            "mix": (pa.float64(), [3, 0.5]),
+            "far": (pa.string(), [str(2**63 + 1), "0.25"]),
+            "odd": (pa.string(), ['"text"', "[4,5]"]),
+            "state.value": (pa.uint8(), [1, 1]),
+            "state.labels": (LABELS, [None, "ON"]),
+            "first": (pa.uint8(), [9, None]),
+            "second": (pa.string(), [None, "two"])})
+
+    def test_wide_varint_is_never_cut(self):
+        trace = samples.ctf2(self, {"n": {"type": "variable-length-unsigned-integer"}},
+                             b"\xff" * 9 + b"\x01" + b"\x80" * 9 + b"\x02")
+        batches = tsdl.read(trace, "e").batches()
+        self.assertEqual(next(batches)["payload.n"].to_pylist(), [2**64 - 1])
+        with self.assertRaisesRegex(tsdl.Error, "payload.n.*wide_varints"):
+            next(batches)
+        self.assertEqual(pa.table(tsdl.read(trace, "e",
+                                            wide_varints=True))["payload.n"].to_pylist(),
+                         [str(2**64 - 1), str(2**64)])
+
+    def test_timestamps(self):
+        times = pa.table(tsdl.read(samples.every_type(self), "all", timestamps=True))["ts"]
+        self.assertEqual((times.type, times.cast(pa.int64()).to_pylist()),
+                         (pa.timestamp("ns"), [10, 20]))
+
+
+class Choices(Case):
+    def test_columns(self):
+        trace = samples.every_type(self)
+        for columns, wanted in (
+                (["payload.big", "ts"], {"payload.big": -2**63, "ts": 10}),
+                (["payload.s*", "payload.small"], {"payload.small": 255, "payload.single": 1.5}),
+                (["payload.level"], {"payload.level.value": 5, "payload.level.labels": "LOW|ODD"}),
+                (["payload.tag.labels"], {"payload.tag.labels": "number"}),
+                (["payload.choice.word", "payload.point.inner.y"],
+                 {"payload.choice.word": None, "payload.point.inner.y": 700}),
+                (["payload.choice.word", "payload.choice"],
+                 {"payload.choice.word": None, "payload.choice.number": -7})):
+            with self.subTest(columns):
+                row = pa.table(tsdl.read(trace, "all", columns=columns)).to_pylist()[0]
+                self.assertEqual(list(row.items()), list(wanted.items()))
+
+    def test_a_column_need_not_be_in_every_table(self):
+        tables = tsdl.read_all(LTTNG, ["alloc", "demo:l*"], columns=["ts", "payload.size"])
+        self.assertEqual({name: table.column_names for name, table in tables.items()},
+                         {"demo:alloc": ["ts", "payload.size"], "demo:log": ["ts"]})
+
+    def test_times_and_limit(self):
+        times = tsdl.read(LTTNG, "alloc").to_arrow()["ts"].to_pylist()
+        for options, wanted in (({"begin": times[2], "end": times[5]}, times[2:6]),
+                                ({"limit": 3}, times[:3]), ({"end": times[0] - 1}, []),
+                                ({"clock_offset": -5}, [time - 5 for time in times])):
+            self.assertEqual(tsdl.read(LTTNG, "alloc", **options).to_arrow()["ts"].to_pylist(),
+                             wanted)
+
+    def test_memory_is_bounded(self):
+        trace = self.trace(metadata([(f"e{n}", "string s;") for n in range(10)]), stream=b"".join(
+            event(n % 10, n, "z", "x" * 1000) for n in range(1000)))
+        delivered = 0
+        for _, batch in tsdl.batches(trace, batch_bytes=20000):
+            delivered += batch.num_rows
+            self.assertLessEqual(batch["ts"][-1].as_py() - delivered, 20)
+        self.assertEqual(delivered, 1000)
+        self.assertEqual([len(batch) for batch in tsdl.read(trace, "e0", batch_rows=40).batches()],
+                         [40, 40, 20])
+
+    def test_several_paths(self):
+        paths = [samples.texts(self, "a"), samples.texts(self, "b")]
+        table = tsdl.read(paths, "say").to_arrow()
+        self.assertEqual(dict(zip(table["payload.text"].to_pylist(), table["trace"].to_pylist())),
+                         {"a": str(paths[0]), "b": str(paths[1])})
+
+    def test_partitions_hold_each_row_once(self):
+        table = tsdl.read(LTTNG, "alloc")
+        parts = [pickle.loads(pickle.dumps(part)).to_arrow() for part in table.partitions(3)]
+        self.assertGreater(sum(len(part) > 0 for part in parts), 1)
+        self.assertCountEqual(pa.concat_tables(parts).to_pylist(), table.to_arrow().to_pylist())
+
+    def test_mistakes(self):
+        for kind, message, name, options in (
+                (tsdl.Error, "did you mean 'demo:alloc'", "demo:aloc", {}),
+                (tsdl.Error, "stands for .*read_all", "demo:request_*", {}),
+                (tsdl.Error, "did you mean 'payload.size'", "alloc", {"columns": ["size"]}),
+                (TypeError, "'colums'", "alloc", {"colums": []}),
+                (TypeError, "begin must be an integer", "alloc", {"begin": 1.5e18}),
+                (ValueError, "limit must be", "alloc", {"limit": -1}),
+                (ValueError, "on_damage", "alloc", {"on_damage": "ignore"})):
+            with self.assertRaisesRegex(kind, message):
+                tsdl.read(LTTNG, name, **options)
+
+
+class Consumers(Case):
+    def test_nested_types_reach_all(self):
+        events = tsdl.read(samples.every_type(self), "all", batch_rows=1)
+        wanted = pa.table(events).to_pylist()
+        file = self.folder() / "all.parquet"
+        events.to_parquet(file)
+        self.assertEqual(parquet.read_table(file).to_pylist(), wanted)
+        self.assertEqual(events.to_polars().to_dicts(), wanted)
+        self.assertEqual(duckdb.sql("select * from events").fetchall(),
+                         [tuple(row.values()) for row in wanted])
+        self.assertEqual(events.to_pandas().to_dict("records")[0], wanted[0])
+
+    def test_pandas_keeps_integers_exact(self):
+        trace = self.trace(metadata([("e", "u64 n;"), ("e", "")]),
+                           stream=event(0, 1, "Q", 2**64 - 1) + event(1, 2))
+        frame = tsdl.read(trace, "e").to_pandas()
+        self.assertEqual(frame["payload.n"].tolist(), [2**64 - 1, pandas.NA])
+        self.assertEqual(frame["stream"].dtype, "category")
+
+    def test_table_without_rows(self):
+        events = tsdl.read(self.trace(metadata([("e", "u8 n;")]), stream=b""), "e")
+        self.assertEqual((events.to_polars().shape, events.to_pandas().shape), ((0, 4), (0, 4)))
+
+    def test_streams_leave_no_files_open(self):
+        def use():
+            events = tsdl.read(LTTNG, "alloc", batch_rows=1)
+            events.__arrow_c_stream__()
+            pa.RecordBatchReader.from_stream(events).read_next_batch()
+            next(events.batches())
+            del events
+            gc.collect()
+            return len(os.listdir("/dev/fd"))
+
+        self.assertEqual(use(), max(use() for _ in range(5)))
+        self.assertEqual(tsdl._capsules.loans, set())
+
+    def test_capsule_outlives_its_table(self):
+        capsule = tsdl.read(samples.texts(self, "a", "b"), "say").__arrow_c_stream__()
+        tsdl.read_all(LTTNG)
+        holder = type("Holder", (), {"__arrow_c_stream__": lambda *_: capsule})
+        self.assertEqual(pa.table(holder())["payload.text"].to_pylist(), ["a", "b"])
+
+
+class BadTraces(Case):
+    def consumers(self):
+        return (pa.table, polars.DataFrame, tsdl.Table.to_arrow,
+                lambda events: duckdb.connect().sql("select * from events").fetchall())
+
+    def test_damage_warns_and_delivers_the_rest(self):
+        trace = samples.cut(self)
+        message = self.tsdl("count", trace, status=1).err.strip()
+        for consume in self.consumers():
+            with warnings.catch_warnings(record=True) as heard:
+                warnings.simplefilter("always")
+                self.assertEqual(len(consume(tsdl.read(trace, "tick"))), 2)
+            self.assertEqual([(each.category, str(each.message)) for each in heard],
+                             [(tsdl.DamageWarning, message)])
+
+    def test_damage_raises(self):
+        trace = samples.cut(self)
+        for on_damage in ("raise", "stop"):
+            for consume in self.consumers():
+                with self.assertRaisesRegex(Exception, "stream.*error: "):
+                    consume(tsdl.read(trace, "tick", on_damage=on_damage))
+
+    def test_warning_made_an_error_ends_the_stream(self):
+        trace = samples.cut(self)
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", tsdl.TraceWarning)
+            for consume in self.consumers():
+                with self.assertRaisesRegex(Exception, "stream.*error: "):
+                    consume(tsdl.read(trace, "tick"))
+
+    def test_failure_leaves_no_parquet_file(self):
+        folder = self.folder()
+        with self.assertRaises(tsdl.Error):
+            tsdl.read(samples.cut(self), "tick", on_damage="raise").to_parquet(folder / "out")
+        self.assertEqual(os.listdir(folder), [])
+
+    def test_unreadable(self):
+        with self.assertRaisesRegex(tsdl.Error, "absent") as caught:
+            tsdl.read(self.folder() / "absent", "e")
+        self.assertEqual(pickle.loads(pickle.dumps(caught.exception)).check, "read-failed")
+        with self.assertRaisesRegex(tsdl.Error, r"(?s)metadata:\d+:\d+: error: .*u7.*u9"):
+            tsdl.names(self.trace(metadata([("e", "u7 a; u9 b;")])))
+
+
+class Distribution(Case):
+    def python(self, *arguments, status=0, **options):
+        done = run(sys.executable, *arguments, **options)
+        self.assertEqual(done.returncode, status, done.stderr.decode())
+        return done
+
+    def test_missing_library(self):
+        done = self.python("-c", "import tsdl; tsdl.names('.')", status=1,
+                           env={"TSDL_LIBRARY": str(self.folder() / "absent.so")})
+        self.assertRegex(done.stderr.decode(), "LibraryError: .*TSDL_LIBRARY.*\n.*absent.so")
+
+    def test_pip_takes_the_built_library_along(self):
+        source, target = self.folder() / "source", self.folder()
+        shutil.copytree(PACKAGE, source, copy_function=shutil.copyfile,
+                        ignore=shutil.ignore_patterns("build", "*.egg-info"))
+        for folder, _, _ in os.walk(source):
+            os.chmod(folder, 0o700)
+        self.python("-m", "pip", "install", "--no-build-isolation", "--no-index", "--no-cache-dir",
+                    "--disable-pip-version-check", "--target", target, source)
+        done = self.python("-c", "import sys, tsdl; print(len(tsdl.names(sys.argv[1])), "
+                           "tsdl._library.library()._name)", LTTNG,
+                           env={"TSDL_LIBRARY": "", "PYTHONPATH": str(target)})
+        self.assertEqual(done.stdout.decode().split(), ["6", str(target / "tsdl/libtsdl.so.1")])
+        self.assertTrue((target / "tsdl/py.typed").exists())
+
+    @needs_dask
+    def test_examples_in_the_docs(self):
+        """The blocks of a page make one program, whose `# prints:` comments are its output."""
+        pages = {page: blocks for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+                 if (blocks := samples.python_examples(page))}
+        self.assertIn(ROOT / "docs/python.md", pages)
+        for page, blocks in pages.items():
+            with self.subTest(page.name):
+                folder, program = self.folder(), "\n".join(blocks)
+                (folder / "testdata").symlink_to(TESTDATA)
+                printed = self.python("-c", program, cwd=folder).stdout.decode()
+                promised = [line.partition("# prints: ")[2] for line in program.splitlines()
+                            if "# prints: " in line]
+                if promised:
+                    self.assertEqual(printed.splitlines(), promised)
+
+
+if __name__ == "__main__":
+    unittest.main()

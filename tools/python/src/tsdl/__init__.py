@@ -1,0 +1,10 @@
+"""Common Trace Format traces as Arrow tables, for pyarrow, pandas, polars and DuckDB.
+
+>>> switches = tsdl.read("path/to/trace", "sched_switch").to_pandas()
+"""
+from ._errors import DamageWarning, Error, LibraryError, TraceWarning
+from ._reading import Options
+from ._tables import Table, batches, names, read, read_all
+
+__all__ = ["DamageWarning", "Error", "LibraryError", "Options", "Table", "TraceWarning",
+           "batches", "names", "read", "read_all"]

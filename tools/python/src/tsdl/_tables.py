@@ -1,0 +1,200 @@
+"""The tables of a trace, and their way into other libraries."""
+# Before version 1.7, mypy does not know Unpack.
+# mypy: no-warn-unused-ignores
+from __future__ import annotations
+
+import difflib
+import os
+import tempfile
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ._capsules import collect, lend
+from ._errors import Error
+from ._reading import Options, Path, Reading, Settings, number
+
+if TYPE_CHECKING:
+    import dask.dataframe
+    import pandas
+    import polars
+    import pyarrow
+    from typing_extensions import Unpack
+
+
+class Table:
+    """The events of one name. It holds none: each use reads the trace anew, batch by batch.
+
+    Anything that speaks Arrow's PyCapsule protocol takes it as it is. It can be pickled.
+    """
+
+    def __init__(self, paths: Sequence[Path], name: str, options: Settings) -> None:
+        self.name = name
+        self._paths = paths
+        self._options = options
+        weakref.finalize(self, collect)
+
+    def __repr__(self) -> str:
+        return f"<tsdl.Table {self.name!r} of {', '.join(map(os.fsdecode, self._paths))}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._paths, self.name, self._options)
+
+    def _open(self) -> Reading:
+        return Reading(self._paths, [self.name], self._options)
+
+    def __arrow_c_schema__(self) -> object:
+        with self._open() as reading:
+            return lend(reading.schema(reading.names().index(self.name)))
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        with self._open() as reading:
+            return lend(reading.into_stream(self.name))
+
+    @property
+    def schema(self) -> pyarrow.Schema:
+        import pyarrow
+        return pyarrow.schema(self)
+
+    def batches(self) -> Iterator[pyarrow.RecordBatch]:
+        """The rows in order, in bounded memory."""
+        for name, batch in stream_batches(self._paths, [self.name], self._options):
+            if name == self.name:
+                yield batch
+
+    def to_arrow(self) -> pyarrow.Table:
+        import pyarrow
+        found = list(self.batches())
+        return pyarrow.Table.from_batches(found, None if found else self.schema)
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Integers stay exact: a column with nulls gets a nullable type, not floats."""
+        table = self.to_arrow()
+        return as_frame(table, {each.type for each in table.columns if each.null_count})
+
+    def to_polars(self) -> polars.DataFrame:
+        import polars
+        return polars.DataFrame(self)
+
+    def to_dask(self, count: int) -> dask.dataframe.DataFrame:
+        """A lazy frame of `count` partitions. Each worker must see the trace at the same path."""
+        import dask.dataframe
+        from dask.dataframe.utils import clear_known_categories
+        empty = as_frame(self.schema.empty_table(), set(self.schema.types))
+        return dask.dataframe.from_map(read_partition, self.partitions(count),
+                                       meta=clear_known_categories(empty))
+
+    def to_parquet(self, path: str | os.PathLike[str], **settings: Any) -> None:
+        """Writes in bounded memory; the file gets its name once it is complete.
+
+        The keywords go to pyarrow.parquet.ParquetWriter.
+        """
+        import pyarrow.parquet
+        folder = os.path.dirname(os.path.abspath(path))
+        with tempfile.TemporaryDirectory(prefix=".tsdl-", dir=folder) as scratch:
+            partial = os.path.join(scratch, "partial")
+            with pyarrow.parquet.ParquetWriter(partial, self.schema, **settings) as writer:
+                for batch in self.batches():
+                    writer.write_batch(batch)
+            os.replace(partial, path)
+
+    def partitions(self, count: int) -> list[Table]:
+        """Independent tables of whole packets, which together hold each row once."""
+        if self._options.get("partition") or self._options.get("limit") is not None:
+            raise ValueError("a table with a partition or a limit cannot be split")
+        return [Table(self._paths, self.name, {**self._options, "partition": (index, count)})
+                for index in range(number("count", count, 1, 1))]
+
+
+def as_frame(table: pyarrow.Table, nullable: set[pyarrow.DataType]) -> pandas.DataFrame:
+    """NumPy has no null integer, so pyarrow would round to floats, in nested types too."""
+    import pandas
+    from pyarrow import types
+
+    def choose(type: pyarrow.DataType) -> Any:
+        if types.is_nested(type):
+            return pandas.ArrowDtype(type)
+        if type in nullable and types.is_integer(type):
+            return pandas.api.types.pandas_dtype(str(type).replace("u", "U").replace("i", "I"))
+        return pandas.BooleanDtype() if type in nullable and types.is_boolean(type) else None
+
+    return table.to_pandas(types_mapper=choose)
+
+
+def read_partition(part: Table) -> pandas.DataFrame:
+    """All partitions need the same types, wherever the nulls are."""
+    table = part.to_arrow()
+    return as_frame(table, set(table.schema.types))
+
+
+def stream_batches(paths: Sequence[Path], globs: Sequence[str],
+                   options: Settings) -> Iterator[tuple[str, pyarrow.RecordBatch]]:
+    import pyarrow
+    with Reading(paths, globs, options) as reading:
+        while found := reading.next():
+            yield found[0], pyarrow.record_batch(found[1])
+
+
+def as_paths(path: Path | Sequence[Path]) -> list[Path]:
+    return [path] if isinstance(path, (str, bytes, os.PathLike)) else list(path)
+
+
+def matching(paths: Sequence[Path], globs: Sequence[str], options: Settings) -> list[str]:
+    with Reading(paths, globs, {"metadata": options.get("metadata")}) as reading:
+        return reading.names()
+
+
+def resolve(paths: Sequence[Path], event: str, options: Settings) -> list[str]:
+    """The names that a name, a glob or a name without its provider stands for."""
+    found = matching(paths, [event], options) or matching(paths, ["*:" + event], options)
+    if found:
+        return [event] if event in found else found
+    known = matching(paths, [], options)
+    similar = difflib.get_close_matches(event, known)
+    hint = f"did you mean {listing(similar)}?" if similar else f"there are {listing(known)}"
+    raise Error(f"no event is named {event!r}; {hint}")
+
+
+def listing(found: Sequence[str], most: int = 10) -> str:
+    more = f" and {len(found) - most} more" if len(found) > most else ""
+    return ", ".join(map(repr, found[:most])) + more if found else "none"
+
+
+def names(path: Path | Sequence[Path], *, metadata: Path | None = None) -> list[str]:
+    """The event names that the metadata declares."""
+    return matching(as_paths(path), [], {"metadata": metadata})
+
+
+def read(path: Path | Sequence[Path], event: str,
+         **options: Unpack[Options]) -> Table:  # type: ignore[misc]
+    """The table of one event name. The provider may be left out, if that leaves no doubt."""
+    paths = as_paths(path)
+    found = resolve(paths, event, options)
+    if len(found) > 1:
+        raise Error(f"{event!r} stands for {listing(found)}; choose one, or use read_all()")
+    table = Table(paths, found[0], options)
+    # Mistakes in the options are raised here, not inside another library.
+    with table._open():
+        return table
+
+
+def batches(path: Path | Sequence[Path], events: str | Sequence[str] | None = None,
+            **options: Unpack[Options],  # type: ignore[misc]
+            ) -> Iterator[tuple[str, pyarrow.RecordBatch]]:
+    """Event names and batches of their rows, from one pass in bounded memory."""
+    paths = as_paths(path)
+    if events is None:
+        return stream_batches(paths, [], options)
+    chosen = [name for event in ([events] if isinstance(events, str) else events)
+              for name in resolve(paths, event, options)]
+    return stream_batches(paths, chosen, options) if chosen else iter(())
+
+
+def read_all(path: Path | Sequence[Path], events: str | Sequence[str] | None = None,
+             **options: Unpack[Options]) -> dict[str, pyarrow.Table]:  # type: ignore[misc]
+    """A pyarrow table for each event name that occurs, from one pass."""
+    import pyarrow
+    found: dict[str, list[pyarrow.RecordBatch]] = {}
+    for name, batch in batches(path, events, **options):
+        found.setdefault(name, []).append(batch)
+    return {name: pyarrow.Table.from_batches(found[name]) for name in sorted(found)}
