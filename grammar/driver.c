@@ -9,6 +9,10 @@
 
 enum {
 	MOST_SYNTAX_ERRORS = 100,
+	BATCH_BYTES = 32 << 10,
+	RECENT_SYMBOLS = 64,
+	SMALLEST_READ = 128,
+	LONGEST_REPEATED_TYPE = 255,
 	/* An integer's braces and a length's brackets lie inside the deepest structure. */
 	DEEPEST_BRACKET = LIMIT_NESTING + 8,
 };
@@ -27,9 +31,15 @@ struct driver {
 	struct token opening; /* the first token of the root's current entry */
 	bool is_inside_entry;
 	bool is_inside_alias; /* between "typealias" and the end of its first part */
-	GPtrArray *symbols;   /* those of the innermost entry so far */
+	struct symbol *symbols[RECENT_SYMBOLS]; /* the latest of the innermost entry: a ring */
+	size_t symbol_count;
 	tsdl_span braces[DEEPEST_BRACKET];
 	unsigned depth, parentheses;
+
+	void (*take)(void *data, struct entry *entries);
+	void *data;
+	uint32_t settings_end;    /* no trace, clock or env block starts after this offset */
+	struct arena older_nodes; /* the previous batch's, and the tokens that were scanned ahead */
 };
 
 static enum keyword keyword_of(const struct token *token)
@@ -41,6 +51,7 @@ static int classify_word(const struct driver *driver)
 {
 	int previous = driver->previous.kind, next = driver->next.kind;
 	bool opens_type = next == TOKEN_WORD || next == TOKEN_OPEN_BRACE;
+	bool is_type_next = next == TOKEN_WORD || next == TOKEN_REPEATED_INTEGER;
 
 	if (previous == TOKEN_DOT || previous == TOKEN_STRUCT || previous == TOKEN_VARIANT ||
 	    previous == TOKEN_ENUM)
@@ -49,8 +60,7 @@ static int classify_word(const struct driver *driver)
 	case KEYWORD_CONST:
 		return previous == TOKEN_STAR ? TOKEN_STAR : TOKEN_WORD;
 	case KEYWORD_TYPEALIAS:
-		return next == TOKEN_WORD || next == TOKEN_ASSIGN_TYPE ? TOKEN_TYPEALIAS
-								       : TOKEN_WORD;
+		return is_type_next || next == TOKEN_ASSIGN_TYPE ? TOKEN_TYPEALIAS : TOKEN_WORD;
 	case KEYWORD_ALIGN:
 		return next == TOKEN_OPEN_PARENTHESIS ? TOKEN_ALIGN : TOKEN_WORD;
 	case KEYWORD_INTEGER:
@@ -67,9 +77,43 @@ static int classify_word(const struct driver *driver)
 	}
 }
 
+/* Takes "integer { ... }" as one token if its meaning is known, and restarts the scanner after it.
+ */
+static void skip_repeated_integer(struct parse *parse, struct token *token, yyscan_t scanner)
+{
+	const char *start = parse->source->text + token->span.begin;
+	const char *brace =
+		memchr(start, '}', MIN(parse->end - token->span.begin, LONGEST_REPEATED_TYPE));
+	char text[LONGEST_REPEATED_TYPE + 1];
+
+	if (!brace)
+		return;
+
+	uint32_t length = (uint32_t)(brace - start) + 1;
+
+	memcpy(text, start, length);
+	text[length] = '\0';
+
+	const void *meaning = g_hash_table_lookup(parse->tree->meanings, text);
+
+	if (!meaning)
+		return;
+	token->span.end = token->span.begin + length;
+	token->kind = TOKEN_REPEATED_INTEGER;
+	token->value.TOKEN_REPEATED_INTEGER = new_specifier(
+		parse, SPECIFIER_BLOCK, token->value.TOKEN_WORD, NULL, NULL, token->span);
+	token->value.TOKEN_REPEATED_INTEGER->meaning = meaning;
+	parse->offset = parse->read_start = parse->read_end = token->span.end;
+	scanner_restart(NULL, scanner);
+}
+
 static void scan(struct driver *driver)
 {
-	driver->next.kind = scanner_lex(&driver->next.value, &driver->next.span, driver->scanner);
+	struct token *token = &driver->next;
+
+	token->kind = scanner_lex(&token->value, &token->span, driver->scanner);
+	if (keyword_of(token) == KEYWORD_INTEGER)
+		skip_repeated_integer(&driver->parse, token, driver->scanner);
 }
 
 static void advance(struct driver *driver)
@@ -83,9 +127,9 @@ static void advance(struct driver *driver)
 
 static void suspect_symbols(struct driver *driver)
 {
-	for (unsigned i = 0; i < driver->symbols->len; i++)
-		((struct symbol *)driver->symbols->pdata[i])->is_suspect = true;
-	g_ptr_array_set_size(driver->symbols, 0);
+	for (size_t i = 0; i < MIN(driver->symbol_count, RECENT_SYMBOLS); i++)
+		driver->symbols[i]->is_suspect = true;
+	driver->symbol_count = 0;
 }
 
 /* The parser must not take a ';' or '}' of a body that it never saw open as the place to resume. */
@@ -132,7 +176,7 @@ static void track(struct driver *driver, const struct token *token)
 	case TOKEN_SEMICOLON:
 		driver->is_inside_entry = driver->depth > 0;
 		driver->parentheses = 0;
-		g_ptr_array_set_size(driver->symbols, 0);
+		driver->symbol_count = 0;
 		break;
 	default:
 		break;
@@ -150,7 +194,8 @@ static void push(struct driver *driver, struct token token)
 		driver->opening = token;
 	driver->is_inside_entry = true;
 	if (token.kind == TOKEN_WORD)
-		g_ptr_array_add(driver->symbols, token.value.TOKEN_WORD->symbol);
+		driver->symbols[driver->symbol_count++ % RECENT_SYMBOLS] =
+			token.value.TOKEN_WORD->symbol;
 	parse->is_recovering |= token.kind == TOKEN_GRAMMAR_error;
 	if (grammar_push_parse(driver->parser, token.kind, &token.value, &token.span, parse) !=
 	    YYPUSH_MORE)
@@ -215,7 +260,9 @@ static bool starts_entry(const struct driver *driver)
 			return true;
 		if (next == TOKEN_ASSIGN_TYPE)
 			return !driver->is_inside_alias && starts_line(driver);
-		if ((next != TOKEN_WORD && next != TOKEN_OPEN_BRACE) || keyword == KEYWORD_CONST)
+		if ((next != TOKEN_WORD && next != TOKEN_OPEN_BRACE &&
+		     next != TOKEN_REPEATED_INTEGER) ||
+		    keyword == KEYWORD_CONST)
 			return false;
 		break;
 	case TOKEN_STRUCT:
@@ -226,6 +273,7 @@ static bool starts_entry(const struct driver *driver)
 			return false;
 		break;
 	case TOKEN_INTEGER:
+	case TOKEN_REPEATED_INTEGER:
 		break;
 	default:
 		return false;
@@ -237,7 +285,8 @@ static bool may_end_entry(int kind)
 {
 	return kind == TOKEN_WORD || kind == TOKEN_NUMBER || kind == TOKEN_STRING ||
 	       kind == TOKEN_CLOSE_BRACE || kind == TOKEN_CLOSE_BRACKET ||
-	       kind == TOKEN_CLOSE_PARENTHESIS || kind == TOKEN_STAR;
+	       kind == TOKEN_CLOSE_PARENTHESIS || kind == TOKEN_STAR ||
+	       kind == TOKEN_REPEATED_INTEGER;
 }
 
 static void mend_separator(struct driver *driver)
@@ -307,6 +356,17 @@ static void finish(struct driver *driver)
 		report_unfinished(driver);
 }
 
+static void deliver(struct driver *driver)
+{
+	struct syntax_tree *tree = driver->parse.tree;
+
+	driver->take(driver->data, driver->parse.entries.first);
+	driver->parse.entries = (struct list){ NULL, NULL };
+	arena_clear(&driver->older_nodes);
+	driver->older_nodes = tree->nodes;
+	tree->nodes = (struct arena){ 0 };
+}
+
 static void run(struct driver *driver)
 {
 	struct parse *parse = &driver->parse;
@@ -325,53 +385,91 @@ static void run(struct driver *driver)
 		}
 		if (parse->tree->is_abandoned)
 			return;
+		if (!driver->is_inside_entry && parse->previous_end > driver->settings_end &&
+		    parse->tree->nodes.total > BATCH_BYTES)
+			deliver(driver);
 	}
 	finish(driver);
 }
 
-/* Flex writes into its input, and rescans a token at each NUL in it, so it gets a copy without. */
-static char *copy_text(struct parse *parse)
+size_t read_text(struct parse *parse, char *buffer, size_t most)
 {
-	const char *text = parse->source->text;
-	uint32_t end = parse->source->length;
+	/* Doubling wastes little before a restart, and keeps the rescans of a long token linear. */
+	size_t wanted = SMALLEST_READ + parse->read_end - parse->read_start;
+	size_t count = MIN(MIN(most, wanted), parse->end - parse->read_end);
 
-	for (uint32_t i = end; i && (!text[i - 1] || g_ascii_isspace(text[i - 1])); i--)
-		if (!text[i - 1])
-			end = i - 1;
-	parse->end = end;
-
-	char *copy = memcpy(g_malloc((size_t)end + 2), text, end);
-	const char *nul = memchr(text, '\0', end);
-
-	if (nul) {
-		uint32_t offset = (uint32_t)(nul - text);
-
-		parse_report(parse, CHECK_INVISIBLE_CHARACTER, ((tsdl_span){ offset, offset + 1 }),
-			     "NUL character inside the text");
-		for (; offset < end; offset++)
-			if (!copy[offset])
-				copy[offset] = ' ';
-	}
-	copy[end] = copy[end + 1] = '\0';
-	return copy;
+	memcpy(buffer, parse->source->text + parse->read_end, count);
+	parse->read_end += (uint32_t)count;
+	for (char *nul = buffer; (nul = memchr(nul, '\0', buffer + count - nul));)
+		*nul = ' ';
+	return count;
 }
 
-void syntax_parse(struct syntax_tree *tree, struct source_text *source, struct arena *texts,
-		  tsdl_diagnostics *diagnostics)
+/* Leaves out the NULs at the end of the text. Returns whether others remain. */
+static bool find_end(struct parse *parse)
 {
-	struct driver driver = {
-		.parse = { .tree = tree, .source = source, .diagnostics = diagnostics },
-		.parser = grammar_pstate_new(),
-		.symbols = g_ptr_array_new(),
-	};
-	g_autofree char *text = copy_text(&driver.parse);
+	const char *text = parse->source->text;
 
-	syntax_init(tree, source, texts, diagnostics);
+	parse->end = parse->source->length;
+	for (uint32_t i = parse->end; i && (!text[i - 1] || g_ascii_isspace(text[i - 1])); i--)
+		if (!text[i - 1])
+			parse->end = i - 1;
+
+	uint32_t nul = (uint32_t)strlen(text);
+
+	if (nul < parse->end)
+		parse_report(parse, CHECK_INVISIBLE_CHARACTER, ((tsdl_span){ nul, nul + 1 }),
+			     "NUL character inside the text");
+	return nul < parse->end;
+}
+
+static bool is_word_part(char character)
+{
+	return g_ascii_isalnum(character) || character == '_';
+}
+
+/* The offset of the last word that may open such a block. One too late only costs memory. */
+static uint32_t find_last_block(const char *text, const char *keyword)
+{
+	uint32_t last = 0;
+
+	for (const char *word = text; (word = strstr(word, keyword)); word++) {
+		const char *after = word + strlen(keyword);
+
+		if (is_word_part(*after) || (word > text && is_word_part(word[-1])))
+			continue;
+		after += strspn(after, " \t");
+		if (!*after || !strchr(".;,\":", *after))
+			last = (uint32_t)(word - text);
+	}
+	return last;
+}
+
+void syntax_parse(struct syntax_tree *tree, void (*take)(void *data, struct entry *entries),
+		  void *data)
+{
+	static const char *const settings[] = { "trace", "clock", "env" };
+	struct driver driver = {
+		.parse = { .tree = tree, .source = tree->source, .diagnostics = tree->diagnostics },
+		.parser = grammar_pstate_new(),
+
+		.take = take,
+		.data = data,
+	};
+
+	if (find_end(&driver.parse))
+		driver.settings_end = driver.parse.end;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+		uint32_t offset = find_last_block(tree->source->text, settings[i]);
+
+		driver.settings_end = MAX(driver.settings_end, offset);
+	}
 	scanner_lex_init_extra(&driver.parse, &driver.scanner);
-	scanner__scan_buffer(text, (size_t)driver.parse.end + 2, driver.scanner);
+
 	run(&driver);
-	tree->entries = driver.parse.entries.first;
+	deliver(&driver);
+	arena_clear(&driver.older_nodes);
 	scanner_lex_destroy(driver.scanner);
 	grammar_pstate_delete(driver.parser);
-	g_ptr_array_unref(driver.symbols);
 }

@@ -146,6 +146,13 @@ struct word *scan_escaped_word(struct parse *parse, const char *text, tsdl_span 
 struct expression *scan_string(struct parse *parse, const char *text, tsdl_span span)
 {
 	struct expression *string = new_expression(parse, EXPRESSION_STRING, span);
+
+	if (*text == '"' && !strchr(text, '\\')) {
+		string->text =
+			arena_strndup(parse->tree->texts, text + 1, span.end - span.begin - 2);
+		return string;
+	}
+
 	g_autoptr(GString) value = unescape(parse, text, span, 1);
 
 	if (*text == 'L')

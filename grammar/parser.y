@@ -18,11 +18,6 @@
 
 %code requires {
 #include "grammar/parse.h"
-
-struct entry_list {
-	struct list list;
-	bool is_damaged;
-};
 }
 
 %code provides {
@@ -34,8 +29,6 @@ bool grammar_accepts(grammar_pstate *parser, int token);
 #define YYMALLOC g_malloc
 #define YYFREE g_free
 #define YYLLOC_DEFAULT(span, parts, count) ((span) = span_of(parts, count))
-#define NO_DECLARATION ((struct declaration_syntax){ NULL, NULL })
-#define NO_NODES ((struct list){ NULL, NULL })
 #define RECOVERED() do { yyerrok; parse->is_recovering = false; } while (0)
 
 /* parts[0] precedes the rule. An empty part stands where the previous one ends. */
@@ -57,20 +50,21 @@ static void grammar_error(const tsdl_span *span, struct parse *parse, const char
 
 %token <struct word *> WORD "word" INTEGER "integer" STAR "*"
 %token <struct expression *> NUMBER "number" STRING "quoted text"
+%token <struct specifier *> REPEATED_INTEGER "integer type"
 %token STRUCT "struct" VARIANT "variant" ENUM "enum" TYPEALIAS "typealias" ALIGN "align"
 %token OPEN_BRACE "{" CLOSE_BRACE "}" OPEN_BRACKET "[" CLOSE_BRACKET "]"
 %token OPEN_PARENTHESIS "(" CLOSE_PARENTHESIS ")" LESS "<" GREATER ">"
 %token SEMICOLON ";" COMMA "," COLON ":" ASSIGN "=" ASSIGN_TYPE ":="
 %token DOT "." ELLIPSIS "..." PLUS "+" MINUS "-"
 
-%type <struct entry_list> entries
-%type <struct list> specifiers declarators stars path enumerators words
+/* Each value is one pointer, as the parser copies it at every step. */
+%type <struct ring *> specifiers declarators stars path enumerators words
 %type <struct entry *> entry
-%type <struct body *> body enum_body
-%type <struct declaration_syntax> declaration
-%type <struct specifier *> specifier compound
-%type <struct declarator *> first_declarator unnamed declarator direct nested later_declarator
-%type <struct expression *> expression postfix value length alignment tag container width
+%type <struct body *> body entries enum_body
+%type <struct declaration_syntax *> declaration
+%type <struct specifier *> compound
+%type <struct declarator *> first_declarator unnamed declarator direct indirect nested later_declarator
+%type <struct expression *> expression postfix type_value length alignment tag container width
 %type <struct enumerator *> enumerator label
 %type <struct word *> name
 
@@ -87,50 +81,49 @@ root
 	;
 
 body
-	: "{" entries "}"		{ $$ = new_body(parse, $2.list.first, NULL, $2.is_damaged, @$); }
-	| "{" entries error "}"		{ $$ = new_body(parse, $2.list.first, NULL, true, @$); RECOVERED(); }
+	: "{" entries "}"		{ $$ = close_body($2, false, @$); }
+	| "{" entries error "}"		{ $$ = close_body($2, true, @$); RECOVERED(); }
 	;
 
 entries
-	: %empty			{ $$ = (struct entry_list){ NO_NODES, false }; }
-	| entries entry			{ $$ = $1; list_append(&$$.list, $2); }
-	| entries error ";"		{ $$ = $1; $$.is_damaged = true; RECOVERED(); }
+	: %empty			{ $$ = new_body(parse, NULL, false, @$); }
+	| entries entry			{ $$ = add_entry($1, $2); }
+	| entries error ";"		{ $$ = $1; $$->is_damaged = true; RECOVERED(); }
 	;
 
 entry
 	: ";"				{ $$ = skip_empty_entry(parse, @$); }
-	| declaration ";"		{ $$ = new_declaration(parse, ENTRY_DECLARATION, $1, NO_DECLARATION, @1); }
+	| declaration ";"		{ $$ = new_declaration(parse, ENTRY_DECLARATION, $1, NULL, @1); }
 	| "typealias" declaration ":=" declaration ";"
 					{ $$ = new_declaration(parse, ENTRY_TYPEALIAS, $2, $4, span_join(@1, @4)); }
-	| path "=" value ";"		{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, $3, NO_DECLARATION, span_join(@1, @3)); }
+	| path "=" expression ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, $3, NULL, span_join(@1, @3)); }
+	| path "=" type_value ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, $3, NULL, span_join(@1, @3)); }
 	| path ":=" declaration ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, NULL, $3, span_join(@1, @3)); }
 	;
 
-value
-	: expression
-	| compound			{ $$ = new_type_value(parse, $1, @$); }
-	| WORD words			{ $$ = new_type_value(parse, new_word_specifier(parse, $1, $2.first), @$); }
+type_value
+	: compound			{ $$ = new_type_value(parse, $1, @$); }
+	| WORD words			{ $$ = new_type_value(parse, new_word_specifier(parse, $1, ring_open($2)), @$); }
 	;
 
 /* Declarations. In "unsigned long x[2]", x is parsed as the last specifier. */
 
 declaration
-	: specifiers declarators	{ $$ = (struct declaration_syntax){ $1.first, $2.first }; }
+	: specifiers			{ $$ = new_declaration_syntax(parse, ring_open($1), new_declarator(parse, NULL, (tsdl_span){ @1.end, @1.end })); }
+	| specifiers declarators	{ $$ = new_declaration_syntax(parse, ring_open($1), ring_open($2)); }
 	;
 
 specifiers
-	: specifier			{ $$ = list_of($1); }
-	| specifiers specifier		{ $$ = list_add($1, $2); }
-	;
-
-specifier
-	: WORD				{ $$ = new_word_specifier(parse, $1, NULL); }
-	| compound
+	: WORD				{ $$ = ring_add(NULL, new_word_specifier(parse, $1, NULL)); }
+	| compound			{ $$ = ring_add(NULL, $1); }
+	| specifiers WORD		{ $$ = ring_add($1, new_word_specifier(parse, $2, NULL)); }
+	| specifiers compound		{ $$ = ring_add($1, $2); }
 	;
 
 compound
 	: WORD body			{ $$ = new_specifier(parse, SPECIFIER_BLOCK, $1, NULL, $2, @$); }
 	| "integer" body		{ $$ = new_specifier(parse, SPECIFIER_BLOCK, $1, NULL, $2, @$); }
+	| "integer type"
 	| "struct" name body alignment	{ $$ = new_specifier(parse, SPECIFIER_STRUCT, $2, $4, $3, @$); }
 	| "struct" WORD alignment	{ $$ = new_specifier(parse, SPECIFIER_STRUCT, $2, $3, NULL, @$); }
 	| "variant" name body		{ $$ = new_specifier(parse, SPECIFIER_VARIANT, $2, NULL, $3, @$); }
@@ -166,25 +159,26 @@ tag
 	;
 
 container
-	: words				{ $$ = new_type_value(parse, $1.first, @$); }
+	: words				{ $$ = new_type_value(parse, ring_open($1), @$); }
 	| "integer" body		{ $$ = new_type_value(parse, new_specifier(parse, SPECIFIER_BLOCK, $1, NULL, $2, @$), @$); }
+	| "integer type"		{ $$ = new_type_value(parse, $1, @$); }
 	;
 
 words
-	: WORD				{ $$ = list_of(new_word_specifier(parse, $1, NULL)); }
-	| words WORD			{ $$ = list_add($1, new_word_specifier(parse, $2, NULL)); }
+	: WORD				{ $$ = ring_add(NULL, new_word_specifier(parse, $1, NULL)); }
+	| words WORD			{ $$ = ring_add($1, new_word_specifier(parse, $2, NULL)); }
 	;
 
 enum_body
-	: "{" "}"			{ $$ = new_body(parse, NULL, NULL, false, @$); }
-	| "{" enumerators "}"		{ $$ = new_body(parse, NULL, $2.first, false, @$); }
-	| "{" enumerators "," "}"	{ $$ = new_body(parse, NULL, $2.first, false, @$); }
-	| "{" error "}"			{ $$ = new_body(parse, NULL, NULL, true, @$); RECOVERED(); }
+	: "{" "}"			{ $$ = new_body(parse, NULL, false, @$); }
+	| "{" enumerators "}"		{ $$ = new_body(parse, ring_open($2), false, @$); }
+	| "{" enumerators "," "}"	{ $$ = new_body(parse, ring_open($2), false, @$); }
+	| "{" error "}"			{ $$ = new_body(parse, NULL, true, @$); RECOVERED(); }
 	;
 
 enumerators
-	: enumerator			{ $$ = list_of($1); }
-	| enumerators "," enumerator	{ $$ = list_add($1, $3); }
+	: enumerator			{ $$ = ring_add(NULL, $1); }
+	| enumerators "," enumerator	{ $$ = ring_add($1, $3); }
 	;
 
 enumerator
@@ -202,17 +196,16 @@ label
 /* Declarators */
 
 declarators
-	: first_declarator width	{ $$ = list_of(set_width($1, $2)); }
+	: first_declarator width	{ $$ = ring_add(NULL, set_width($1, $2)); }
+	| ":" expression		{ $$ = ring_add(NULL, set_width(new_declarator(parse, NULL, @$), $2)); }
+	| "," later_declarator		{ $$ = ring_add(ring_add(NULL, new_declarator(parse, NULL, @1)), $2); }
 	| declarators "," later_declarator
-					{ $$ = list_add($1, $3); }
+					{ $$ = ring_add($1, $3); }
 	;
 
 first_declarator
 	: unnamed
-	| nested
-	| stars direct			{ $$ = add_stars($2, $1, @$); }
-	| stars nested			{ $$ = add_stars($2, $1, @$); }
-	| stars unnamed			{ $$ = add_stars($2, $1, @$); }
+	| indirect
 	;
 
 later_declarator
@@ -227,14 +220,19 @@ width
 
 declarator
 	: direct
-	| nested
+	| indirect
+	;
+
+indirect
+	: nested
+	| stars				{ $$ = add_stars(new_declarator(parse, NULL, @$), $1, @$); }
 	| stars direct			{ $$ = add_stars($2, $1, @$); }
 	| stars nested			{ $$ = add_stars($2, $1, @$); }
 	| stars unnamed			{ $$ = add_stars($2, $1, @$); }
 	;
 
 unnamed
-	: %empty			{ $$ = new_declarator(parse, NULL, @$); }
+	: length			{ $$ = add_length(new_declarator(parse, NULL, @$), $1, @$); }
 	| unnamed length		{ $$ = add_length($1, $2, @$); }
 	;
 
@@ -250,14 +248,14 @@ nested
 
 /* A "const" that follows a star comes as a star. */
 stars
-	: "*"				{ $$ = list_of($1); }
-	| stars "*"			{ $$ = list_add($1, $2); }
+	: "*"				{ $$ = ring_add(NULL, $1); }
+	| stars "*"			{ $$ = ring_add($1, $2); }
 	;
 
 length
 	: "[" expression "]"		{ $$ = $2; }
 	| "[" "]"			{ $$ = new_expression(parse, EXPRESSION_EMPTY, @$); }
-	| "[" WORD words "]"		{ $$ = new_type_value(parse, new_word_specifier(parse, $2, $3.first), span_join(@2, @3)); }
+	| "[" WORD words "]"		{ $$ = new_type_value(parse, new_word_specifier(parse, $2, ring_open($3)), span_join(@2, @3)); }
 	;
 
 /* Expressions */
@@ -278,8 +276,8 @@ postfix
 
 /* The scanner gives "->" as a dot. */
 path
-	: WORD				{ $$ = list_of($1); }
-	| path "." WORD			{ $$ = list_add($1, $3); }
+	: WORD				{ $$ = ring_add(NULL, $1); }
+	| path "." WORD			{ $$ = ring_add($1, $3); }
 	;
 
 %%

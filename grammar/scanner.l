@@ -1,6 +1,6 @@
 /* The tokens of TSDL. Keywords come as words: the driver tells from their neighbours what they are. */
 %option reentrant bison-bridge bison-locations prefix="scanner_" extra-type="struct parse *"
-%option 8bit batch never-interactive nodefault nounistd warn
+%option 8bit batch full ecs never-interactive nodefault nounistd warn
 %option noinput nounput noyywrap noyyalloc noyyrealloc noyyfree
 
 %top{
@@ -20,9 +20,15 @@
 #define YY_USER_ACTION \
 	*yylloc = (tsdl_span){ yyextra->offset, yyextra->offset + (uint32_t)yyleng }; \
 	yyextra->offset = yylloc->end;
+/* read_text() decides how much is read at a time. */
+#define YY_READ_BUF_SIZE (1 << 30)
+#define YY_INPUT(buffer, count, most) ((count) = (int)read_text(yyextra, buffer, (size_t)(most)))
+/* The commonest tokens take the space after them along, which halves the number of matches. */
+#define GIVE_SPACED(token, length) do { yylloc->end = yylloc->begin + (length); return TOKEN_##token; } while (0)
 #define GIVE(token, make) do { yylval->TOKEN_##token = (make); return TOKEN_##token; } while (0)
 %}
 
+SPACE		[ \t\r\n\f\v]
 ORDER_MARK	\xEF\xBB\xBF
 MORE		[\x80-\xBF]
 /* Beyond ASCII, all but the blocks of punctuation that word processors put into text. */
@@ -37,7 +43,7 @@ CURLY		\xE2\x80[\x9C\x9D]
 
 %%
 
-([ \t\r\n\f\v]|{ORDER_MARK})+		;
+({SPACE}|{ORDER_MARK})+			;
 "//"[^\r\n]*				;
 "/*"([^*]|\*+[^*/])*\*+"/"		;
 "/*"					{ report_open_comment(yyextra, *yylloc); return TOKEN_YYEOF; }
@@ -57,19 +63,19 @@ L?\"{STRING_PART}*\\?			GIVE(STRING, scan_open_string(yyextra, *yylloc));
 {CURLY}[^\r\n\xE2]*{CURLY}		GIVE(STRING, scan_curly_string(yyextra, yytext, *yylloc));
 
 "*"					GIVE(STAR, new_word(yyextra, yytext, *yylloc));
-"{"					return TOKEN_OPEN_BRACE;
-"}"					return TOKEN_CLOSE_BRACE;
+"{"{SPACE}*				GIVE_SPACED(OPEN_BRACE, 1);
+"}"{SPACE}*				GIVE_SPACED(CLOSE_BRACE, 1);
 "["					return TOKEN_OPEN_BRACKET;
 "]"					return TOKEN_CLOSE_BRACKET;
 "("					return TOKEN_OPEN_PARENTHESIS;
 ")"					return TOKEN_CLOSE_PARENTHESIS;
 "<"					return TOKEN_LESS;
 ">"					return TOKEN_GREATER;
-";"					return TOKEN_SEMICOLON;
-","					return TOKEN_COMMA;
+";"{SPACE}*				GIVE_SPACED(SEMICOLON, 1);
+","{SPACE}*				GIVE_SPACED(COMMA, 1);
 ":"					return TOKEN_COLON;
-"="					return TOKEN_ASSIGN;
-":="					return TOKEN_ASSIGN_TYPE;
+"="{SPACE}*				GIVE_SPACED(ASSIGN, 1);
+":="{SPACE}*				GIVE_SPACED(ASSIGN_TYPE, 2);
 "."|"->"				return TOKEN_DOT;
 "..."					return TOKEN_ELLIPSIS;
 "+"					return TOKEN_PLUS;

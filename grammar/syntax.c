@@ -24,6 +24,29 @@ static const struct {
 	{ "variant", KEYWORD_VARIANT },   { "void", KEYWORD_C_TYPE },
 };
 
+/* Takes eight bytes at a time, where g_str_hash() takes one. */
+static guint hash_text(const void *key)
+{
+	const char *text = key;
+	uint64_t hash = 0;
+
+	for (size_t left = strlen(text); left;) {
+		uint64_t part = 0;
+
+		if (left >= sizeof part) {
+			memcpy(&part, text, sizeof part);
+			text += sizeof part;
+			left -= sizeof part;
+		} else {
+			for (; left; left--)
+				part = part << 8 | (uint8_t)*text++;
+		}
+		hash = (hash ^ part) * UINT64_C(0x9E3779B97F4A7C15);
+		hash ^= hash >> 32;
+	}
+	return (guint)hash;
+}
+
 void syntax_init(struct syntax_tree *tree, struct source_text *source, struct arena *texts,
 		 tsdl_diagnostics *diagnostics)
 {
@@ -31,8 +54,9 @@ void syntax_init(struct syntax_tree *tree, struct source_text *source, struct ar
 		.texts = texts,
 		.source = source,
 		.diagnostics = diagnostics,
+		.meanings = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL),
 		.unportable = g_ptr_array_new(),
-		.symbols = g_hash_table_new(g_str_hash, g_str_equal),
+		.symbols = g_hash_table_new(hash_text, g_str_equal),
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
 		syntax_intern(tree, keywords[i].text)->keyword = keywords[i].keyword;
@@ -41,8 +65,10 @@ void syntax_init(struct syntax_tree *tree, struct source_text *source, struct ar
 void syntax_clear(struct syntax_tree *tree)
 {
 	g_hash_table_unref(tree->symbols);
+	g_hash_table_unref(tree->meanings);
 	g_ptr_array_unref(tree->unportable);
 	arena_clear(&tree->nodes);
+	arena_clear(&tree->lasting);
 }
 
 struct symbol *syntax_intern(struct syntax_tree *tree, const char *text)
@@ -52,11 +78,19 @@ struct symbol *syntax_intern(struct syntax_tree *tree, const char *text)
 	if (!symbol) {
 		char *copy = arena_strdup(tree->texts, text);
 
-		symbol = arena_new(&tree->nodes, struct symbol, 1);
+		symbol = arena_new(&tree->lasting, struct symbol, 1);
 		symbol->text = copy;
 		g_hash_table_insert(tree->symbols, copy, symbol);
 	}
 	return symbol;
+}
+
+void syntax_remember(struct syntax_tree *tree, const struct specifier *integer, const void *meaning)
+{
+	g_hash_table_insert(tree->meanings,
+			    g_strndup(tree->source->text + integer->span.begin,
+				      integer->span.end - integer->span.begin),
+			    (void *)meaning);
 }
 
 void syntax_unportable(struct syntax_tree *tree, tsdl_span span, const char *construct)
@@ -73,21 +107,55 @@ void list_append(struct list *list, void *node)
 	if (!node)
 		return;
 	if (list->last)
-		memcpy(list->last, &node, sizeof node);
+		memcpy(list->last, &node, sizeof(void *));
 	else
 		list->first = node;
 	list->last = node;
 }
 
-struct list list_of(void *node)
+struct ring *ring_add(struct ring *ring, void *node)
 {
-	return (struct list){ node, node };
+	if (!ring)
+		return memcpy(node, &node, sizeof(void *));
+	memcpy(node, ring, sizeof(void *));
+	memcpy(ring, &node, sizeof(void *));
+	return node;
 }
 
-struct list list_add(struct list list, void *node)
+void *ring_open(struct ring *ring)
 {
-	list_append(&list, node);
-	return list;
+	void *first = NULL, *none = NULL;
+
+	if (ring) {
+		memcpy(&first, ring, sizeof first);
+		memcpy(ring, &none, sizeof none);
+	}
+	return first;
+}
+
+/* Until the body is closed, its entries are a ring. */
+struct body *add_entry(struct body *body, struct entry *entry)
+{
+	if (entry)
+		body->entries = (struct entry *)ring_add((struct ring *)body->entries, entry);
+	return body;
+}
+
+struct body *close_body(struct body *body, bool is_damaged, tsdl_span span)
+{
+	body->entries = ring_open((struct ring *)body->entries);
+	body->is_damaged |= is_damaged;
+	body->span = span;
+	return body;
+}
+
+struct declaration_syntax *new_declaration_syntax(struct parse *parse, struct specifier *specifiers,
+						  struct declarator *declarators)
+{
+	struct declaration_syntax *syntax = new_node(parse, struct declaration_syntax);
+
+	*syntax = (struct declaration_syntax){ specifiers, declarators };
+	return syntax;
 }
 
 struct word *new_word(struct parse *parse, const char *text, tsdl_span span)
@@ -108,11 +176,11 @@ struct expression *new_expression(struct parse *parse, enum expression_kind kind
 	return expression;
 }
 
-struct expression *new_path(struct parse *parse, struct list words, tsdl_span span)
+struct expression *new_path(struct parse *parse, struct ring *words, tsdl_span span)
 {
 	struct expression *expression = new_expression(parse, EXPRESSION_PATH, span);
 
-	expression->path = words.first;
+	expression->path = ring_open(words);
 	return expression;
 }
 
@@ -151,12 +219,12 @@ struct enumerator *set_range(struct enumerator *enumerator, struct expression *l
 	return enumerator;
 }
 
-struct body *new_body(struct parse *parse, struct entry *entries, struct enumerator *enumerators,
-		      bool is_damaged, tsdl_span span)
+struct body *new_body(struct parse *parse, struct enumerator *enumerators, bool is_damaged,
+		      tsdl_span span)
 {
 	struct body *body = new_node(parse, struct body);
 
-	*body = (struct body){ entries, enumerators, span, is_damaged };
+	*body = (struct body){ NULL, enumerators, span, is_damaged };
 	return body;
 }
 
@@ -208,10 +276,12 @@ struct declarator *add_length(struct declarator *declarator, struct expression *
 	return declarator;
 }
 
-struct declarator *add_stars(struct declarator *declarator, struct list stars, tsdl_span span)
+struct declarator *add_stars(struct declarator *declarator, struct ring *stars, tsdl_span span)
 {
-	((struct word *)stars.last)->next = declarator->stars;
-	declarator->stars = stars.first;
+	struct word *first = ring_open(stars);
+
+	((struct word *)stars)->next = declarator->stars;
+	declarator->stars = first;
 	declarator->span = span;
 	return declarator;
 }
@@ -236,28 +306,31 @@ struct declarator *set_width(struct declarator *declarator, struct expression *w
 }
 
 struct entry *new_declaration(struct parse *parse, enum entry_kind kind,
-			      struct declaration_syntax left, struct declaration_syntax right,
-			      tsdl_span span)
+			      const struct declaration_syntax *left,
+			      const struct declaration_syntax *right, tsdl_span span)
 {
 	struct entry *entry = new_node(parse, struct entry);
 
-	*entry = (struct entry){ .kind = kind, .span = span, .left = left, .right = right };
+	entry->kind = kind;
+	entry->span = span;
+	entry->left = *left;
+	if (right)
+		entry->right = *right;
 	return entry;
 }
 
 struct entry *new_assignment(struct parse *parse, struct expression *key, tsdl_span operator_span,
-			     struct expression *value, struct declaration_syntax type,
+			     struct expression *value, const struct declaration_syntax *type,
 			     tsdl_span span)
 {
 	struct entry *entry = new_node(parse, struct entry);
 
-	*entry = (struct entry){
-		.kind = value ? ENTRY_VALUE : ENTRY_TYPE,
-		.span = span,
-		.key = key,
-		.value = value,
-		.operator_span = operator_span,
-		.left = type,
-	};
+	entry->kind = value ? ENTRY_VALUE : ENTRY_TYPE;
+	entry->span = span;
+	entry->key = key;
+	entry->value = value;
+	entry->operator_span = operator_span;
+	if (type)
+		entry->left = *type;
 	return entry;
 }

@@ -103,6 +103,7 @@ struct specifier {
 	/* A structure's align(), a variant's tag, or an enumeration's container as a TYPE. */
 	struct expression *argument;
 	bool has_draft_container; /* enum <type> */
+	const void *meaning;      /* in place of a body: see syntax_remember() */
 };
 
 struct declarator {
@@ -137,21 +138,35 @@ struct entry {
 };
 
 struct syntax_tree {
-	struct arena nodes;
-	struct arena *texts; /* the caller's: symbols' texts and strings outlive the tree */
+	struct arena nodes;   /* of the entries that are being parsed */
+	struct arena lasting; /* symbols */
+	struct arena *texts;  /* the caller's: symbols' texts and strings outlive the tree */
 	GHashTable *symbols;
+	GHashTable *meanings; /* the text of an integer type -> what it was compiled to */
 	struct source_text *source;
 	tsdl_diagnostics *diagnostics;
 	GPtrArray *unportable; /* the constructs that have been reported */
-	struct entry *entries;
-	bool is_abandoned; /* parsing stopped early, so anything may be missing */
+	bool is_abandoned;     /* parsing stopped early, so anything may be missing */
 };
 
-/* Whatever the text, this gives a tree of all that could be parsed. */
-void syntax_parse(struct syntax_tree *tree, struct source_text *source, struct arena *texts,
-		  tsdl_diagnostics *diagnostics);
+void syntax_init(struct syntax_tree *tree, struct source_text *source, struct arena *texts,
+		 tsdl_diagnostics *diagnostics);
+/*
+ * Hands all of the root's entries that can be parsed to `take`, in one batch or more. The first
+ * batch holds every trace, clock and env block. The nodes of a batch do not outlive its call, so
+ * that the tree of a large text never leaves the processor's cache.
+ */
+void syntax_parse(struct syntax_tree *tree, void (*take)(void *data, struct entry *entries),
+		  void *data);
 void syntax_clear(struct syntax_tree *tree);
 struct symbol *syntax_intern(struct syntax_tree *tree, const char *text);
+
+/*
+ * Most of a tracer's metadata is a few integer types, spelt out for each field. Once the compiler
+ * has given one a meaning, the same text comes as a block with that meaning, and is not parsed.
+ */
+void syntax_remember(struct syntax_tree *tree, const struct specifier *integer,
+		     const void *meaning);
 
 /* Says that babeltrace2 refuses `construct`, a string literal, where it first occurs. */
 void syntax_unportable(struct syntax_tree *tree, tsdl_span span, const char *construct);

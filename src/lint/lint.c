@@ -3,9 +3,7 @@
 
 #include "base/error.h"
 #include "lint/linter.h"
-
-bool event_log_lint(const char *path, tsdl_diagnostics *list);
-#pragma weak event_log_lint
+#include "source/event_log.h"
 
 struct run {
 	tsdl_lint_options options;
@@ -90,7 +88,7 @@ tsdl_diagnostics *tsdl_lint_path(const char *path, const tsdl_lint_options *opti
 
 		for (unsigned i = 0; i < traces->len; i++)
 			lint_file(&run, traces->pdata[i]);
-	} else if (!is_named || !g_file_test(path, G_FILE_TEST_IS_REGULAR) || !event_log_lint ||
+	} else if (!is_named || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
 		   !event_log_lint(path, list)) {
 		lint_file(&run, path);
 	}

@@ -5,11 +5,9 @@
 #include "base/bounds.h"
 #include "base/error.h"
 
+#include "ctf2/compile.h"
 #include "metadata/envelope.h"
 #include "tsdl/compile.h"
-
-void compile_ctf2(tsdl_metadata *metadata);
-#pragma weak compile_ctf2
 
 #define ORDER_MARK "\xEF\xBB\xBF"
 #define SIGNATURE "/* CTF 1.8"
@@ -132,14 +130,19 @@ static void compile_text(tsdl_metadata *metadata)
 static tsdl_metadata *compile_packets(const uint8_t *bytes, size_t size, const char *name,
 				      const tsdl_decryptor *decryptor)
 {
-	g_autoptr(GString) text = g_string_sized_new(size);
+	GString *text = g_string_sized_new(size);
 	struct envelope envelope = {
 		.name = name, .decryptor = decryptor, .diagnostics = diagnostics_new(), .text = text
 	};
 
 	unpack_metadata(&envelope, bytes, size);
 
-	tsdl_metadata *metadata = model_new(name, text->str, (uint32_t)text->len);
+	tsdl_metadata *metadata = model_new(name, "", 0);
+
+	/* The model takes over the text, with its second NUL, and the diagnostics. */
+	g_free(metadata->source.text);
+	metadata->source.length = (uint32_t)text->len;
+	metadata->source.text = g_string_free(g_string_append_c(text, '\0'), FALSE);
 
 	tsdl_diagnostics_free(metadata->diagnostics);
 	metadata->diagnostics = envelope.diagnostics;

@@ -128,7 +128,8 @@ static size_t find_rule(const struct attribute_rule *rules, const char *name)
 {
 	size_t rule = 0;
 
-	while (rules[rule].name && strcmp(rules[rule].name, name) != 0)
+	while (rules[rule].name &&
+	       (*rules[rule].name != *name || strcmp(rules[rule].name, name) != 0))
 		rule++;
 	return rule;
 }

@@ -1,8 +1,9 @@
 /* The trace, stream, event and callsite blocks, each by itself. */
 #include "tsdl/compiler.h"
 
-void find_byte_order(struct compiler *compiler, const struct specifier *trace_block)
+void begin_trace(struct compiler *compiler, const struct specifier *trace_block)
 {
+	compiler->metadata->span = trace_block->span;
 	for (const struct entry *entry = trace_block->body->entries; entry; entry = entry->next)
 		if (entry->kind == ENTRY_VALUE &&
 		    strcmp(path_text(compiler, entry->key), "byte_order") == 0) {
@@ -47,19 +48,24 @@ void compile_trace(struct compiler *compiler, const struct specifier *block)
 	struct attributes attributes;
 
 	read_attributes(compiler, block, rules, &attributes);
-	if (block != compiler->trace_block) {
+	if (block->span.begin != metadata->span.begin) {
 		add_note(compiler,
 			 report(compiler, REDEFINITION, block->name->span, "a second trace block"),
-			 compiler->trace_block->name->span, "the first one is here");
+			 span_start(metadata->span, "trace"), "the first one is here");
 		return;
 	}
-	metadata->span = block->span;
+
 	metadata->attributes = attributes.unknown;
 	metadata->packet_header = attributes.known[HEADER].type;
 	metadata->has_uuid = value_uuid(compiler, &attributes.known[UUID], metadata->uuid);
 	read_version(compiler, &attributes, MAJOR, "1", &metadata->major);
 	read_version(compiler, &attributes, MINOR, "8", &metadata->minor);
 	require_attribute(compiler, &attributes, ORDER, CHECK_MISSING_ATTRIBUTE, "le");
+}
+
+static tsdl_span value_span(const struct attribute *attribute)
+{
+	return attribute->entry ? attribute->entry->value->span : (tsdl_span){ 0, 0 };
 }
 
 /* Returns false if a mistake hides the id. */
@@ -99,7 +105,7 @@ void compile_stream(struct compiler *compiler, const struct specifier *block)
 		.clock_carries = true,
 		.attributes = attributes.unknown,
 	};
-	*stream = (struct stream_block){ stream_class, block, attributes.known[ID].entry, false };
+	*stream = (struct stream_block){ stream_class, value_span(&attributes.known[ID]), false };
 	stream->is_damaged = !read_id(compiler, &attributes, ID, &stream_class->id);
 	g_ptr_array_add(compiler->streams, stream);
 }
@@ -150,9 +156,8 @@ void compile_event(struct compiler *compiler, const struct specifier *block)
 		unportable(compiler, block->name->span, "an event without a name");
 	*event = (struct event_block){
 		.event_class = event_class,
-		.block = block,
-		.id = known[ID].entry,
-		.stream_id = known[STREAM_ID].entry,
+		.id = value_span(&known[ID]),
+		.stream_id = value_span(&known[STREAM_ID]),
 	};
 	event->is_damaged = !read_id(compiler, &attributes, ID, &event_class->id);
 	event->is_damaged |= !read_id(compiler, &attributes, STREAM_ID, &event->stream_class_id);

@@ -54,9 +54,19 @@ static void bind_stream(struct compiler *compiler, tsdl_stream_class *stream_cla
 	stream_class->clock = stream_clock(compiler, stream_class);
 }
 
-static tsdl_span id_span(const struct entry *id, const struct specifier *block)
+static bool is_given(tsdl_span value)
 {
-	return id ? id->value->span : block->name->span;
+	return value.end > 0;
+}
+
+static tsdl_span stream_keyword(const struct stream_block *stream)
+{
+	return span_start(stream->stream_class->span, "stream");
+}
+
+static tsdl_span event_keyword(const struct event_block *event)
+{
+	return span_start(event->event_class->span, "event");
 }
 
 /* Whether a packet can say which stream it belongs to, or a mistake hides that. */
@@ -64,7 +74,7 @@ static bool has_stream_id_field(struct compiler *compiler)
 {
 	const tsdl_type *header = compiler->metadata->packet_header;
 
-	if (header == compiler->broken || !compiler->trace_block ||
+	if (header == compiler->broken || !compiler->metadata->span.end ||
 	    (!header && compiler->has_lost_root))
 		return true;
 	for (size_t i = 0; header && i < header->member_count; i++)
@@ -84,11 +94,10 @@ static void check_stream_id_field(struct compiler *compiler)
 	const struct stream_block *first = streams->pdata[0];
 
 	if (compiler->metadata->stream_classes->len > 1)
-		report(compiler, MISSING_STREAM_ID,
-		       ((const struct stream_block *)streams->pdata[1])->block->name->span,
+		report(compiler, MISSING_STREAM_ID, stream_keyword(streams->pdata[1]),
 		       "with several streams, the trace's packet.header needs a 'stream_id' field");
-	else if (first->id && streams->len == 1)
-		report(compiler, NEEDLESS_STREAM_ID, first->id->span,
+	else if (is_given(first->id) && streams->len == 1)
+		report(compiler, NEEDLESS_STREAM_ID, first->id,
 		       "the stream has an id, but the packet header has no 'stream_id' field; "
 		       "babeltrace 1.5 refuses this");
 }
@@ -106,12 +115,13 @@ static void add_stream(struct compiler *compiler, const struct stream_block *str
 
 	if (rival)
 		add_note(compiler,
-			 report(compiler, REDEFINITION, id_span(stream->id, stream->block),
+			 report(compiler, REDEFINITION,
+				is_given(stream->id) ? stream->id : stream_keyword(stream),
 				"a second stream has the id %" PRIu64 "%s", rival->id,
-				stream->id ? "" : ", which stands for a missing one"),
+				is_given(stream->id) ? "" : ", which stands for a missing one"),
 			 span_start(rival->span, "stream"), "first declared here");
-	else if (!stream->id && compiler->streams->len > 1)
-		report(compiler, IMPLIED_ID, stream->block->name->span,
+	else if (!is_given(stream->id) && compiler->streams->len > 1)
+		report(compiler, IMPLIED_ID, stream_keyword(stream),
 		       "one of several streams should have an 'id'; this one gets 0");
 }
 
@@ -135,15 +145,15 @@ static const tsdl_stream_class *find_stream(struct compiler *compiler,
 	const tsdl_stream_class *found =
 		model_find_stream_class(compiler->metadata, event->stream_class_id);
 
-	if (!event->stream_id)
+	if (!is_given(event->stream_id))
 		found = classes->len == 1 ? classes->pdata[0] : NULL;
 	if (found || event->is_damaged || may_be_incomplete(compiler, "stream"))
 		return found;
-	if (event->stream_id)
-		report(compiler, UNKNOWN_STREAM, event->stream_id->value->span,
+	if (is_given(event->stream_id))
+		report(compiler, UNKNOWN_STREAM, event->stream_id,
 		       "no stream block has the id %" PRIu64, event->stream_class_id);
 	else
-		report(compiler, UNKNOWN_STREAM, event->block->name->span,
+		report(compiler, UNKNOWN_STREAM, event_keyword(event),
 		       "this event needs a 'stream_id', as there are %u streams", classes->len);
 	return NULL;
 }
@@ -154,8 +164,9 @@ static void report_same_id(struct compiler *compiler, const struct event_block *
 	const char *name = rival->identity.name;
 
 	add_note(compiler,
-		 report(compiler, REDEFINITION, id_span(event->id, event->block),
-			event->id
+		 report(compiler, REDEFINITION,
+			is_given(event->id) ? event->id : event_keyword(event),
+			is_given(event->id)
 				? "a second event of this stream has the id %" PRIu64
 				: "this event needs an 'id', as another of its stream has %" PRIu64,
 			rival->id),

@@ -61,67 +61,74 @@ const char *describe_type(const tsdl_type *type)
 	}
 }
 
-/* The block that an entry of the root opens, if any. It may wrongly have a name. */
-static enum keyword root_block(const struct entry *entry, const struct specifier **block)
+/* The kind of block that an entry of the root is, if any. */
+static enum keyword root_block(const struct entry *entry)
 {
-	const struct specifier *first = entry->left.specifiers;
+	const struct specifier *block = entry->left.specifiers;
 
-	if (entry->kind != ENTRY_DECLARATION || !first->name || first->kind > SPECIFIER_BLOCK ||
-	    !keyword_opens_root_block(first->name->symbol->keyword))
-		return KEYWORD_NONE;
-	*block = first->kind == SPECIFIER_WORD ? first->next : first;
-	return *block && (*block)->kind == SPECIFIER_BLOCK ? first->name->symbol->keyword
-							   : KEYWORD_NONE;
+	return entry->kind == ENTRY_DECLARATION && block->kind == SPECIFIER_BLOCK &&
+			       keyword_opens_root_block(block->name->symbol->keyword)
+		       ? block->name->symbol->keyword
+		       : KEYWORD_NONE;
 }
 
-static void check_block_entry(struct compiler *compiler, const struct entry *entry,
-			      const struct specifier *block)
+/* Reports "event name { ... }", and makes it an ordinary block. */
+static void drop_block_name(struct compiler *compiler, struct specifier *first)
 {
-	const char *keyword = entry->left.specifiers->name->symbol->text;
-	tsdl_span rest = { block->span.end, entry->span.end };
+	const struct specifier *named = first->next;
 
-	if (block != entry->left.specifiers && !strchr(block->name->symbol->text, ':'))
-		report(compiler, SYNTAX, block->name->span,
+	if (first->kind != SPECIFIER_WORD || !named || named->kind != SPECIFIER_BLOCK ||
+	    !keyword_opens_root_block(first->name->symbol->keyword))
+		return;
+	/* The scanner has spoken about "a::b". */
+	if (!strchr(named->name->symbol->text, ':'))
+		report(compiler, SYNTAX, named->name->span,
 		       "no name may stand between '%s' and its '{'; attributes go inside the "
 		       "braces",
-		       keyword);
-	if (rest.end > rest.begin)
-		diagnostic_set_fix(report(compiler, SYNTAX, ((tsdl_span){ rest.begin, rest.begin }),
-					  "expected ';' after the %s block", keyword),
-				   ";");
+		       first->name->symbol->text);
+	first->kind = SPECIFIER_BLOCK;
+	first->body = named->body;
+	first->span.end = named->span.end;
+	first->next = named->next;
+}
+
+static void check_block_entry(struct compiler *compiler, struct entry *entry)
+{
+	struct specifier *block = entry->left.specifiers;
+
+	if (entry->kind != ENTRY_DECLARATION)
+		return;
+	drop_block_name(compiler, block);
+	if (root_block(entry) && entry->span.end > block->span.end)
+		diagnostic_set_fix(
+			report(compiler, SYNTAX, ((tsdl_span){ block->span.end, block->span.end }),
+			       "expected ';' after the %s block", block->name->symbol->text),
+			";");
 }
 
 /* Types need the byte order, the clocks and the environment, which may come after them. */
-static void compile_settings(struct compiler *compiler)
+static void compile_settings(struct compiler *compiler, const struct entry *entries)
 {
 	g_autoptr(GPtrArray) environments = g_ptr_array_new();
 
-	for (const struct entry *entry = compiler->tree.entries; entry; entry = entry->next) {
-		const struct specifier *block = NULL;
-		enum keyword keyword = root_block(entry, &block);
+	for (const struct entry *entry = entries; entry; entry = entry->next) {
+		const struct specifier *block = entry->left.specifiers;
+		enum keyword keyword = root_block(entry);
 
-		if (keyword) {
-			check_block_entry(compiler, entry, block);
-			/* From here on it is like any other block of its kind. */
-			((struct specifier *)block)->name = entry->left.specifiers->name;
-			((struct specifier *)block)->span.begin = entry->span.begin;
-		}
 		if (keyword == KEYWORD_CLOCK)
 			compile_clock(compiler, block);
 		else if (keyword == KEYWORD_ENV)
 			g_ptr_array_add(environments, (void *)block);
-		else if (keyword == KEYWORD_TRACE && !compiler->trace_block)
-			compiler->trace_block = block;
+		else if (keyword == KEYWORD_TRACE && !compiler->metadata->span.end)
+			begin_trace(compiler, block);
 	}
 	compile_environment(compiler, environments);
-	if (compiler->trace_block)
-		find_byte_order(compiler, compiler->trace_block);
 }
 
 static void compile_root_entry(struct compiler *compiler, const struct entry *entry)
 {
-	const struct specifier *block = NULL;
-	enum keyword keyword = root_block(entry, &block);
+	const struct specifier *block = entry->left.specifiers;
+	enum keyword keyword = root_block(entry);
 
 	if (keyword == KEYWORD_TRACE)
 		compile_trace(compiler, block);
@@ -137,9 +144,22 @@ static void compile_root_entry(struct compiler *compiler, const struct entry *en
 		compile_declaration(compiler, entry, NULL);
 }
 
+static void compile_entries(void *data, struct entry *entries)
+{
+	struct compiler *compiler = data;
+
+	for (struct entry *entry = entries; entry; entry = entry->next)
+		check_block_entry(compiler, entry);
+	if (!compiler->has_settings)
+		compile_settings(compiler, entries);
+	compiler->has_settings = true;
+	for (const struct entry *entry = entries; entry; entry = entry->next)
+		compile_root_entry(compiler, entry);
+}
+
 static void require_trace_block(struct compiler *compiler)
 {
-	if (!compiler->trace_block && !compiler->tree.is_abandoned &&
+	if (!compiler->metadata->span.end && !compiler->tree.is_abandoned &&
 	    !syntax_intern(&compiler->tree, "trace")->is_suspect)
 		report(compiler, MISSING_TRACE_BLOCK, ((tsdl_span){ 0, 0 }),
 		       "there is no trace block; the smallest is "
@@ -191,10 +211,8 @@ void compile_tsdl(tsdl_metadata *metadata)
 	metadata->picks_only_class = true;
 	compiler.broken =
 		finish_type(&compiler, new_type(&compiler, TSDL_KIND_NULL, (tsdl_span){ 0, 0 }));
-	syntax_parse(&compiler.tree, &metadata->source, compiler.arena, metadata->diagnostics);
-	compile_settings(&compiler);
-	for (const struct entry *entry = compiler.tree.entries; entry; entry = entry->next)
-		compile_root_entry(&compiler, entry);
+	syntax_init(&compiler.tree, &metadata->source, compiler.arena, metadata->diagnostics);
+	syntax_parse(&compiler.tree, compile_entries, &compiler);
 	require_trace_block(&compiler);
 	link_classes(&compiler);
 	settle_links(&compiler);

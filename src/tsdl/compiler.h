@@ -67,7 +67,7 @@ struct compiler {
 	GHashTable *first_clocks; /* type -> clock */
 	GPtrArray *links;         /* every length and tag that names a field */
 	GPtrArray *streams, *events;
-	const struct specifier *trace_block;
+	bool has_settings; /* the byte order, the clocks and the environment */
 	const tsdl_clock *implicit_clock;
 	bool has_lost_root; /* a mistake in some block may have cost it a root */
 
@@ -234,20 +234,19 @@ void pack_member(struct compiler *compiler, struct packing *packing,
 /* blocks.c, clocks.c and classes.c */
 struct event_block {
 	tsdl_event_class *event_class;
-	const struct specifier *block;
-	const struct entry *id, *stream_id; /* as given, or NULL */
+	tsdl_span id, stream_id; /* of the values; empty if they are not given */
 	uint64_t stream_class_id;
 	bool is_damaged; /* its ids are not known */
 };
 
 struct stream_block {
 	tsdl_stream_class *stream_class;
-	const struct specifier *block;
-	const struct entry *id;
+	tsdl_span id;
 	bool is_damaged;
 };
 
-void find_byte_order(struct compiler *compiler, const struct specifier *trace_block);
+/* Takes from the first trace block what types need, before they are compiled. */
+void begin_trace(struct compiler *compiler, const struct specifier *trace_block);
 void compile_trace(struct compiler *compiler, const struct specifier *block);
 void compile_stream(struct compiler *compiler, const struct specifier *block);
 void compile_event(struct compiler *compiler, const struct specifier *block);

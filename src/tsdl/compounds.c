@@ -93,7 +93,8 @@ static void close_frame(struct compiler *compiler, struct compound *compound, ts
 /* Fills in the members of `type`, which the caller seals. */
 static void compile_members(struct compiler *compiler, const struct body *body, tsdl_type *type)
 {
-	g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(tsdl_member));
+	g_autoptr(GArray) members =
+		g_array_sized_new(FALSE, FALSE, sizeof(tsdl_member), MANY_MEMBERS / 2);
 	g_autoptr(GArray) declared = g_array_new(FALSE, FALSE, sizeof(struct declared));
 	struct frame *frame = arena_new(&compiler->scratch, struct frame, 1);
 	struct compound compound = { .frame = frame, .members = members };

@@ -64,7 +64,7 @@ static const struct symbol *spell_name(struct compiler *compiler, const struct b
 	bool is_suspect = false;
 
 	for (const struct specifier *each = base->first; each != base->end; each = each->next) {
-		if (each->body || each->argument)
+		if (each->body || each->argument || each->meaning)
 			return NULL;
 		append_word(name, &is_suspect,
 			    each->kind == SPECIFIER_WORD ? each->name->symbol

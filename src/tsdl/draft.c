@@ -9,7 +9,8 @@ static char *value_text(struct compiler *compiler, const struct specifier *block
 	for (const struct entry *entry = block->body->entries; entry; entry = entry->next)
 		if (entry->kind == ENTRY_VALUE &&
 		    strcmp(path_text(compiler, entry->key), name) == 0 &&
-		    !(entry->value->kind == EXPRESSION_TYPE && entry->value->type->body))
+		    !(entry->value->kind == EXPRESSION_TYPE &&
+		      entry->value->type->kind != SPECIFIER_WORD))
 			return g_strdup_printf("%.*s", SOURCE_OF(compiler, entry->value->span));
 	return g_strdup(otherwise);
 }

@@ -22,7 +22,8 @@ const tsdl_member *frame_find(const struct frame *frame, const char *name)
 		return index ? &frame->members[index - 1] : NULL;
 	}
 	for (size_t i = 0; i < frame->member_count; i++)
-		if (strcmp(frame->members[i].declared_name, name) == 0)
+		if (*frame->members[i].declared_name == *name &&
+		    strcmp(frame->members[i].declared_name, name) == 0)
 			return &frame->members[i];
 	return NULL;
 }

@@ -58,7 +58,7 @@ class Envelope(TextCase):
         self.assert_reads(b"".join(packets(TEXT, version=b"\x01\x07")), ["metadata-packet"])
 
     def test_ctf2_in_packets(self):
-        text = '\x1e{"type": "preamble", "version": 2}\n'
+        text = '\x1e{"type": "preamble", "version": 2}\n\x1e{"type": "data-stream-class"}\n'
         for version in (b"\x02\0\0\0\0" + struct.pack("<I", 352), b"\x02\0", b"\x01\x08"):
             self.assertEqual(self.findings(b"".join(packets(text, size=9, version=version))), [])
 

@@ -64,6 +64,21 @@ class Types(TextCase):
         only, = self.events(self.trace(text, stream=b"\5\1\2"))
         self.assertEqual((only["ts"], only["payload"]), (1005000000, {"a": [258]}))
 
+    def test_settings_may_follow_a_long_text(self):
+        filler = "".join(f"typedef u8 t{i}[2];" for i in range(2000))
+        for tail in ("env { n = 2; };", "env/**/{ n = 2; };", "env\n{ n = 2; };"):
+            text = event("u8 a[env.n];") + filler + tail + filler.replace("u8 t", "u8 s")
+            self.assertEqual(self.payloads(text, [1, 2]), [{"a": [1, 2]}])
+
+    def test_a_repeated_integer_type_means_the_same(self):
+        integer = "integer { size = 16; signed = 1; byte_order = be; }"
+        filler = f"typedef {integer} first;" + "".join(f"typedef u8 t{i};" for i in range(2000))
+        text = event(f"{integer} a; enum : {integer} {{ b = -2 }} b; late c;",
+                     filler + f"typealias {integer} := late;")
+        self.assertEqual(self.payloads(text, b"\1\2\xff\xfe\xff\xfd"),
+                         [{"a": 258, "b": {"value": -2, "labels": ["b"]}, "c": -3}])
+        self.assertEqual(self.only(text.replace(" a; ", " a\n"))["fix"], ";")
+
     def test_breaches_with_one_meaning_only_warn_the_reader(self):
         text = event('integer { size = "8"; signed = "1" } align;').replace("minor = 8",
                                                                             "minor = 3")
@@ -75,7 +90,8 @@ class Types(TextCase):
 
 class References(TextCase):
     def test_a_typedef_binds_where_it_stands(self):
-        text = event("u8 n; typedef struct { u8 x[n]; } t; struct { u8 n; struct { t y; } i; } s; t z;")
+        text = event("u8 n; typedef struct { u8 x[n]; } t;"
+                     "struct { u8 n; struct { t y; } i; } s; t z;")
         self.assertEqual(self.payloads(text, [1, 3, 7, 8]),
                          [{"n": 1, "s": {"n": 3, "i": {"y": {"x": [7]}}}, "z": {"x": [8]}}])
 
@@ -137,7 +153,8 @@ class Roles(TextCase):
                          [("x", 10, {}, {"id": 2, "timestamp": 99}), ("y", 11, {}, {})])
 
     def test_an_unmapped_timestamp_takes_the_only_clock(self):
-        header = "stream { event.header := struct { u8 timestamp; }; }; clock { name = c; freq = 1; };"
+        header = """stream { event.header := struct { u8 timestamp; }; };
+                    clock { name = c; freq = 1; };"""
         for more, time in (("", 3000000000), ("clock { name = d; freq = 1; };", None)):
             only, = self.events(self.trace(event("u8 a;", header + more), stream=b"\3\0"))
             self.assertEqual(only["ts"], time)
