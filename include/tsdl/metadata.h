@@ -93,6 +93,21 @@ TSDL_API const tsdl_type *tsdl_metadata_declaration_type(const tsdl_metadata *me
 							 size_t index);
 TSDL_API tsdl_span tsdl_metadata_declaration_span(const tsdl_metadata *metadata, size_t index);
 
+typedef enum tsdl_metadata_form {
+	TSDL_METADATA_STORED, /* the text as it is stored, out of its packets */
+	TSDL_METADATA_TSDL,   /* canonical TSDL */
+	TSDL_METADATA_CTF2,
+	TSDL_METADATA_LAYOUT, /* offsets, sizes and padding, for people to read */
+} tsdl_metadata_form;
+
+/*
+ * Writes the metadata to `sink`. With converted metadata, the same streams decode to the same
+ * events. If the target cannot express something, nothing is written, and the error's diagnostics
+ * say what and where. Only the stored form accepts metadata that is not usable.
+ */
+TSDL_API bool tsdl_metadata_write(const tsdl_metadata *metadata, tsdl_metadata_form form,
+				  const tsdl_sink *sink, tsdl_error **error);
+
 TSDL_END_DECLS
 
 #endif

@@ -2,13 +2,17 @@
 #ifndef TSDL_TSDL_H
 #define TSDL_TSDL_H
 
+#include <tsdl/arrow.h>
 #include <tsdl/attribute.h>
 #include <tsdl/classes.h>
 #include <tsdl/decoder.h>
 #include <tsdl/diagnostic.h>
+#include <tsdl/export.h>
 #include <tsdl/field.h>
+#include <tsdl/lint.h>
 #include <tsdl/metadata.h>
 #include <tsdl/reader.h>
+#include <tsdl/tables.h>
 #include <tsdl/type.h>
 
 #endif

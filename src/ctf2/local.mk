@@ -17,12 +17,24 @@ libinternal_la_SOURCES += \
 	src/ctf2/uses.c \
 	src/ctf2/values.c \
 	src/ctf2/vocabulary.c \
-	src/ctf2/vocabulary.h
+	src/ctf2/vocabulary.h \
+	src/ctf2/write.c \
+	src/ctf2/write.h \
+	src/ctf2/write_field_classes.c \
+	src/metadata/write.c \
+	src/metadata/write.h \
+	src/metadata/write_check.c \
+	src/metadata/write_layout.c \
+	src/tsdl/write.c \
+	src/tsdl/write.h \
+	src/tsdl/write_types.c
 
-tsdl_SOURCES +=
+tsdl_SOURCES += \
+	tools/cli/metadata.c
 
 tests_unit_run_SOURCES +=
 
 TESTS +=
 
-EXTRA_DIST +=
+EXTRA_DIST += \
+	tools/check-conversion

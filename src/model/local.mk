@@ -6,6 +6,8 @@ libinternal_la_SOURCES += \
 	src/model/model.h \
 	src/model/range_index.c \
 	src/model/range_index.h \
+	src/model/rewriter.c \
+	src/model/rewriter.h \
 	src/model/slip.c \
 	src/model/slip.h \
 	src/model/trail.c \
