@@ -57,6 +57,7 @@ def measure(command: Command, items: int) -> Timing:
 
 @dataclass
 class Report:
+    judges: bool
     missed: list[str] = field(default_factory=list)
     section: str = ""
 
@@ -84,6 +85,8 @@ class Report:
         if mebibytes:
             targets.append(f"<{mebibytes:.0f} MiB")
             met = met and ours.mebibytes < mebibytes
+        if not self.judges:
+            targets, met = [], True
         if not met:
             self.missed.append(f"{self.section}: {job}")
         self.line(job, f"{ours.nanoseconds:,.1f}", f"{ours.mebibytes:.1f}", *comparison,

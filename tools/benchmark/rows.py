@@ -2,7 +2,7 @@
 import json
 import os
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from .measure import Command, Failure, Report, Timing, execute, measure, run_once
@@ -51,7 +51,7 @@ class Rows:
     extra_traces: list[Path]
     scratch: Path
     python: str
-    report: Report = field(default_factory=Report)
+    report: Report
 
     def scaled(self, size: int) -> int:
         return max(size * self.events // FULL_SIZE, 1)

@@ -1,0 +1,33 @@
+/* The fuzz targets. Each aborts where the library breaks a promise. */
+#ifndef FUZZ_H
+#define FUZZ_H
+
+#include <glib.h>
+#include <tsdl/arrow.h>
+#include <tsdl/export.h>
+#include <tsdl/lint.h>
+#include <tsdl/tables.h>
+#include <tsdl/tsdl.h>
+
+/* A metadata file. */
+void fuzz_metadata(const uint8_t *bytes, size_t size);
+/* A metadata text, a NUL and a data stream. */
+void fuzz_decoder(const uint8_t *bytes, size_t size);
+/* The same, with STREAM_SEPARATOR between stream files. */
+void fuzz_reader(const uint8_t *bytes, size_t size);
+/* The index file of a stream of testdata/lttng. */
+void fuzz_index(const uint8_t *bytes, size_t size);
+/* A CPEL or CSEL file. */
+void fuzz_event_log(const uint8_t *bytes, size_t size);
+
+#define STREAM_SEPARATOR "<next>"
+
+/* Appends to `text`. It is full at 256 KiB, since a few bytes of input can mean gigabytes. */
+tsdl_sink sink_into(GString *text);
+/* Renders it, and checks that a terminal could show it. */
+void check_diagnostic(const tsdl_diagnostic *diagnostic);
+void check_diagnostics(const tsdl_diagnostics *list);
+/* Checks and frees the error, if there is one. */
+void consume_error(tsdl_error **error);
+
+#endif

@@ -1,0 +1,87 @@
+"""Writes the first inputs of each fuzz target. Usage: seeds.py DIR"""
+import bz2
+import gzip
+import lzma
+import re
+import struct
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "tests/reference"))
+
+from random_trace import RandomTrace  # noqa: E402
+
+TARGETS_BY_FIRST_BYTE = {0x57: "packets", 0x75: "packets", 0x1e: "json", ord("["): "json",
+                         0x01: "cpel", 0x81: "cpel", ord("M"): "csel"}
+SCHEMES = [bytes, bz2.compress, gzip.compress, lzma.compress]
+SCHEMES_METADATA = b"""/* CTF 1.8 */
+typealias integer { size = 8; } := u8; typealias integer { size = 32; } := u32;
+trace { major = 1; minor = 8; byte_order = le; packet.header := struct { u32 magic; }; };
+stream { packet.context := struct {
+u32 content_size; u32 checksum; u8 compression_scheme; u8 encryption_scheme; u8 checksum_scheme;
+}; };
+event { name = e; fields := struct { u8 n; string a[n]; }; };
+"""
+
+
+def without_packets(metadata):
+    text = b""
+    while metadata.startswith(b"\x57\x1d\xd1\x75"):
+        content, total = struct.unpack_from("<II", metadata, 24)
+        text, metadata = text + metadata[37:content // 8], metadata[total // 8:]
+    return text + metadata
+
+
+def whole_trace(folder):
+    text = re.sub(rb"(?s)/\*\n.*?\*/", b"", without_packets((folder / "metadata").read_bytes()))
+    streams = [path.read_bytes() for path in sorted(folder.iterdir())
+               if path.is_file() and path.name != "metadata"]
+    yield TARGETS_BY_FIRST_BYTE.get(text[0], "tsdl"), text
+    yield "decoder", text + b"\0" + streams[0]
+    yield "reader", text + b"\0" + b"<next>".join(streams)
+
+
+def with_schemes():
+    for scheme, compress in enumerate(SCHEMES):
+        for checksum in 0, 3:
+            text = compress(SCHEMES_METADATA)
+            for order in "<>":
+                yield "packets", struct.pack(
+                    order + "I16x3I5B", 0x75d11d57, zlib.crc32(text), *[8 * (37 + len(text))] * 2,
+                    scheme, 0, checksum, 1, 8) + text
+            events = compress(b"\2one\0two\0" * 9)
+            packet = struct.pack("<3I3B", 0xc1fc1fc1, 8 * (15 + len(events)), zlib.crc32(events),
+                                 scheme, 0, checksum) + events
+            for target in "decoder", "reader":
+                yield target, SCHEMES_METADATA + b"\0" + 2 * packet
+
+
+def seeds():
+    for metadata in ROOT.glob("testdata/**/metadata"):
+        yield from whole_trace(metadata.parent)
+    yield "packets", (ROOT / "testdata/lttng/metadata").read_bytes()
+    for path in ROOT.glob("testdata/**/*.idx"):
+        yield "index", path.read_bytes()
+    for pattern in "testdata/**/*.c[ps]el", "testdata/**/*.json", "tests/lint/*.*":
+        for path in ROOT.glob(pattern):
+            content = path.read_bytes()
+            if path.suffix == ".hex":
+                content = bytes.fromhex(re.sub("#.*", "", content.decode()))
+            if content:
+                yield TARGETS_BY_FIRST_BYTE.get(content[0], "tsdl"), content
+    yield from with_schemes()
+    for dialect in "tsdl", "ctf2":
+        for seed in range(60):
+            with tempfile.TemporaryDirectory() as folder:
+                RandomTrace(dialect, seed).write(Path(folder), most_packets=3, most_events=3)
+                yield from ((target, content) for target, content in whole_trace(Path(folder))
+                            if len(content) < 12000)
+
+
+if __name__ == "__main__":
+    for target, content in seeds():
+        Path(sys.argv[1], target).mkdir(parents=True, exist_ok=True)
+        Path(sys.argv[1], target, f"seed-{zlib.crc32(content):08x}").write_bytes(content)

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Bash completion for tsdl. Commands, options and checks come from the program itself.
+
+# Sets COMPREPLY to the words of the second argument that start with the first.
+_tsdl_offer() {
+	mapfile -t COMPREPLY < <(compgen -W "$2" -- "$1")
+}
+
+_tsdl() {
+	local program=${COMP_WORDS[0]/#\~/$HOME} command=${COMP_WORDS[1]}
+	local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
+	COMPREPLY=()
+
+	# Bash splits --option=value into three words.
+	if [[ $current == = ]]; then
+		current=
+	elif [[ $previous == = ]]; then
+		previous=${COMP_WORDS[COMP_CWORD - 2]}
+	fi
+
+	if ((COMP_CWORD == 1)); then
+		_tsdl_offer "$current" \
+			"--help --version $("$program" --help | sed -nE 's/^  ([a-z]+) .*/\1/p')"
+		return
+	fi
+	case $command:$previous in
+	print:-f | print:--format) _tsdl_offer "$current" "text jsonl csv chrome" ;;
+	metadata:-f | metadata:--format) _tsdl_offer "$current" "tsdl ctf2 layout" ;;
+	*:-f | *:--format) _tsdl_offer "$current" "text json" ;;
+	*:--color) _tsdl_offer "$current" "auto always never" ;;
+	*:--time-origin) _tsdl_offer "$current" first ;;
+	lint:--explain | lint:--disable)
+		_tsdl_offer "$current" "$("$program" lint --list | sed 's/ .*//')"
+		;;
+	*)
+		if [[ $current == -* ]]; then
+			_tsdl_offer "$current" "$("$program" "$command" --help-all 2>/dev/null |
+				sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p')"
+		fi
+		;;
+	esac
+}
+
+complete -o default -F _tsdl tsdl
