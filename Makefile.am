@@ -71,4 +71,5 @@ include src/export/local.mk
 include src/export/tables/local.mk
 include tools/cli/local.mk
 include tools/local.mk
+include docs/local.mk
 include tests/local.mk

@@ -1,4 +1,5 @@
 command_tests = \
+	tests/command/test_docs.py \
 	tests/command/test_hostile.py \
 	tests/command/test_limits.py \
 	tests/command/test_samples.py \
@@ -32,4 +33,4 @@ tests_fuzz_fuzzer_SOURCES = \
 tests_fuzz_fuzzer_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'
 tests_fuzz_fuzzer_LDADD = libinternal.la
 tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
-EXTRA_DIST += tests/fuzz/dictionary tests/fuzz/seeds.py
+EXTRA_DIST += tests/fuzz/dictionary tests/fuzz/seeds.py tests/package/user.cpp

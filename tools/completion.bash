@@ -25,7 +25,7 @@ _tsdl() {
 	fi
 	case $command:$previous in
 	print:-f | print:--format) _tsdl_offer "$current" "text jsonl csv chrome" ;;
-	metadata:-f | metadata:--format) _tsdl_offer "$current" "tsdl ctf2 layout" ;;
+	metadata:-f | metadata:--format) _tsdl_offer "$current" "stored tsdl ctf2 layout" ;;
 	*:-f | *:--format) _tsdl_offer "$current" "text json" ;;
 	*:--color) _tsdl_offer "$current" "auto always never" ;;
 	*:--time-origin) _tsdl_offer "$current" first ;;
@@ -34,7 +34,7 @@ _tsdl() {
 		;;
 	*)
 		if [[ $current == -* ]]; then
-			_tsdl_offer "$current" "$("$program" "$command" --help-all 2>/dev/null |
+			_tsdl_offer "$current" "$("$program" "$command" --help 2>/dev/null |
 				sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p')"
 		fi
 		;;

@@ -21,7 +21,8 @@ event { name = e; fields := struct { u64 a[15]; }; };
 """
 EVENTS_PER_PACKET = 512
 FORMATS = "text", "jsonl", "csv", "chrome"
-CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
+# CSV ends its lines with CR LF, and CTF 2 starts its fragments with RS.
+CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1d\x1f\x7f]|\r(?!\n)|\x1e(?!{)|\xc2[\x80-\x9f]")
 
 
 def packets(first, count):
@@ -177,7 +178,7 @@ class ControlCharacters(Case):
                 pass
         os.close(ours)
         self.assertIn(process.returncode, (0, 1), output)
-        self.assertTrue(output)
+        self.assertTrue(output or arguments[0] == "lint")
         return output.replace(b"\r\n", b"\n")
 
     def check(self, root):

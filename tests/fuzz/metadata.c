@@ -4,6 +4,26 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/reference/compare.h"
 
+/* What the library writes, it must read again, with the same classes. */
+static void rewrite(const tsdl_metadata *metadata, tsdl_metadata_form form)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	tsdl_sink sink = sink_into(text);
+	tsdl_error *error = NULL;
+
+	if (tsdl_metadata_write(metadata, form, &sink, &error) && form != TSDL_METADATA_LAYOUT) {
+		tsdl_metadata *again =
+			tsdl_metadata_parse(text->str, text->len, "output", NULL, &error);
+
+		if (!again)
+			g_error("%s\n%s", tsdl_error_message(error), text->str);
+		g_assert_cmpuint(tsdl_metadata_event_class_count(again), ==,
+				 tsdl_metadata_event_class_count(metadata));
+		tsdl_metadata_unref(again);
+	}
+	consume_error(&error);
+}
+
 void fuzz_metadata(const uint8_t *bytes, size_t size)
 {
 	tsdl_metadata_options options = { .size = sizeof options, .keep_invalid = true };
@@ -19,6 +39,8 @@ void fuzz_metadata(const uint8_t *bytes, size_t size)
 
 	check_diagnostics(findings);
 	tsdl_diagnostics_free(findings);
+	for (tsdl_metadata_form form = TSDL_METADATA_TSDL; form <= TSDL_METADATA_LAYOUT; form++)
+		rewrite(metadata, form);
 	tsdl_metadata_unref(metadata);
 }
 

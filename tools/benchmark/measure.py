@@ -49,10 +49,13 @@ def run_once(command: Command, *, keep: bool = False,
 
 def measure(command: Command, items: int) -> Timing:
     """The best wall time of a few runs into /dev/null. Peers get the same rule."""
-    runs = [run_once(command)]
-    while len(runs) < MOST_RUNS and sum(run[0] for run in runs) < ENOUGH_SECONDS:
-        runs.append(run_once(command))
-    return Timing(min(run[0] for run in runs), max(run[1] for run in runs), items)
+    first, mebibytes, _ = run_once(command)
+    runs = [first]
+    while len(runs) < MOST_RUNS and sum(runs) < ENOUGH_SECONDS:
+        start = time.perf_counter()
+        execute(command, keep=False)
+        runs.append(time.perf_counter() - start)
+    return Timing(min(runs), mebibytes, items)
 
 
 @dataclass
