@@ -67,7 +67,7 @@ static void end_line(struct layout *layout, uint64_t offset, const tsdl_type *ty
 	append_column(out, offset);
 	append_column(out, type->is_static ? type->size : UNKNOWN);
 	append_column(out, type->alignment);
-	g_string_append(out, "*/\n");
+	g_string_append(out, " */\n");
 }
 
 static void append_type_name(GString *out, const tsdl_type *type)
@@ -208,7 +208,7 @@ void write_layout(const tsdl_metadata *metadata, GString *out)
 	g_autoptr(GString) owner = g_string_new(NULL);
 	struct layout layout = { .out = out, .shown = shown };
 
-	g_string_append_printf(out, "%-*s/* offset     size    align  */\n", COMMENT_COLUMN,
+	g_string_append_printf(out, "%-*s/* offset     size    align   */\n", COMMENT_COLUMN,
 			       "/* In bytes:bits; ? depends on the data. */");
 	show_root(&layout, "trace", metadata->packet_header, TSDL_SCOPE_PACKET_HEADER);
 	for (guint i = 0; i < metadata->stream_classes->len; i++) {

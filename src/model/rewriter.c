@@ -12,6 +12,7 @@
 enum {
 	LONGEST_NAME = 100,
 	WORK_PER_TYPE = 64,
+	LONGEST_REPEATED_TEXT = 4096,
 };
 
 struct piece {
@@ -19,6 +20,8 @@ struct piece {
 	const char *marker;
 	const tsdl_type *type; /* the first that had this text */
 	size_t use_count;
+	uint64_t size; /* with the pieces in it that are no aliases */
+	bool has_underscore;
 	const char *name; /* if it is an alias */
 };
 
@@ -155,6 +158,8 @@ static const char *name_alias(struct rewriter *rewriter, const tsdl_type *type)
 {
 	const char *stem = tsdl_kind_name(type->kind);
 
+	if (type->roles & (TSDL_ROLE_TIME | TSDL_ROLE_END_TIME))
+		return rewriter_new_name(rewriter, "timestamp", "_t");
 	if (type->name)
 		return rewriter_new_name(rewriter, type->name, "_t");
 	if (kind_is_integer(type->kind))
@@ -222,6 +227,23 @@ static void expand(const struct rewriter *rewriter, const struct alias_syntax *s
 	}
 }
 
+static bool needs_alias(const struct rewriter *rewriter, const struct alias_syntax *syntax,
+			struct piece *piece)
+{
+	piece->size = strlen(piece->text);
+	piece->has_underscore = kind_is_compound(piece->type->kind) && strstr(piece->text, " _");
+	for (const char *at = piece->text; (at = strchr(at, MARKER_START)); at++) {
+		const struct piece *child = piece_at(rewriter, at);
+
+		if (!child->name) {
+			piece->size = saturating_add(piece->size, child->size);
+			piece->has_underscore |= child->has_underscore;
+		}
+	}
+	return piece->use_count > 1 && !(syntax->avoids_underscores && piece->has_underscore &&
+					 piece->size <= LONGEST_REPEATED_TEXT);
+}
+
 void rewriter_finish(struct rewriter *rewriter, const struct alias_syntax *syntax,
 		     const GString *head, const GString *body, GString *out)
 {
@@ -230,7 +252,7 @@ void rewriter_finish(struct rewriter *rewriter, const struct alias_syntax *synta
 	for (guint i = 0; i < rewriter->pieces->len; i++) {
 		struct piece *piece = rewriter->pieces->pdata[i];
 
-		if (piece->use_count < 2)
+		if (!needs_alias(rewriter, syntax, piece))
 			continue;
 		piece->name = name_alias(rewriter, piece->type);
 		g_string_append(out, syntax->before);

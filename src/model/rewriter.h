@@ -31,6 +31,7 @@ struct rewriter {
 struct alias_syntax {
 	const char *before, *between, *after;
 	bool is_name_first;
+	bool avoids_underscores; /* in aliases: babeltrace2 2.0 loses them when it copies a type */
 	const char *quote;
 	const char *indentation; /* of the type in its alias */
 };

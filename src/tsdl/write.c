@@ -7,6 +7,7 @@ static const struct alias_syntax alias_syntax = {
 	.before = "\ntypealias ",
 	.between = " := ",
 	.after = ";\n",
+	.avoids_underscores = true,
 	.quote = "",
 	.indentation = "",
 };

@@ -114,27 +114,37 @@ static const char *spell_name(struct tsdl_writer *writer, const tsdl_type *paren
 	return keep(writer, g_strdup_printf("unnamed_%zu", index));
 }
 
-/* An option is chosen by the label that has its name, with or without an underscore before it. */
+static bool chooses(const tsdl_mapping *mapping, const tsdl_member *option, bool is_signed)
+{
+	for (size_t i = 0; option && option->range_count && i < mapping->range_count; i++) {
+		uint64_t key = range_key(option->ranges[0].lower, is_signed);
+
+		if (range_key(mapping->ranges[i].lower, is_signed) <= key &&
+		    key <= range_key(mapping->ranges[i].upper, is_signed))
+			return true;
+	}
+	return false;
+}
+
+/* An option whose label starts with an underscore is declared with it, to be shown as before. */
 static void match_labels(struct tsdl_writer *writer, const tsdl_type *variant, const tsdl_type *tag)
 {
-	if (!rewriter_spend(writer->rewriter, tag->mapping_count * 16, variant->span))
+	bool is_signed = tag->kind == TSDL_KIND_SIGNED;
+
+	if (!rewriter_spend(writer->rewriter, tag->by_value.count, variant->span))
 		return;
 	for (size_t i = 0; i < tag->mapping_count; i++) {
-		const tsdl_mapping *mapping = &tag->mappings[i];
-		const char *label = mapping->label;
-		uint32_t owner = mapping->range_count
-					 ? range_index_find(&variant->by_value,
-							    range_key(mapping->ranges[0].lower,
-								      variant->has_signed_ranges),
-							    0)
-					 : NO_OWNER;
-		const char *name = owner == NO_OWNER ? NULL : variant->members[owner].name;
+		const char *label = tag->mappings[i].label;
 
-		if (name && *label == '_' && is_tsdl_identifier(label) && !is_tsdl_keyword(label) &&
-		    (strcmp(label + 1, name) == 0 ||
-		     (strcmp(label, name) == 0 && type_find_declared(variant, label + 1))))
-			g_hash_table_insert(writer->option_names, &variant->members[owner],
-					    (void *)label);
+		if (*label != '_' || !is_tsdl_identifier(label) || is_tsdl_keyword(label))
+			continue;
+		const tsdl_member *option = type_find_declared(variant, label + 1);
+
+		/* Beside an option `a`, one named `_a` keeps its underscore. */
+		if (option && !chooses(&tag->mappings[i], option, is_signed))
+			option = type_find_declared(variant, label);
+		if (chooses(&tag->mappings[i], option, is_signed))
+			g_hash_table_insert(writer->option_names, (void *)option, (void *)label);
 	}
 }
 
