@@ -64,9 +64,9 @@ TSDL_API void tsdl_reader_stop_following(tsdl_reader *reader);
 TSDL_API bool tsdl_reader_count(tsdl_reader *reader, uint64_t *count, tsdl_error **error);
 
 /*
- * What tsdl_reader_next(), tsdl_reader_count() and the exporters pass over: `observe` gets each
- * diagnostic, those of losses too. Of many alike it gets the first few and, at the end, their
- * number. Calls come in order and one at a time, but with several jobs on any thread.
+ * Whichever function reads, `observe` gets each diagnostic, those of losses too. Of many alike it
+ * gets the first few and, at the end, their number. Calls come in order and one at a time, but with
+ * several jobs on any thread.
  */
 TSDL_API void tsdl_reader_on_diagnostic(tsdl_reader *reader,
 					void (*observe)(void *data, const tsdl_diagnostic *),
@@ -123,6 +123,8 @@ TSDL_API const char *tsdl_trace_name(const tsdl_trace *trace);
 TSDL_API const char *tsdl_trace_path(const tsdl_trace *trace);
 TSDL_API size_t tsdl_trace_index(const tsdl_trace *trace);
 TSDL_API const tsdl_metadata *tsdl_trace_metadata(const tsdl_trace *trace);
+TSDL_API size_t tsdl_trace_stream_count(const tsdl_trace *trace);
+TSDL_API const tsdl_stream *tsdl_trace_stream(const tsdl_trace *trace, size_t index);
 
 /* The name of the stream's first file. */
 TSDL_API const char *tsdl_stream_name(const tsdl_stream *stream);

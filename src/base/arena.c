@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -20,6 +22,7 @@
 
 enum {
 	SMALLEST_BLOCK = 2048,
+	POPULATED_BLOCK = 32 << 10,
 	LARGEST_BLOCK = 1 << 20
 };
 
@@ -28,10 +31,25 @@ struct arena_block {
 	uint64_t bytes[];
 };
 
+/* One call maps a block's pages for far less than a fault on each. It is only a hint. */
+static void populate(G_GNUC_UNUSED void *bytes, G_GNUC_UNUSED size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+	size_t before_page = -(uintptr_t)bytes % (size_t)sysconf(_SC_PAGESIZE);
+
+	if (size > before_page)
+		madvise((char *)bytes + before_page, size - before_page, MADV_POPULATE_WRITE);
+#endif
+}
+
 static void add_block(struct arena *arena, size_t at_least)
 {
 	size_t size = MAX(at_least, CLAMP(arena->total / 2, SMALLEST_BLOCK, LARGEST_BLOCK));
-	struct arena_block *block = g_malloc0(sizeof *block + size);
+	struct arena_block *block = g_malloc(sizeof *block + size);
+
+	if (size >= POPULATED_BLOCK && size <= LARGEST_BLOCK)
+		populate(block->bytes, size);
+	memset(block->bytes, 0, size);
 
 	block->previous = arena->blocks;
 	arena->blocks = block;

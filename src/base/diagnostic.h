@@ -36,6 +36,7 @@ struct tsdl_diagnostic {
 struct tsdl_diagnostics {
 	GPtrArray *items;
 	size_t fatal_count;
+	size_t listed[TSDL_SEVERITY_ERROR + 2]; /* by severity, and last the fatal errors */
 	tsdl_diagnostic *overflow; /* the latest one beyond LIMIT_DIAGNOSTICS, not listed */
 };
 

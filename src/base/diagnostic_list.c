@@ -12,7 +12,8 @@ tsdl_diagnostics *diagnostics_new(void)
 static void say_that_list_is_full(tsdl_diagnostics *list, const char *file)
 {
 	tsdl_diagnostic *note = diagnostic_new(
-		CHECK_LIMIT, file, "only the first %d messages are listed", LIMIT_DIAGNOSTICS);
+		CHECK_LIMIT, file, "only the first %d messages of each severity are listed",
+		LIMIT_DIAGNOSTICS);
 
 	note->severity = TSDL_SEVERITY_NOTE;
 	note->span.begin = note->span.end = UINT32_MAX;
@@ -25,8 +26,9 @@ tsdl_diagnostic *diagnostics_add(tsdl_diagnostics *list, tsdl_diagnostic *diagno
 			diagnostic->severity == TSDL_SEVERITY_ERROR;
 
 	list->fatal_count += is_fatal;
-	/* However many warnings came before it, the reason for a failure is always listed. */
-	if (list->items->len < LIMIT_DIAGNOSTICS || (is_fatal && list->fatal_count == 1)) {
+	/* Each kind has its own quota, so that warnings cannot hide errors, nor those a fatal one.
+	 */
+	if (list->listed[diagnostic->severity + is_fatal]++ < LIMIT_DIAGNOSTICS) {
 		g_ptr_array_add(list->items, diagnostic);
 		return diagnostic;
 	}

@@ -117,6 +117,12 @@ uint64_t tsdl_packet_offset(const tsdl_packet *packet)
 	return packet->offset;
 }
 
+bool tsdl_packet_is_packed(const tsdl_packet *packet)
+{
+	return role_value(&packet->effects, TSDL_ROLE_COMPRESSION_SCHEME) ||
+	       role_value(&packet->effects, TSDL_ROLE_ENCRYPTION_SCHEME);
+}
+
 static bool stated(const tsdl_packet *packet, tsdl_role role, uint64_t *value)
 {
 	if (packet->effects.roles & role)

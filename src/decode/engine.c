@@ -2,12 +2,17 @@
 
 #include "base/arithmetic.h"
 
-/* Ids are looked up in a table while that stays about this dense. */
+/* The table of classes doubles when two ids collide, up to this size; the loser then goes slowly.
+ */
 enum {
-	SPARE_IDS = 4096,
-	IDS_PER_CLASS = 8,
+	SPARE_ENTRIES = 4096,
+	ENTRIES_PER_CLASS = 8
+};
+enum {
 	NARROWEST_SUSPECT_CLOCK = 16
 };
+
+static const struct class_entry unused_entry = { .size = SATURATED };
 
 static void free_stream_program(void *data)
 {
@@ -90,6 +95,7 @@ static struct stream_program *compile_stream(struct engine *engine,
 	struct stream_program *stream = g_new0(struct stream_program, 1);
 
 	stream->stream_class = stream_class;
+	stream->classes = g_memdup2(&unused_entry, sizeof unused_entry);
 	stream->packet_context =
 		program_compile(&engine->store, TSDL_SCOPE_PACKET_CONTEXT,
 				&stream_class->packet_context, 1, engine->metadata->packet_header);
@@ -152,27 +158,37 @@ const tsdl_event_class *engine_event_class(struct engine *engine,
 	return event_class;
 }
 
+static void double_class_table(struct stream_program *stream)
+{
+	uint64_t count = stream->class_mask + 1;
+
+	stream->classes = g_renew(struct class_entry, stream->classes, 2 * count);
+	for (uint64_t i = 0; i < count; i++) {
+		stream->classes[count + i] = stream->classes[i];
+		stream->classes[stream->classes[i].id & count ? i : count + i] = unused_entry;
+	}
+	stream->class_mask = 2 * count - 1;
+}
+
 static void open_quick_path(const struct engine *engine, struct stream_program *stream,
 			    const tsdl_event_class *event_class, const struct program *body,
 			    uint64_t id)
 {
 	const struct instruction *first = body->block.code;
-	uint64_t most = SPARE_IDS + IDS_PER_CLASS * (uint64_t)engine->metadata->event_classes->len;
+	uint64_t most =
+		SPARE_ENTRIES + ENTRIES_PER_CLASS * (uint64_t)g_hash_table_size(engine->bodies);
 
-	most = MIN(most, stream->shape.id_limit);
-	if (id >= most || body->refusal || body->has_effects)
+	if (id >= stream->shape.id_limit || body->refusal || body->has_effects)
 		return;
-	if (id >= stream->class_count) {
-		uint64_t count = MIN(2 * id + 1, most);
-
-		stream->classes = g_renew(struct class_entry, stream->classes, count);
-		for (; stream->class_count < count; stream->class_count++)
-			stream->classes[stream->class_count] =
-				(struct class_entry){ .size = SATURATED };
+	while (stream->classes[id & stream->class_mask].program) {
+		if (stream->class_mask > most)
+			return;
+		double_class_table(stream);
 	}
 	bool is_one_run = first->operation == OP_END && (first->size || stream->shape.size);
 
-	stream->classes[id] = (struct class_entry){
+	stream->classes[id & stream->class_mask] = (struct class_entry){
+		.id = id,
 		.size = is_one_run ? first->size : SATURATED,
 		.align_mask = first->align_mask,
 		.program = body,

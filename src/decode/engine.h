@@ -13,6 +13,7 @@ enum {
 
 /* What the quick path knows of an event id. */
 struct class_entry {
+	uint64_t id;
 	uint64_t size; /* of a body that is one run; otherwise SATURATED */
 	uint64_t align_mask;
 	const struct program *program; /* NULL if the class is unknown or needs the full path */
@@ -22,8 +23,8 @@ struct class_entry {
 struct stream_program {
 	struct header_shape shape;
 	uint64_t calm_delta; /* a greater step of the clock may really be a step back */
-	uint64_t class_count;
-	struct class_entry *classes; /* by id */
+	uint64_t class_mask;
+	struct class_entry *classes; /* by the low bits of their ids */
 	struct time_base time;
 	const tsdl_stream_class *stream_class;
 	const struct program *packet_context;

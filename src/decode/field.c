@@ -301,7 +301,7 @@ bool field_find_unreadable(const tsdl_field *field, GString *path)
 		if (field_find_unreadable(&child, path))
 			return true;
 		g_string_truncate(path, length);
-		if (type->kind == TSDL_KIND_ARRAY && type->element->is_static && !type->stride)
+		if (type->kind == TSDL_KIND_ARRAY && !tsdl_field_size(&child))
 			break;
 	}
 	return false;

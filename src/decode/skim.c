@@ -229,9 +229,19 @@ static uint64_t pass_loop(struct skim *skim, const struct instruction *code,
 		return FAILED;
 	*slot_of(skim, here, code->detail + ARRAY_LENGTH) = saturate(length.value);
 	for (uint64_t i = 0; i < length.value; i++, link = element.frame + LINK_SLOT) {
+		uint64_t start = position, empties = skim->empties;
+
 		position = run_in_frame(skim, code, &element, link, position);
 		if (position == FAILED)
 			return FAILED;
+		if (position != start)
+			continue;
+		/* After an element of no bits all are alike, so its frame stands for the rest. */
+		if (!count_empties(skim, saturating_multiply(length.value - i - 1,
+							     skim->empties - empties)))
+			return fail(skim, FAULT_EMPTIES, code->type, position, 0);
+		*slot_of(skim, &element, LINK_SLOT) = element.frame;
+		break;
 	}
 	return *slot_of(skim, here, code->detail + ARRAY_END) = position;
 }

@@ -118,10 +118,12 @@ stream_pass_event(struct stream_decoder *stream, const struct stream_program *pr
 	uint64_t delta = (quick_field_read(&shape->time, header) - state->clock) & shape->time.mask;
 	uint64_t clock = state->clock + delta;
 
-	if (G_UNLIKELY(id >= program->class_count || delta > program->calm_delta ||
+	const struct class_entry *entry = &program->classes[id & program->class_mask];
+
+	if (G_UNLIKELY(entry->id != id || delta > program->calm_delta ||
 		       clock >= program->time.safe_cycles || clock < delta))
 		return NULL;
-	const struct class_entry *entry = &program->classes[id];
+
 	uint64_t body = (start + shape->body_offset + entry->align_mask) & ~entry->align_mask;
 	uint64_t end = body + entry->size;
 

@@ -108,7 +108,7 @@ static uint64_t offset_of(const struct stream_decoder *stream, uint64_t position
 static tsdl_diagnostic *locate(const struct stream_decoder *stream, tsdl_diagnostic *diagnostic)
 {
 	const tsdl_event *event = &stream->event;
-	bool is_stored = stream->content == stream->source;
+	bool is_stored = !tsdl_packet_is_packed(&stream->packet);
 
 	packet_locate(&stream->packet, is_stored ? MIN(event->start, stream->content_size) : 0,
 		      diagnostic);

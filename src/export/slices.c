@@ -200,7 +200,7 @@ static void *work(void *data)
 	struct workspace *workspace = &worker->merge.workspace;
 
 	workspace_init(workspace, &job->reader->catalog, &job->reader->selection,
-		       DESCRIPTOR_BUDGET / job->threads);
+		       descriptor_budget() / job->threads);
 	workspace_own_engines(workspace);
 	workspace->pool.progress = worker->is_first ? &job->reader->progress : NULL;
 	workspace->pool.reports_progress = true;

@@ -245,7 +245,11 @@ static void add_event_log(struct search_root *root, const char *path, const stru
 				.last = { .is_known = true, .class_id = range->class_id },
 			};
 
-			catalog_add_stream(catalog, trace, &segment, 1)->has_class_id = true;
+			tsdl_stream *stream = catalog_add_stream(catalog, trace, &segment, 1);
+
+			stream->has_class_id = true;
+			if (i + 1 == log.streams->len)
+				stream->last_word = g_steal_pointer(&log.truncation);
 		}
 	}
 	event_log_clear(&log);

@@ -25,6 +25,7 @@ struct tsdl_stream {
 	GArray *segments; /* in the order of reading */
 	GPtrArray *files;
 	uint64_t size;
+	tsdl_diagnostic *last_word; /* damage that is known to follow its last event, or NULL */
 	bool is_indexed;
 	bool has_class_id; /* its packets cannot say */
 	bool is_timed;

@@ -56,6 +56,16 @@ const tsdl_metadata *tsdl_trace_metadata(const tsdl_trace *trace)
 	return trace->metadata;
 }
 
+size_t tsdl_trace_stream_count(const tsdl_trace *trace)
+{
+	return trace->streams->len;
+}
+
+const tsdl_stream *tsdl_trace_stream(const tsdl_trace *trace, size_t index)
+{
+	return item_at(trace->streams, index);
+}
+
 const char *tsdl_stream_name(const tsdl_stream *stream)
 {
 	return stream_segment(stream, 0)->file->name;

@@ -109,15 +109,27 @@ static guint segment_end(const struct cursor *cursor)
 		       : plan->end;
 }
 
+static bool say_last_word(struct cursor *cursor)
+{
+	const tsdl_diagnostic *last_word = cursor->plan.stream->last_word;
+
+	if (!last_word || !cursor->window.file || cursor->has_said_last_word)
+		return false;
+	stream_notify(&cursor->decoder, TSDL_STEP_DIAGNOSTIC, diagnostic_copy(last_word));
+	cursor->has_said_last_word = true;
+	return true;
+}
+
 static bool open_next_segment(struct cursor *cursor)
 {
 	struct stream_plan *plan = &cursor->plan;
 
 	if (plan->first >= segment_end(cursor))
-		return false;
+		return say_last_word(cursor);
 	const struct segment *segment = stream_segment(plan->stream, plan->first++);
 	const struct source_file *file = segment->file;
-	bool has_open_end = cursor->workspace->patience_us && segment->end == file->size;
+	bool has_open_end = cursor->workspace->patience_us && segment->end == file->size &&
+			    plan->stream->trace->metadata->format != TSDL_FORMAT_CPEL;
 
 	file_window_aim(&cursor->window, file, has_open_end ? OPEN_END : segment->end);
 	cursor->decoder.packet.origin = (struct stream_origin){

@@ -27,7 +27,7 @@ struct cursor {
 	struct workspace *workspace;
 	struct stream_plan plan; /* `first` is the next segment to open */
 	struct file_window window;
-	bool has_passed_window;
+	bool has_passed_window, has_said_last_word;
 
 	/* When following; times of the monotonic clock. */
 	int64_t unknown_since, idle_since, awake_since;

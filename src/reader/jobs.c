@@ -1,5 +1,6 @@
 /* Starting threads. */
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include "reader/reader.h"
 
@@ -7,6 +8,18 @@
 enum {
 	SMALLEST_SHARE = 16 << 10
 };
+enum {
+	MOST_DESCRIPTORS = 256
+};
+
+unsigned descriptor_budget(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+		return 1;
+	return (unsigned)CLAMP(limit.rlim_cur / 3, 1, MOST_DESCRIPTORS);
+}
 
 unsigned reader_job_count(const tsdl_reader *reader)
 {
@@ -15,7 +28,8 @@ unsigned reader_job_count(const tsdl_reader *reader)
 
 	for (guint i = 0; i < reader->catalog.streams->len; i++)
 		total += ((tsdl_stream *)reader->catalog.streams->pdata[i])->size;
-	return (unsigned)CLAMP(total / SMALLEST_SHARE, 1, MIN(jobs, MOST_JOBS));
+	return (unsigned)CLAMP(total / SMALLEST_SHARE, 1,
+			       MIN(MIN(jobs, MOST_JOBS), descriptor_budget()));
 }
 
 void run_in_threads(GThreadFunc work, void *items, size_t size, unsigned count)

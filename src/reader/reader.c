@@ -36,7 +36,7 @@ tsdl_reader *tsdl_reader_open_many(const char *const *paths, size_t count,
 	catalog_init(&reader->catalog, paths, count, &settings);
 	selection_init(&reader->selection);
 	reporter_init(&reader->reporter);
-	workspace_init(workspace, &reader->catalog, &reader->selection, DESCRIPTOR_BUDGET);
+	workspace_init(workspace, &reader->catalog, &reader->selection, descriptor_budget());
 	workspace->pool.progress = &reader->progress;
 	workspace->pool.reports_progress = true;
 	workspace->is_following = settings.follow;
@@ -191,7 +191,7 @@ static void step_merge(tsdl_reader *reader)
 			      !reader->catalog.keeps_file_order;
 }
 
-static const tsdl_step *step_fully(tsdl_reader *reader)
+static const tsdl_step *find_step(tsdl_reader *reader)
 {
 	GQueue *pending = &reader->catalog.diagnostics;
 
@@ -207,6 +207,18 @@ static const tsdl_step *step_fully(tsdl_reader *reader)
 		(tsdl_step){ .kind = TSDL_STEP_DIAGNOSTIC, .diagnostic = reader->diagnostic };
 	apply_strictness(reader, reader->diagnostic);
 	return &reader->step;
+}
+
+static const tsdl_step *step_fully(tsdl_reader *reader)
+{
+	const tsdl_step *step = find_step(reader);
+
+	if (step->diagnostic)
+		reporter_add(&reader->reporter, step->diagnostic,
+			     step->loss ? step->loss->count : 0);
+	else if (step->kind == TSDL_STEP_END)
+		reporter_finish(&reader->reporter, NULL);
+	return step;
 }
 
 const tsdl_step *tsdl_reader_step(tsdl_reader *reader)
@@ -238,9 +250,6 @@ const tsdl_event *reader_next_fully(tsdl_reader *reader, tsdl_error **error)
 
 		if (step->kind == TSDL_STEP_EVENT)
 			return step->event;
-		if (step->diagnostic)
-			reporter_add(&reader->reporter, step->diagnostic,
-				     step->loss ? step->loss->count : 0);
 		if (step->kind == TSDL_STEP_AGAIN) {
 			reporter_flush_output(&reader->reporter);
 			tsdl_reader_wait(reader, WAIT_MS);

@@ -6,7 +6,6 @@
 #include "reader/reporter.h"
 
 enum {
-	DESCRIPTOR_BUDGET = 128,
 	MOST_JOBS = 64
 };
 
@@ -76,6 +75,8 @@ void reader_open_merge(tsdl_reader *reader);
 GArray *reader_hand_over(tsdl_reader *reader);
 /* Ends the reading, as the merge's end does. */
 bool reader_take_back(tsdl_reader *reader, bool has_selected, tsdl_error **error);
+/* How many files all threads together may keep open: it leaves most descriptors to the caller. */
+unsigned descriptor_budget(void);
 /* How many threads are worth starting. */
 unsigned reader_job_count(const tsdl_reader *reader);
 /* Runs `work` on each of `count` items of `size` bytes, the first in the caller's thread. */

@@ -72,6 +72,7 @@ void stream_free(tsdl_stream *stream)
 {
 	g_array_unref(stream->segments);
 	g_ptr_array_unref(stream->files);
+	diagnostic_free(stream->last_word);
 	g_free(stream);
 }
 

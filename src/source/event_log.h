@@ -20,9 +20,28 @@ struct event_log_stream {
 };
 
 struct event_log {
-	tsdl_metadata *metadata; /* NULL if nothing can be read; its diagnostics are in the list */
+	tsdl_metadata *metadata; /* NULL if nothing can be read */
 	GArray *streams;
+	tsdl_diagnostic *truncation; /* not among the findings: it belongs after the last event */
 };
+
+enum {
+	LOG_READ_SIZE = 128 << 10
+};
+
+/* A file that is being looked at, and what is found in it. */
+struct log_input {
+	const struct source_file *file;
+	struct descriptor_pool pool;
+	struct file_window window;
+	tsdl_diagnostics *findings;
+	bool has_failed;
+};
+
+/* Padded bytes that last until the next call, or NULL if the file does not have them all. */
+const uint8_t *log_input_read(struct log_input *input, uint64_t offset, size_t size);
+void log_report(struct log_input *input, enum check check, uint64_t offset, const char *format, ...)
+	G_GNUC_PRINTF(4, 5);
 
 /* By content. `path` names a regular file. */
 enum event_log_kind event_log_sniff(const char *path);

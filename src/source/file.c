@@ -112,7 +112,7 @@ static void add_bytes(struct file_window *window, size_t count)
 	window->source.size += count;
 	if (!progress || !progress->observe)
 		return;
-	uint64_t done = progress->done += count;
+	uint64_t done = atomic_fetch_add(&progress->done, count) + count;
 
 	if (window->pool->reports_progress && done - progress->reported >= PROGRESS_STEP) {
 		progress->reported = done;

@@ -1,4 +1,11 @@
 libinternal_la_SOURCES += \
+	src/source/cpel.h \
+	src/source/cpel_format.c \
+	src/source/cpel_format.h \
+	src/source/cpel_model.c \
+	src/source/cpel_sections.c \
+	src/source/csel.c \
+	src/source/csel.h \
 	src/source/event_log.c \
 	src/source/event_log.h \
 	src/source/file.c \

@@ -21,7 +21,7 @@ enum status command_count(int argc, char **argv)
 	struct reading reading;
 	enum status status = STATUS_USAGE;
 
-	reading_init(&reading, true);
+	reading_init(&reading);
 	if (parse_options(&argc, &argv, "PATH...",
 			  "Reads and checks every event, and prints their number.", reading.entries,
 			  NULL))

@@ -6,12 +6,7 @@
 
 #include "tools/cli/cli.h"
 
-#pragma weak command_count
-#pragma weak command_info
-#pragma weak command_inspect
-#pragma weak command_lint
 #pragma weak command_metadata
-#pragma weak command_print
 
 static const struct command {
 	const char *name;

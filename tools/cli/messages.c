@@ -29,6 +29,23 @@ static void drop_separator(int *argc, char **argv)
 	}
 }
 
+/* GLib does not take a value that is joined to its letter, as in -j2. */
+static void spell_out_short_options(int argc, char **argv, const GOptionEntry *entries)
+{
+	for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+		for (const GOptionEntry *entry = entries; entry && entry->long_name; entry++) {
+			if (argv[i][0] != '-' || !entry->short_name ||
+			    argv[i][1] != entry->short_name || !argv[i][2] ||
+			    entry->arg == G_OPTION_ARG_NONE)
+				continue;
+			g_autofree char *word =
+				g_strconcat("--", entry->long_name, "=", argv[i] + 2, NULL);
+
+			argv[i] = (char *)g_intern_string(word);
+		}
+	}
+}
+
 bool parse_options(int *argc, char ***argv, const char *operands, const char *summary,
 		   const GOptionEntry *entries, const GOptionEntry *more)
 {
@@ -39,6 +56,8 @@ bool parse_options(int *argc, char ***argv, const char *operands, const char *su
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (more)
 		g_option_context_add_main_entries(context, more, NULL);
+	spell_out_short_options(*argc, *argv, entries);
+	spell_out_short_options(*argc, *argv, more);
 	if (!g_option_context_parse(context, argc, argv, &error)) {
 		usage_error("%s", error->message);
 		return false;

@@ -6,9 +6,6 @@
 #include "tools/cli/print_tables.h"
 #include "tools/cli/reading.h"
 
-#pragma weak print_csv
-#pragma weak print_chrome
-
 struct print_options {
 	char *format, *output, *color;
 	char **names, **fields, **slices;
@@ -207,7 +204,7 @@ enum status command_print(int argc, char **argv)
 	struct reading reading;
 	enum status status = STATUS_USAGE;
 
-	reading_init(&reading, true);
+	reading_init(&reading);
 	if (parse_options(&argc, &argv, "PATH...", "Prints the events of traces in time order.",
 			  entries, reading.entries))
 		status = print_events(&reading, &options, argc, argv);

@@ -14,7 +14,7 @@ enum {
 /* For the signal handler. */
 static tsdl_reader *followed_reader;
 
-void reading_init(struct reading *reading, bool selects)
+void reading_init(struct reading *reading)
 {
 	const GOptionEntry entries[] = {
 		{ "metadata", 0, 0, G_OPTION_ARG_FILENAME, &reading->metadata,
@@ -56,8 +56,6 @@ void reading_init(struct reading *reading, bool selects)
 	};
 
 	*reading = (struct reading){ .entries = g_memdup2(entries, sizeof entries) };
-	if (!selects)
-		reading->entries[2] = (GOptionEntry){ 0 };
 }
 
 void reading_hide_progress(struct reading *reading)

@@ -20,8 +20,8 @@ struct reading {
 	int64_t started, drawn; /* of the monotonic clock; `drawn` is 0 while no bar is shown */
 };
 
-/* Makes `entries`. Without `selects` they hold only --metadata and --strict. */
-void reading_init(struct reading *reading, bool selects);
+/* Makes `entries`. */
+void reading_init(struct reading *reading);
 /* Opens `reader` on the operands, and applies the options. `output_path` may be NULL. */
 enum status reading_open(struct reading *reading, int argc, char **argv, const char *output_path);
 /* Reports a diagnostic, as the reader's observer does. */
