@@ -43,10 +43,15 @@ void report_open_comment(struct parse *parse, tsdl_span span)
 
 void report_stray(struct parse *parse, const char *text, tsdl_span span)
 {
-	/* One message is enough for a run of them. */
-	if (span.begin != parse->excused_end || !span.begin)
-		syntax_error_at(parse, span, "stray '%s'", text);
+	bool continues_run = span.begin && span.begin == parse->excused_end;
+
 	parse->excused_end = span.end;
+	if (continues_run)
+		return;
+	if (text[1] && g_utf8_validate(text, -1, NULL))
+		syntax_error_at(parse, span, "stray '%s' (U+%04X)", text, g_utf8_get_char(text));
+	else
+		syntax_error_at(parse, span, "stray '%s'", text);
 }
 
 static bool holds(const char *const *names, size_t count, const char *name)

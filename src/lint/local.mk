@@ -7,6 +7,7 @@ libinternal_la_SOURCES += \
 	src/lint/types.c
 pkginclude_HEADERS += include/tsdl/lint.h
 tsdl_SOURCES += tools/cli/lint.c
+tests_unit_run_SOURCES += tests/unit/lint.c
 
 lint_tests = \
 	tests/command/test_bitfields.py \

@@ -171,6 +171,13 @@ class Size(TextCase):
             with self.subTest(name):
                 self.assertEqual(self.findings(text), [])
 
+    def test_long_tokens(self):
+        long = "x" * 5000000
+        text = event(f"/* {long} */ u8 {long};", f'env {{ a = "{long}"; }};')
+        self.assertEqual(self.findings(text), [])
+        self.assertEqual(self.checks(event("/*" + "x\0" * 2000000 + "*/ u8 a;")),
+                         ["invisible-character"])
+
     def test_many_mistakes(self):
         text = event("u8 first;" + self.many("missing{i} a{i}[absent{i}];"))
         self.assertLess(len(self.findings(text)), 20010)
