@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,43 +13,55 @@ enum {
 	FIRST_CAPACITY = 1 << 16
 };
 
-static GBytes *fail(tsdl_error **error, const char *name, const char *action)
+static GByteArray *fail(tsdl_error **error, const char *name, const char *action)
 {
 	error_take(error, diagnostic_from_errno(CHECK_READ_FAILED, name, action, errno));
 	return NULL;
 }
 
-/* Stops one byte beyond the limit, which is enough for the caller to refuse the file. */
-static GBytes *read_all(int descriptor, const char *name, tsdl_error **error)
+bool metadata_size_is_allowed(uint64_t size, const char *name, tsdl_error **error)
 {
-	const size_t most = LIMIT_METADATA_BYTES + 1;
-	size_t capacity = FIRST_CAPACITY, size = 0;
+	return size <= LIMIT_METADATA_BYTES ||
+	       error_set(error, CHECK_LIMIT, name,
+			 "the metadata exceeds the limit of %" PRIu64 " MiB",
+			 LIMIT_METADATA_BYTES >> 20);
+}
+
+static GByteArray *read_all(int descriptor, const char *name, tsdl_error **error)
+{
+	g_autofree uint8_t *bytes = NULL;
+	size_t capacity = 0, size = 0;
 	struct stat status;
+	uint64_t expected = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)
+				    ? (uint64_t)status.st_size
+				    : FIRST_CAPACITY;
 
-	if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
-		capacity = (size_t)MIN((uint64_t)status.st_size + 1, most);
-
-	g_autofree char *bytes = g_malloc(capacity);
-
-	while (size < most) {
+	while (metadata_size_is_allowed(MAX(size, expected), name, error)) {
 		if (size == capacity) {
-			capacity = MIN(capacity * 2, most);
-			bytes = g_realloc(bytes, capacity);
+			/* One byte more than is allowed shows that there is too much. */
+			capacity = MIN(MAX(capacity * 2, (size_t)expected + TEXT_PADDING),
+				       LIMIT_METADATA_BYTES + 1);
+
+			uint8_t *larger = g_try_realloc(bytes, capacity);
+
+			if (!larger)
+				return fail(error, name, "read");
+			bytes = larger;
 		}
 
 		ssize_t count = read(descriptor, bytes + size, capacity - size);
 
 		if (count == 0)
-			break;
+			return g_byte_array_new_take(g_steal_pointer(&bytes), size);
 		if (count > 0)
 			size += (size_t)count;
 		else if (errno != EINTR)
 			return fail(error, name, "read");
 	}
-	return g_bytes_new_take(g_steal_pointer(&bytes), size);
+	return NULL;
 }
 
-GBytes *metadata_read_file(const char *path, char **name, tsdl_error **error)
+GByteArray *metadata_read_file(const char *path, char **name, tsdl_error **error)
 {
 	if (strcmp(path, "-") == 0) {
 		*name = g_strdup("<stdin>");
@@ -62,7 +75,7 @@ GBytes *metadata_read_file(const char *path, char **name, tsdl_error **error)
 	/* A pipe is waited for only if the caller named it. */
 	int descriptor = open(*name, O_RDONLY | O_CLOEXEC | O_NOCTTY | (is_trace ? O_NONBLOCK : 0));
 	struct stat status;
-	GBytes *bytes = NULL;
+	GByteArray *bytes = NULL;
 
 	if (descriptor < 0)
 		return fail(error, *name, "open");

@@ -1,8 +1,6 @@
 /* Tells what kind of metadata some bytes are, and hands them to their front end. */
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/bounds.h"
 #include "base/error.h"
 
 #include "ctf2/compile.h"
@@ -127,68 +125,73 @@ static void compile_text(tsdl_metadata *metadata)
 	compile_tsdl(metadata);
 }
 
-static tsdl_metadata *compile_packets(const uint8_t *bytes, size_t size, const char *name,
-				      const tsdl_decryptor *decryptor)
+/* A model that takes over the envelope's text and diagnostics. */
+static tsdl_metadata *model_from(const struct envelope *envelope)
 {
-	GString *text = g_string_sized_new(size);
-	struct envelope envelope = {
-		.name = name, .decryptor = decryptor, .diagnostics = diagnostics_new(), .text = text
-	};
+	tsdl_metadata *metadata = model_new(envelope->name, "", 0);
+	uint32_t length = envelope->text->len;
+	char *text = g_realloc(g_byte_array_free(envelope->text, FALSE), length + TEXT_PADDING);
 
-	unpack_metadata(&envelope, bytes, size);
-
-	tsdl_metadata *metadata = model_new(name, "", 0);
-
-	/* The model takes over the text, with its second NUL, and the diagnostics. */
+	memset(text + length, 0, TEXT_PADDING);
 	g_free(metadata->source.text);
-	metadata->source.length = (uint32_t)text->len;
-	metadata->source.text = g_string_free(g_string_append_c(text, '\0'), FALSE);
-
+	metadata->source.text = text;
+	metadata->source.length = length;
 	tsdl_diagnostics_free(metadata->diagnostics);
-	metadata->diagnostics = envelope.diagnostics;
-	metadata->is_packetized = true;
-	if (tsdl_metadata_is_usable(metadata)) {
-		compile_text(metadata);
-		check_envelope(metadata, &envelope);
-	}
+	metadata->diagnostics = envelope->diagnostics;
 	return metadata;
 }
 
-tsdl_metadata *tsdl_metadata_parse(const void *bytes, size_t size, const char *name,
-				   const tsdl_metadata_options *given, tsdl_error **error)
+/* Takes `bytes`. */
+static tsdl_metadata *compile_bytes(GByteArray *bytes, const char *name,
+				    const tsdl_metadata_options *options, tsdl_error **error)
 {
-	tsdl_metadata_options options = { 0 };
-	g_autoptr(tsdl_metadata) metadata = NULL;
+	struct envelope envelope = { .name = name,
+				     .decryptor = options->decryptor,
+				     .diagnostics = diagnostics_new(),
+				     .text = bytes };
+	bool is_packetized = starts_with_metadata_packet(bytes->data, bytes->len);
 
-	if (!options_import(&options, sizeof options, given, error))
-		return NULL;
-	name = name ? name : "<metadata>";
-	if (size > LIMIT_METADATA_BYTES) {
-		error_set(error, CHECK_LIMIT, name,
-			  "the metadata exceeds the limit of %" PRIu64 " MiB",
-			  LIMIT_METADATA_BYTES >> 20);
-		return NULL;
-	}
-	if (starts_with_metadata_packet(bytes, size)) {
-		metadata = compile_packets(bytes, size, name, options.decryptor);
-	} else {
-		metadata = model_new(name, bytes, (uint32_t)size);
+	if (is_packetized)
+		unpack_metadata(&envelope);
+
+	g_autoptr(tsdl_metadata) metadata = model_from(&envelope);
+
+	metadata->is_packetized = is_packetized;
+	if (tsdl_metadata_is_usable(metadata)) {
 		compile_text(metadata);
+		if (is_packetized)
+			check_envelope(metadata, &envelope);
 	}
 	diagnostics_sort(metadata->diagnostics);
-	if (tsdl_metadata_is_usable(metadata) || options.keep_invalid)
+	if (tsdl_metadata_is_usable(metadata) || options->keep_invalid)
 		return g_steal_pointer(&metadata);
 	error_from_list(error, metadata->diagnostics);
 	return NULL;
 }
 
+tsdl_metadata *tsdl_metadata_parse(const void *bytes, size_t size, const char *name,
+				   const tsdl_metadata_options *options, tsdl_error **error)
+{
+	tsdl_metadata_options own = { 0 };
+
+	name = name ? name : "<metadata>";
+	if (!options_import(&own, sizeof own, options, error) ||
+	    !metadata_size_is_allowed(size, name, error))
+		return NULL;
+	return compile_bytes(g_byte_array_new_take(g_memdup2(bytes, size), size), name, &own,
+			     error);
+}
+
 tsdl_metadata *tsdl_metadata_open(const char *path, const tsdl_metadata_options *options,
 				  tsdl_error **error)
 {
+	tsdl_metadata_options own = { 0 };
 	g_autofree char *name = NULL;
-	g_autoptr(GBytes) bytes = metadata_read_file(path, &name, error);
 
-	return bytes ? tsdl_metadata_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-					   name, options, error)
-		     : NULL;
+	if (!options_import(&own, sizeof own, options, error))
+		return NULL;
+
+	GByteArray *bytes = metadata_read_file(path, &name, error);
+
+	return bytes ? compile_bytes(bytes, name, &own, error) : NULL;
 }

@@ -34,6 +34,9 @@ struct unpacker {
 	size_t offset;
 	uint64_t index;
 	bool has_other_uuid;
+	uint8_t start[AT_CHECKSUM]; /* the first packet's magic number and UUID */
+	size_t length;              /* of the text so far */
+	uint8_t *copy; /* of the file, once the text may outgrow the packets that it replaces */
 };
 
 static uint32_t load(const uint8_t *bytes, tsdl_byte_order order)
@@ -98,8 +101,8 @@ static void read_first_header(struct unpacker *unpacker)
 static size_t find_next_packet(const struct unpacker *unpacker, size_t from)
 {
 	for (; from + AT_CHECKSUM <= unpacker->size; from++)
-		if (unpacker->bytes[from] == unpacker->bytes[0] &&
-		    memcmp(unpacker->bytes + from, unpacker->bytes, AT_CHECKSUM) == 0)
+		if (unpacker->bytes[from] == unpacker->start[0] &&
+		    memcmp(unpacker->bytes + from, unpacker->start, AT_CHECKSUM) == 0)
 			return from;
 	return unpacker->size;
 }
@@ -109,6 +112,16 @@ static size_t without_trailing_zeros(const uint8_t *bytes, size_t size, size_t l
 	while (size > least && !bytes[size - 1])
 		size--;
 	return size;
+}
+
+static void append_text(struct unpacker *unpacker, const uint8_t *bytes, size_t size)
+{
+	GByteArray *text = unpacker->envelope->text;
+
+	if (unpacker->length + size > text->len)
+		g_byte_array_set_size(text, (guint)(unpacker->length + size));
+	memmove(text->data + unpacker->length, bytes, size);
+	unpacker->length += size;
 }
 
 static void append_content(struct unpacker *unpacker, size_t content_size)
@@ -130,16 +143,17 @@ static void append_content(struct unpacker *unpacker, size_t content_size)
 
 		g_autofree char *reason = codec_unpack(
 			&schemes, envelope->decryptor, packet, header_size, content_size,
-			LIMIT_METADATA_BYTES - MIN(envelope->text->len, LIMIT_METADATA_BYTES),
-			&plain);
+			LIMIT_METADATA_BYTES - MIN(unpacker->length, LIMIT_METADATA_BYTES), &plain);
 
 		if (reason)
 			complain(unpacker, CHECK_UNREADABLE_METADATA, 0, "%s", reason);
+		if (!unpacker->copy)
+			unpacker->bytes = unpacker->copy =
+				g_memdup2(unpacker->bytes, unpacker->size);
 		packet = plain.bytes;
 	}
 	if (packet && plain.size > header_size)
-		g_string_append_len(envelope->text, (const char *)packet + header_size,
-				    (gssize)(plain.size - header_size));
+		append_text(unpacker, packet + header_size, plain.size - header_size);
 	g_free(plain.bytes);
 }
 
@@ -211,7 +225,7 @@ static size_t read_packet(struct unpacker *unpacker)
 		return skip_damage(unpacker);
 
 	bool has_magic = load(packet, unpacker->envelope->byte_order) == MAGIC;
-	bool has_uuid = memcmp(packet + AT_UUID, unpacker->bytes + AT_UUID, UUID_SIZE) == 0;
+	bool has_uuid = memcmp(packet + AT_UUID, unpacker->start + AT_UUID, UUID_SIZE) == 0;
 
 	if (!has_magic && !(has_uuid && without_trailing_zeros(packet, AT_CHECKSUM, 0) > AT_UUID))
 		return skip_damage(unpacker);
@@ -225,11 +239,16 @@ static size_t read_packet(struct unpacker *unpacker)
 	return read_content(unpacker);
 }
 
-void unpack_metadata(struct envelope *envelope, const uint8_t *bytes, size_t size)
+void unpack_metadata(struct envelope *envelope)
 {
-	struct unpacker unpacker = { .envelope = envelope, .bytes = bytes, .size = size };
+	GByteArray *text = envelope->text;
+	struct unpacker unpacker = { .envelope = envelope, .bytes = text->data, .size = text->len };
 
+	memcpy(unpacker.start, text->data, MIN(text->len, sizeof unpacker.start));
 	read_first_header(&unpacker);
-	for (; unpacker.offset < size && !envelope->diagnostics->fatal_count; unpacker.index++)
+	for (; unpacker.offset < unpacker.size && !envelope->diagnostics->fatal_count;
+	     unpacker.index++)
 		unpacker.offset += read_packet(&unpacker);
+	g_byte_array_set_size(text, (guint)unpacker.length);
+	g_free(unpacker.copy);
 }

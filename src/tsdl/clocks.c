@@ -1,4 +1,5 @@
 /* The clock and env blocks. */
+#include "model/uuid.h"
 #include "tsdl/compiler.h"
 
 static void read_uuid(struct compiler *compiler, const struct attribute *attribute,
@@ -6,11 +7,9 @@ static void read_uuid(struct compiler *compiler, const struct attribute *attribu
 {
 	uint8_t bytes[UUID_SIZE];
 
-	if (value_uuid(compiler, attribute, bytes)) {
-		g_autofree char *text = g_ascii_strdown(attribute->entry->value->text, -1);
-
-		clock->identity.uid = arena_strdup(compiler->arena, text);
-	}
+	if (value_uuid(compiler, attribute, bytes))
+		clock->identity.uid =
+			uuid_to_text(bytes, arena_alloc(compiler->arena, UUID_TEXT_SIZE));
 }
 
 static void add_clock(struct compiler *compiler, tsdl_clock *clock, tsdl_span name_span)

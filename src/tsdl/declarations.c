@@ -288,9 +288,6 @@ static void compile_alias(struct compiler *compiler, const struct entry *entry)
 	const tsdl_type *type = compile_type(compiler, &entry->left);
 	struct base words = { .first = entry->right.specifiers };
 
-	for (const struct specifier *each = words.first; each; each = each->next)
-		if (keyword_of(each) > KEYWORD_CONST)
-			check_name(compiler, each->name, false);
 	for (const struct declarator *each = entry->right.declarators;
 	     each && can_afford(compiler, &entry->right, each); each = each->next) {
 		const struct symbol *name =
@@ -307,6 +304,9 @@ static void compile_alias(struct compiler *compiler, const struct entry *entry)
 				     compile_array(compiler, type, each->lengths.first),
 				     each->name ? each->name->span : base_span(&words));
 	}
+	for (const struct specifier *each = words.first; each; each = each->next)
+		if (keyword_of(each) > KEYWORD_CONST)
+			check_name(compiler, each->name, false);
 }
 
 /* Takes the name of the first declarator, which the parser left among the specifiers. */

@@ -1,33 +1,10 @@
 /* "Did you mean ...?" */
+#include "model/slip.h"
 #include "tsdl/compiler.h"
 
 enum {
 	LONGEST_WORD = 64
 };
-
-/* Insertions, deletions, changes and swaps of neighbours. Case does not count. */
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
-{
-	uint8_t rows[3][LONGEST_WORD + 1] = { 0 };
-
-	for (size_t j = 0; j <= b_length; j++)
-		rows[0][j] = (uint8_t)j;
-	for (size_t i = 1; i <= a_length; i++) {
-		uint8_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *twice = rows[(i + 1) % 3];
-
-		row[0] = (uint8_t)i;
-		for (size_t j = 1; j <= b_length; j++) {
-			int best = above[j - 1] +
-				   (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
-
-			best = MIN(best, MIN(above[j], row[j - 1]) + 1);
-			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-				best = MIN(best, twice[j - 2] + 1);
-			row[j] = (uint8_t)best;
-		}
-	}
-	return rows[a_length % 3][b_length];
-}
 
 struct spelling spelling_of(struct compiler *compiler, const char *wanted)
 {
@@ -43,12 +20,10 @@ bool spelling_try(struct spelling *spelling, const char *candidate)
 	if (cost > spelling->compiler->spelling_left)
 		return false;
 	spelling->compiler->spelling_left -= cost;
-	if (MAX(wanted_length, length) > LONGEST_WORD || strcmp(candidate, spelling->wanted) == 0)
-		return true;
 
-	size_t distance = edit_distance(spelling->wanted, wanted_length, candidate, length);
+	size_t distance = slip_distance(spelling->wanted, candidate);
 
-	if (distance <= MAX(wanted_length, length) / 3 && distance < spelling->distance) {
+	if (distance < spelling->distance) {
 		spelling->best = candidate;
 		spelling->distance = distance;
 	}

@@ -1,4 +1,5 @@
 /* The values of attributes. */
+#include "model/uuid.h"
 #include "tsdl/compiler.h"
 
 tsdl_diagnostic *report_value(struct compiler *compiler, const struct attribute *attribute,
@@ -234,15 +235,10 @@ bool value_uuid(struct compiler *compiler, const struct attribute *attribute, ui
 
 	if (!value)
 		return false;
-	if (value->kind != EXPRESSION_STRING || !g_uuid_string_is_valid(value->text)) {
+	if (value->kind != EXPRESSION_STRING || !uuid_from_text(value->text, out)) {
 		report_value(compiler, attribute, CHECK_IGNORED_VALUE,
 			     "a string of 8-4-4-4-12 hexadecimal digits");
 		return false;
-	}
-	for (const char *digits = value->text; *digits; digits += 2) {
-		digits += *digits == '-';
-		*out++ = (uint8_t)(g_ascii_xdigit_value(digits[0]) * 16 +
-				   g_ascii_xdigit_value(digits[1]));
 	}
 	return true;
 }

@@ -66,6 +66,9 @@ class Envelope(TextCase):
         content = TEXT.encode()
         for scheme, compress in enumerate((bz2.compress, gzip.compress, lzma.compress), 1):
             self.assert_reads(packet(compress(content), schemes=(scheme, 0, 0), padding=3), [])
+        long = (TEXT[:-9] + " " * 5000).encode()
+        self.assert_reads(packet(long[:9]) + packet(gzip.compress(long[9:]), schemes=(2, 0, 0)) +
+                          packet(TEXT[-9:].encode()), [])
         for scheme, digest in enumerate((hashlib.md5(content).digest(),
                                          hashlib.sha1(content).digest(),
                                          struct.pack(">I", zlib.crc32(content))), 1):
