@@ -77,7 +77,7 @@ typedef struct tsdl_arrow_options {
 	 * ("common") or a glob ("payload.*_tid"). Each must be in some table. NULL keeps all.
 	 */
 	const char *const *columns;
-	/* The most rows in a batch. 0 means 262,144. */
+	/* The most rows in a batch. 0 means 65,536. */
 	size_t batch_rows;
 	/* When all tables together hold this much, the largest is delivered. 0 means 64 MiB. */
 	size_t batch_bytes;

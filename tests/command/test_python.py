@@ -118,6 +118,20 @@ class Types(Case):
             "first": (pa.uint8(), [9, None]),
             "second": (pa.string(), [None, "two"])})
 
+    def test_many_rows_of_mixed_classes_and_sizes(self):
+        """Frequent events are stored in bulk, and must keep their places among the others."""
+        trace = self.trace(
+            metadata([("e", "u16 n; string s; enum : u8 { A, B } k; u8 pair[2];"), ("e", "i8 n;"),
+                      ("f", "".join(f"string s{n}; u8 n{n};" for n in range(6)))]),
+            stream=b"".join(
+                event(1, n, "b", -1) if n % 211 == 0 else
+                event(2, n, "zB" * 6, *[str(n), n % 256] * 6) if n % 4 == 0 else
+                event(0, n, "HzBBB", n, [b"x" * (n % 130), b'"\xff', b""][n % 3], n % 3, 1, n % 256)
+                for n in range(3000)))
+        events = list(map(parse, self.tsdl("print", "-f", "jsonl", trace).stdout.splitlines()))
+        for options in ({}, {"batch_rows": 301}):
+            compare_arrow(events, tsdl.read_all(trace, **options))
+
     def test_wide_varint_is_never_cut(self):
         trace = samples.ctf2(self, {"n": {"type": "variable-length-unsigned-integer"}},
                              b"\xff" * 9 + b"\x01" + b"\x80" * 9 + b"\x02")

@@ -3,11 +3,12 @@
 #include <tsdl/reader.h>
 
 #include "export/tables/cells.h"
-#include "export/tables/plan.h"
+#include "export/tables/delivery.h"
+#include "export/tables/rows.h"
 #include "reader/reader.h"
 
 enum {
-	DEFAULT_BATCH_ROWS = 1 << 18,
+	DEFAULT_BATCH_ROWS = 1 << 16,
 	DEFAULT_BATCH_BYTES = 64 << 20
 };
 
@@ -21,7 +22,7 @@ struct tsdl_arrow {
 	GPtrArray *plans;   /* by class index */
 	struct arena arena;
 	struct filling filling;
-	size_t size; /* of all batches being built */
+	size_t size, kept_size; /* of all tables */
 
 	bool has_ended;
 	size_t drained_count; /* tables, since the end */
@@ -168,7 +169,7 @@ bool tsdl_arrow_schema(tsdl_arrow *arrow, size_t table, struct ArrowSchema *sche
 	struct table *chosen = arrow->tables->pdata[table];
 
 	table_lay_out(chosen, &arrow->options);
-	column_describe(chosen->batch, schema);
+	deliver_schema(chosen->batch, schema);
 	schema->flags = 0;
 	return true;
 }
@@ -180,18 +181,18 @@ void tsdl_arrow_cancel(tsdl_arrow *arrow, const char *message)
 }
 
 /* NULL if the class came late, and does not fit its table. */
-static const struct plan *make_plan(tsdl_arrow *arrow, const tsdl_event_class *event_class)
+static const struct plan *make_plan(tsdl_arrow *arrow, const tsdl_event *event)
 {
 	static const struct plan passed_over;
 
 	if (!learn_classes(arrow))
 		return NULL;
-	struct table *table = find_table(arrow, class_name(event_class));
+	struct table *table = find_table(arrow, class_name(event->event_class));
 
 	if (!is_wanted(arrow, table))
 		return &passed_over;
 	table_lay_out(table, &arrow->options);
-	return plan_compile(&arrow->arena, table, event_class);
+	return plan_compile(&arrow->arena, table, event);
 }
 
 static void report_refusal(tsdl_arrow *arrow, const struct table *table, const tsdl_event *event)
@@ -247,14 +248,14 @@ static struct table *fill(tsdl_arrow *arrow)
 			(const struct plan **)slot_at(arrow->plans, event_class->index);
 
 		if (G_UNLIKELY(!*plan))
-			*plan = make_plan(arrow, event_class);
+			*plan = make_plan(arrow, event);
 		if (G_UNLIKELY(!*plan))
 			return NULL;
 		struct table *table = (*plan)->table;
 
 		if (!table)
 			continue;
-		plan_run(*plan, event, &arrow->filling);
+		add_row(*plan, event, &arrow->filling);
 		if (G_UNLIKELY(arrow->filling.refusal)) {
 			report_refusal(arrow, table, event);
 			return NULL;
@@ -285,6 +286,28 @@ static bool finish(tsdl_arrow *arrow, tsdl_error **error)
 	return arrow->error && error_from_list(error, tsdl_error_diagnostics(arrow->error));
 }
 
+/* Tables keep their memory for the next batch, as long as that stays near the budget. */
+static void deliver(tsdl_arrow *arrow, struct table *table, struct ArrowArray *batch)
+{
+	size_t kept = MAX(table->kept_size, table->size);
+
+	arrow->filling.size = 0;
+	complete_rows(table, &arrow->filling);
+	/* The batch itself has no null rows. */
+	table->batch->length = table->row_count;
+	column_finish(table->batch, table->row_count);
+	deliver_array(table->batch, batch);
+
+	arrow->kept_size -= table->kept_size;
+	if (arrow->has_ended || (arrow->kept_size + kept) / 2 > arrow->options.batch_bytes)
+		kept = 0;
+	column_empty(table->batch, kept);
+	table->kept_size = kept;
+	arrow->kept_size += kept;
+	arrow->size -= table->size;
+	table->row_count = table->size = 0;
+}
+
 bool tsdl_arrow_next(tsdl_arrow *arrow, size_t *table, struct ArrowArray *batch, tsdl_error **error)
 {
 	struct table *due = arrow->has_ended ? NULL : fill(arrow);
@@ -296,11 +319,7 @@ bool tsdl_arrow_next(tsdl_arrow *arrow, size_t *table, struct ArrowArray *batch,
 	batch->release = NULL;
 	if (!due || arrow->cancellation)
 		return finish(arrow, error);
-	/* The batch itself has no null rows. */
-	due->batch->length = due->row_count;
-	column_deliver(due->batch, due->row_count, batch);
-	arrow->size -= due->size;
-	due->row_count = due->size = 0;
+	deliver(arrow, due, batch);
 	*table = due->index;
 	return true;
 }

@@ -5,8 +5,6 @@
 #ifndef EXPORT_TABLES_COLUMN_H
 #define EXPORT_TABLES_COLUMN_H
 
-#include <tsdl/arrow.h>
-
 #include "base/bits.h"
 
 enum column_type {
@@ -61,7 +59,6 @@ struct column {
 	char *name;
 	GPtrArray *children;
 	size_t row_size; /* the bytes that a row takes here and in members, without its contents */
-	size_t expected_length, expected_bytes; /* those of the previous batch */
 };
 
 struct column *column_new(const char *name, enum column_type type);
@@ -75,9 +72,21 @@ void column_grow_bytes(struct column *column, size_t size);
 /* The index of a text, which has no NUL, in a dictionary column. Adds to `*size` if it is new. */
 int32_t column_intern(struct column *column, const char *text, size_t length, size_t *size);
 
-void column_describe(const struct column *column, struct ArrowSchema *schema);
-/* Moves the rows into `array`, with nulls up to `length`, and leaves the column empty. */
-void column_deliver(struct column *column, size_t length, struct ArrowArray *array);
+/* As the Arrow C data interface spells its type. */
+const char *column_format(const struct column *column);
+/* Adds nulls up to `length`, in its children too. */
+void column_finish(struct column *column, size_t length);
+void column_empty(struct column *column, bool keeps_memory);
+
+static inline bool column_has_bytes(const struct column *column)
+{
+	return column->type == COLUMN_TEXT || column->type == COLUMN_BINARY;
+}
+
+static inline bool column_has_offsets(const struct column *column)
+{
+	return column_has_bytes(column) || column->type == COLUMN_LIST;
+}
 
 static inline struct column *column_child(const struct column *column, size_t index)
 {
@@ -97,6 +106,20 @@ static ALWAYS_INLINE void column_claim(struct column *column, size_t row)
 		column_claim(column, row);                                                         \
 		((type *)(void *)(column)->values)[row] = (type)(value);                           \
 	} while (0)
+
+/* Scribbles on up to 7 bytes after them, which saves a branch on the width. */
+static ALWAYS_INLINE void store_low_bytes(uint8_t *at, unsigned width, uint64_t value)
+{
+	if (G_BYTE_ORDER == G_BIG_ENDIAN)
+		value <<= 64 - 8 * width;
+	memcpy(at, &value, sizeof value);
+}
+
+static ALWAYS_INLINE void column_set_word(struct column *column, size_t row, uint64_t value)
+{
+	column_claim(column, row);
+	store_low_bytes(column->values + row * column->width, column->width, value);
+}
 
 /* Ends a row of a list, text or binary column, which holds `count` elements or bytes. */
 static ALWAYS_INLINE void column_set_extent(struct column *column, size_t row, size_t count)

@@ -16,15 +16,20 @@ libinternal_la_SOURCES += \
 	src/export/tables/csv_table.h \
 	src/export/tables/csv_text.c \
 	src/export/tables/csv_text.h \
+	src/export/tables/delivery.c \
+	src/export/tables/delivery.h \
 	src/export/tables/pairing.c \
 	src/export/tables/pairing.h \
 	src/export/tables/pass.c \
 	src/export/tables/pass.h \
+	src/export/tables/plan.c \
 	src/export/tables/plan.h \
-	src/export/tables/plan_compile.c \
-	src/export/tables/plan_run.c \
+	src/export/tables/rows.c \
+	src/export/tables/rows.h \
 	src/export/tables/shape.c \
 	src/export/tables/shape.h \
+	src/export/tables/store.c \
+	src/export/tables/store.h \
 	src/export/tables/table.c \
 	src/export/tables/table.h \
 	src/export/tables/threads.c \

@@ -2,17 +2,10 @@
 #ifndef EXPORT_TABLES_PLAN_H
 #define EXPORT_TABLES_PLAN_H
 
-#include "export/buffer.h"
 #include "export/tables/table.h"
 
-/* With a batch of up to the same size before it, every offset fits Arrow's 32 bits. */
-#define LARGEST_BATCH ((size_t)INT32_MAX / 2)
-
 enum storing {
-	STORE_8,
-	STORE_16,
-	STORE_32,
-	STORE_64,
+	STORE_BITS, /* an integer, or a float in its column's own format */
 	STORE_VARINT,
 	STORE_DECIMAL,
 	STORE_FLOAT,
@@ -45,29 +38,29 @@ struct step {
 	struct steps *inner;
 };
 
+/* A step for a member of a scope, which is found at tape[slot] + offset without a cursor. */
+struct shortcut {
+	struct column *column;
+	const tsdl_type *type;
+	uint64_t offset;
+	uint32_t slot;
+	uint32_t length_slot; /* of a string that is not static */
+};
+
+struct shortcuts {
+	const struct shortcut *begin, *end;
+};
+
 struct plan {
 	struct table *table; /* NULL if the class is passed over */
-	struct steps scopes[SCOPE_COUNT];
+	struct shortcuts packet_numbers;
+	struct shortcuts numbers, strings, labels; /* of the event itself */
+	uint32_t slot_count;                       /* of the tape, as far as those need it */
+	bool has_steps;
+	struct steps scopes[SCOPE_COUNT]; /* for the other fields */
 };
 
-/* The table must be laid out. */
-struct plan *plan_compile(struct arena *arena, struct table *table,
-			  const tsdl_event_class *event_class);
-
-enum refusal {
-	REFUSED_NOTHING,
-	REFUSED_VARINT,
-	REFUSED_SIZE,
-};
-
-struct filling {
-	struct buffer scratch;
-	size_t size; /* the bytes that the event has added */
-	enum refusal refusal;
-	const struct column *refuser;
-};
-
-/* Adds a row. After a refusal the row is not counted, and the table must be given no other. */
-void plan_run(const struct plan *plan, const tsdl_event *event, struct filling *filling);
+/* For the class of `event`, which shows where the fields are. The table must be laid out. */
+struct plan *plan_compile(struct arena *arena, struct table *table, const tsdl_event *event);
 
 #endif

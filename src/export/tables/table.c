@@ -27,6 +27,7 @@ void table_free(struct table *table)
 		shape_free(table->scopes[scope]);
 	column_free(table->batch);
 	g_ptr_array_unref(table->classes);
+	g_free(table->stage);
 	g_free(table->name);
 	g_free(table);
 }

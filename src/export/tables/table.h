@@ -2,13 +2,17 @@
 #ifndef EXPORT_TABLES_TABLE_H
 #define EXPORT_TABLES_TABLE_H
 
+#include <tsdl/arrow.h>
+
 #include "export/tables/shape.h"
 #include "model/model.h"
 
 struct table {
-	size_t row_count, size;               /* of the batch being built; the size in bytes */
+	size_t row_count, size; /* of the batch being built; the size in bytes */
+	size_t kept_size;       /* of the largest batch whose memory the columns still have */
 	struct column *time, *trace, *stream; /* NULL if not chosen */
 	struct column *batch;                 /* NULL until the table is laid out */
+	struct stage *stage; /* rows that are counted but not yet stored; see rows.c */
 	struct shape *scopes[SCOPE_COUNT];
 	GPtrArray *classes;
 	char *name;

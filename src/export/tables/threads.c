@@ -356,16 +356,17 @@ static void switch_to(const struct sighting *sighting, struct thread *next)
 		cpu->track->name = cpu_name(sighting);
 		cpu->track->process = obtain_group(sighting, &machine->cpus, "CPUs", machine->name);
 	}
-	if (open_count(cpu->track))
+	if (open_count(cpu->track)) {
+		open_at(cpu->track, 0)->may_touch = next && next->id;
 		timeline_close(threads->timeline, cpu->track, 0, sighting->time,
 			       (struct description){ 0 });
+	}
 	cpu->running = next;
 	if (!next || !next->id)
 		return;
 	describe_running(buffer_reuse(&threads->scratch), next);
 	timeline_open(threads->timeline, cpu->track,
 		      (struct open_slice){ .begin = sighting->time,
-					   .may_touch = true,
 					   .description = description_in(&threads->scratch) });
 }
 

@@ -219,7 +219,7 @@ void timeline_abandon(struct timeline *timeline, struct track *track, int64_t ti
 	for (size_t i = 0; i < open_count(track); i++) {
 		struct open_slice *slice = open_at(track, i);
 
-		slice->may_touch = true;
+		slice->may_touch |= open_count(track) > 1 || slice->is_outlived;
 		put_slice(timeline, track, slice, slice->is_outlived ? slice->cut : time,
 			  unfinished);
 		g_free((char *)slice->description.text);

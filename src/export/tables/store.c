@@ -1,9 +1,8 @@
-#include <tsdl/reader.h>
+#include "export/tables/store.h"
 
-#include "decode/packet.h"
+#include "decode/view.h"
 #include "export/json_value.h"
 #include "export/tables/cells.h"
-#include "export/tables/plan.h"
 
 enum {
 	NO_LABEL = -1
@@ -44,12 +43,9 @@ static void store_scratch(struct column *column, size_t row, struct filling *fil
 			    filling);
 }
 
-static void store_string(struct column *column, const tsdl_field *field, size_t row,
-			 struct filling *filling)
+void store_text(struct column *column, const char *text, size_t length, size_t row,
+		struct filling *filling)
 {
-	size_t length;
-	const char *text = tsdl_field_string(field, &length);
-
 	if (G_LIKELY(text_is_ascii(text, length))) {
 		store_bytes(column, row, text, length, filling);
 		return;
@@ -81,8 +77,18 @@ static int32_t intern_scratch(struct column *column, struct filling *filling)
 			     &filling->size);
 }
 
-static void store_labels(struct column *column, const tsdl_field *field, size_t row,
-			 struct filling *filling)
+void store_name(struct column *column, const char *name, size_t row, struct filling *filling)
+{
+	put_repaired(buffer_reuse(&filling->scratch), name, strlen(name));
+
+	int32_t index = intern_scratch(column, filling);
+
+	*column_recent(column, name, 0) = (struct recent_entry){ name, 0, index };
+	COLUMN_SET(column, row, int32_t, index);
+}
+
+void store_labels(struct column *column, const tsdl_field *field, size_t row,
+		  struct filling *filling)
 {
 	uint64_t value = tsdl_field_uint(field);
 	struct recent_entry *recent = column_recent(column, field->type, value);
@@ -96,19 +102,6 @@ static void store_labels(struct column *column, const tsdl_field *field, size_t 
 	}
 	if (recent->index != NO_LABEL && charge(filling, column, 0))
 		COLUMN_SET(column, row, int32_t, recent->index);
-}
-
-/* The reader's names keep their addresses. */
-static inline void store_name(struct column *column, const char *name, size_t row,
-			      struct filling *filling)
-{
-	struct recent_entry *recent = column_recent(column, name, 0);
-
-	if (G_UNLIKELY(recent->source != name)) {
-		put_repaired(buffer_reuse(&filling->scratch), name, strlen(name));
-		*recent = (struct recent_entry){ name, 0, intern_scratch(column, filling) };
-	}
-	COLUMN_SET(column, row, int32_t, recent->index);
 }
 
 static void store_all(const struct steps *steps, const tsdl_field *field, size_t row,
@@ -163,31 +156,16 @@ static void store_choice(const struct step *step, const tsdl_field *field, size_
 			  row, filling);
 }
 
-static inline uint64_t integer_of(const tsdl_field *field)
-{
-	return field->kind == TSDL_KIND_SIGNED ? (uint64_t)tsdl_field_int(field)
-					       : tsdl_field_uint(field);
-}
-
 static void store(const struct step *step, const tsdl_field *field, size_t row,
 		  struct filling *filling)
 {
 	struct column *column = step->column;
-	const uint8_t *bytes;
+	const void *bytes;
 	size_t size;
 
 	switch (step->operation) {
-	case STORE_8:
-		COLUMN_SET(column, row, uint8_t, integer_of(field));
-		break;
-	case STORE_16:
-		COLUMN_SET(column, row, uint16_t, integer_of(field));
-		break;
-	case STORE_32:
-		COLUMN_SET(column, row, uint32_t, integer_of(field));
-		break;
-	case STORE_64:
-		COLUMN_SET(column, row, uint64_t, integer_of(field));
+	case STORE_BITS:
+		column_set_word(column, row, tsdl_field_uint(field));
 		break;
 	case STORE_VARINT:
 	case STORE_DECIMAL:
@@ -213,11 +191,12 @@ static void store(const struct step *step, const tsdl_field *field, size_t row,
 		store_labels(column, field, row, filling);
 		break;
 	case STORE_STRING:
-		store_string(column, field, row, filling);
+		bytes = tsdl_field_string(field, &size);
+		store_text(column, bytes, size, row, filling);
 		break;
 	case STORE_BINARY:
 		bytes = tsdl_field_bytes(field, &size);
-		store_bytes(column, row, size ? (const void *)bytes : "", size, filling);
+		store_bytes(column, row, bytes, size, filling);
 		break;
 	case STORE_JSON:
 		put_json_value(buffer_reuse(&filling->scratch), field);
@@ -240,29 +219,14 @@ static void store(const struct step *step, const tsdl_field *field, size_t row,
 	}
 }
 
-void plan_run(const struct plan *plan, const tsdl_event *event, struct filling *filling)
+void store_steps(const struct plan *plan, const tsdl_event *event, size_t row,
+		 struct filling *filling)
 {
-	struct table *table = plan->table;
-	const tsdl_packet *packet = tsdl_event_packet(event);
-	size_t row = table->row_count;
-	int64_t time;
-
-	filling->size = table->batch->row_size;
-	if (table->time && tsdl_event_time(event, &time))
-		COLUMN_SET(table->time, row, int64_t, time);
-	if (table->trace)
-		store_name(table->trace, tsdl_packet_trace_name(packet), row, filling);
-	if (table->stream)
-		store_name(table->stream, tsdl_packet_file_name(packet), row, filling);
 	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++) {
 		if (!plan->scopes[scope].count)
 			continue;
 		tsdl_field root = tsdl_event_scope(event, scope);
 
 		store_members(&plan->scopes[scope], &root, row, filling);
-	}
-	if (!filling->refusal) {
-		table->row_count++;
-		table->size += filling->size;
 	}
 }

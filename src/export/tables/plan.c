@@ -1,5 +1,9 @@
-#include "export/tables/cells.h"
 #include "export/tables/plan.h"
+
+#include <tsdl/event.h>
+
+#include "decode/view.h"
+#include "export/tables/cells.h"
 
 static void compile(struct arena *arena, GArray *list, const struct shape *shape,
 		    const tsdl_type *type, uint32_t member);
@@ -81,16 +85,15 @@ static enum storing number_operation(const struct column *column, const tsdl_typ
 {
 	switch (column->type) {
 	case COLUMN_FLOAT:
-		return STORE_FLOAT;
+		return type->bits == 32 && type->exponent_bits == 8 ? STORE_BITS : STORE_FLOAT;
 	case COLUMN_DOUBLE:
-		return STORE_DOUBLE;
+		return type->bits == 64 && type->exponent_bits == 11 ? STORE_BITS : STORE_DOUBLE;
 	case COLUMN_TEXT:
 		return STORE_DIGITS;
 	case COLUMN_DECIMAL:
 		return STORE_DECIMAL;
 	default:
-		return type->bits ? (enum storing)(STORE_8 + __builtin_ctz(column->width))
-				  : STORE_VARINT;
+		return type->bits ? STORE_BITS : STORE_VARINT;
 	}
 }
 
@@ -155,14 +158,91 @@ static void compile(struct arena *arena, GArray *list, const struct shape *shape
 	}
 }
 
-struct plan *plan_compile(struct arena *arena, struct table *table,
-			  const tsdl_event_class *event_class)
+static bool can_take_shortcut(const struct step *step, const tsdl_type *type)
+{
+	if (step->operation == STORE_STRING)
+		return string_is_plain(type);
+	return type->is_plain && (step->operation == STORE_BITS || step->operation == STORE_LABELS);
+}
+
+static struct shortcut make_shortcut(const struct step *step, const tsdl_field *root)
+{
+	tsdl_field field = tsdl_field_child(root, step->member);
+	const struct node *node = root->type->is_static ? root->private_node : field.private_node;
+	const struct view *view = root->private_view;
+
+	return (struct shortcut){
+		.column = step->column,
+		.type = field.type,
+		.offset = field.position - view->tape[node->slot],
+		.slot = node->slot,
+		.length_slot = field.type->is_static ? 0 : node->detail,
+	};
+}
+
+/* Moves the steps of one operation out of the scopes, as far as they can be shortcuts. */
+static struct shortcuts take_shortcuts(struct arena *arena, struct plan *plan,
+				       const tsdl_event *event, enum storing operation,
+				       bool is_of_packet)
+{
+	g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct shortcut));
+	tsdl_scope last = is_of_packet ? TSDL_SCOPE_PACKET_CONTEXT : TSDL_SCOPE_PAYLOAD;
+
+	for (tsdl_scope scope = is_of_packet ? last : TSDL_SCOPE_COMMON_CONTEXT; scope <= last;
+	     scope++) {
+		struct steps *steps = &plan->scopes[scope];
+		tsdl_field root = tsdl_event_scope(event, scope);
+		const struct view *view = root.private_view;
+		size_t kept = 0;
+
+		/* A call has a frame of its own, wherever that lands on the tape. */
+		if (!steps->count || view->program->has_calls)
+			continue;
+		for (const struct step *step = steps->items; step < steps->items + steps->count;
+		     step++) {
+			if (step->operation == operation &&
+			    can_take_shortcut(step, root.type->members[step->member].type)) {
+				struct shortcut shortcut = make_shortcut(step, &root);
+
+				g_array_append_val(list, shortcut);
+			} else {
+				steps->items[kept++] = *step;
+			}
+		}
+		steps->count = kept;
+	}
+	if (!list->len)
+		return (struct shortcuts){ 0 };
+	const struct shortcut *begin = arena_copy(arena, list->data, list->len * sizeof *begin);
+
+	return (struct shortcuts){ begin, begin + list->len };
+}
+
+static uint32_t slots_needed(struct shortcuts shortcuts)
+{
+	uint32_t count = 0;
+
+	for (const struct shortcut *at = shortcuts.begin; at != shortcuts.end; at++)
+		count = MAX(count, MAX(at->slot, at->length_slot) + 1);
+	return count;
+}
+
+struct plan *plan_compile(struct arena *arena, struct table *table, const tsdl_event *event)
 {
 	struct plan *plan = arena_new(arena, struct plan, 1);
 
 	plan->table = table;
 	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
-		plan->scopes[scope] = compile_members(arena, table->scopes[scope],
-						      class_root(event_class, scope));
+		plan->scopes[scope] =
+			compile_members(arena, table->scopes[scope],
+					class_root(tsdl_event_get_class(event), scope));
+	plan->packet_numbers = take_shortcuts(arena, plan, event, STORE_BITS, true);
+	plan->numbers = take_shortcuts(arena, plan, event, STORE_BITS, false);
+	plan->strings = take_shortcuts(arena, plan, event, STORE_STRING, false);
+	plan->labels = take_shortcuts(arena, plan, event, STORE_LABELS, false);
+	plan->slot_count = MAX(slots_needed(plan->numbers),
+			       MAX(slots_needed(plan->strings), slots_needed(plan->labels)));
+	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
+		plan->has_steps |= plan->scopes[scope].count != 0;
 	return plan;
 }

@@ -1,0 +1,13 @@
+/* Hands columns over in the structures of the Arrow C data interface. */
+#ifndef EXPORT_TABLES_DELIVERY_H
+#define EXPORT_TABLES_DELIVERY_H
+
+#include <tsdl/arrow.h>
+
+#include "export/tables/column.h"
+
+void deliver_schema(const struct column *column, struct ArrowSchema *schema);
+/* Copies a finished column. */
+void deliver_array(const struct column *column, struct ArrowArray *array);
+
+#endif
