@@ -297,7 +297,9 @@ void csv_put_row(struct csv_plan *plan, const tsdl_event *event, struct buffer *
 		}
 	}
 	put_fixed_cells(event, out, writing);
-	for (const struct cell *cell = plan->cells; cell < plan->cells + plan->cell_count; cell++) {
+	for (size_t i = 0; i < plan->cell_count; i++) {
+		const struct cell *cell = &plan->cells[i];
+
 		if (!cell->node->field.type)
 			continue;
 		put_commas(out, cell->column - column);
