@@ -250,9 +250,11 @@ const tsdl_type *compile_field_class(struct ctf2 *ctf2, const json_value *json)
 	struct object object;
 	unsigned class;
 
-	if (json && json->kind == TSDL_ATTRIBUTE_STRING)
+	if (!json)
+		return ctf2->broken;
+	if (json->kind == TSDL_ATTRIBUTE_STRING)
 		return use_alias(ctf2, json);
-	if (json && json->kind != TSDL_ATTRIBUTE_OBJECT) {
+	if (json->kind != TSDL_ATTRIBUTE_OBJECT) {
 		value_refuse(ctf2, json, NULL, "an object, or the name of an alias");
 		return ctf2->broken;
 	}

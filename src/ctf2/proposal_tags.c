@@ -122,7 +122,7 @@ static void apply_tag(struct tagging *tagging, const tsdl_type **root)
 	else if (tagging->role == TSDL_ROLE_UUID && !ctf2->metadata->has_uuid)
 		report(ctf2, INVALID_ROLE, path->span,
 		       "the tag 'uuid' needs a 'uuid' in the trace class");
-	else if (tagging->role == TSDL_ROLE_MAGIC && (*root)->member_count &&
+	else if (tagging->role == TSDL_ROLE_MAGIC && *root && (*root)->member_count &&
 		 !((*root)->members[0].type->roles & TSDL_ROLE_MAGIC))
 		report(ctf2, MAGIC_NOT_FIRST, path->span,
 		       "the magic number must be the first field of the packet header");

@@ -220,7 +220,7 @@ static void compare_types(struct comparison *comparison, const tsdl_type *source
 		rewriter_refuse(rewriter, source->reference->span,
 				"'%s': another field would be found in its place",
 				source->reference->text);
-	else if (source->kind == TSDL_KIND_VARIANT)
+	else if (source->reference && source->kind == TSDL_KIND_VARIANT)
 		compare_options(comparison, source, result);
 	else if (!(source->roles & TSDL_ROLE_UUID))
 		for (size_t i = 0; i < type_child_count(source); i++)
