@@ -4,6 +4,7 @@
 #include <tsdl/lint.h>
 
 #include "tools/cli/cli.h"
+#include "tools/cli/quoting.h"
 
 struct request {
 	char *format, *explain;
@@ -26,25 +27,7 @@ static const char *const effect_names[] = {
 static void append_text(GString *out, const char *key, const char *text)
 {
 	g_string_append_printf(out, "\"%s\":", key);
-	if (!text) {
-		g_string_append(out, "null");
-		return;
-	}
-
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
-
-	g_string_append_c(out, '"');
-	for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-		gunichar character = g_utf8_get_char(at);
-
-		if (character == '"' || character == '\\' || character == '\n')
-			g_string_append_printf(out, "\\%c", character == '\n' ? 'n' : *at);
-		else if (g_unichar_iscntrl(character))
-			g_string_append_printf(out, "\\u%04x", character);
-		else
-			g_string_append_unichar(out, character);
-	}
-	g_string_append_c(out, '"');
+	append_json(out, text);
 }
 
 static void append_number(GString *out, const char *key, bool is_known, uint64_t number)
