@@ -1,11 +1,13 @@
 import os
 import resource
 import signal
+import subprocess
+import threading
 import unittest
 
 import table_samples as samples
 from exports import compare_csv, csv_rows, parse
-from harness import TESTDATA, Case
+from harness import TESTDATA, TSDL, Case
 from table_samples import event, metadata
 
 
@@ -110,6 +112,28 @@ class Csv(Case):
         self.csv(trace, "-o", folder)
         self.assertEqual([row["ts"] for row in csv_rows((folder / "b.csv").read_bytes())],
                          [str(n) for n in range(1, 2000, 2)])
+
+    def test_following_a_trace_whose_metadata_grows(self):
+        classes = [("old", "u8 n;"), ("fits", "u8 n;"), ("wider", "u8 other;")]
+        trace = self.trace(metadata(classes[:1]), stream=event(0, 1, "B", 7))
+        with subprocess.Popen([TSDL, "print", "-f", "csv", "--follow", trace], text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            def grow(count):
+                with open(trace / "metadata", "a") as text, open(trace / "stream", "ab") as stream:
+                    text.write(metadata(classes[:count]).splitlines(True)[-1])
+                    text.flush()
+                    stream.write(event(count - 1, count, "B", 8))
+
+            watchdog = threading.Timer(60, process.kill)
+            watchdog.start()
+            self.addCleanup(watchdog.cancel)
+            process.stdout.readline()
+            self.assertEqual(process.stdout.readline(), "1,old,.,stream,7\n")
+            grow(2)
+            self.assertEqual(process.stdout.readline(), "2,fits,.,stream,8\n")
+            grow(3)
+            self.assertIn("gives 'wider' fields that the CSV header has no", process.stderr.read())
+            self.assertEqual(process.wait(), 1)
 
     def test_damage_keeps_the_output(self):
         for target, file in (("out.csv", "out.csv"), ("", "tick.csv")):

@@ -191,7 +191,9 @@ class Choices(Case):
 
     def test_several_paths(self):
         paths = [samples.texts(self, "a"), samples.texts(self, "b")]
-        table = tsdl.read(paths, "say").to_arrow()
+        with self.assertWarnsRegex(tsdl.TraceWarning, "incomparable-clocks") as caught:
+            table = tsdl.read(paths, "say").to_arrow()
+        self.assertEqual(caught.filename, __file__)
         self.assertEqual(dict(zip(table["payload.text"].to_pylist(), table["trace"].to_pylist())),
                          {"a": str(paths[0]), "b": str(paths[1])})
 
