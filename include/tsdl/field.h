@@ -75,6 +75,31 @@ TSDL_API const uint8_t *tsdl_field_bytes(const tsdl_field *field, size_t *size);
 TSDL_API tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope);
 TSDL_API tsdl_field tsdl_packet_scope(const tsdl_packet *packet, tsdl_scope scope);
 
+/* A decoded field. Of the union, the member that `kind` names is set. */
+typedef struct tsdl_value {
+	union {
+		uint64_t uint;    /* UNSIGNED, BOOLEAN (0 or 1), BIT_ARRAY, BIT_MAP */
+		int64_t sint;     /* SIGNED */
+		double real;      /* FLOAT */
+		const char *text; /* STRING, BLOB: `length` bytes, without a terminator */
+		const tsdl_field
+			*field; /* ARRAY, VARIANT, OPTIONAL, UNION and some STRUCTs: a cursor */
+	} as;
+	size_t length;
+	tsdl_kind kind;
+	const tsdl_type *type;
+	const char *path; /* such as "payload.next_tid" */
+} tsdl_value;
+
+/*
+ * Decodes the common context, the context and the payload at once, which is the fastest way to read
+ * all of an event. Structures are flattened, but for very large ones. Every event of a class gives
+ * the same paths in the same order. Numbers are as tsdl_field_uint() and tsdl_field_double() give
+ * them. The values live as long as the event, and the paths as long as the reader or decoder. The
+ * readable part of a rejected event has none.
+ */
+TSDL_API const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count);
+
 /*
  * A path names a field as JSON Lines does: "payload.next_tid", "common.vtid", "packet.cpu_id",
  * "payload.items[2].name". The scopes are packet_header, packet, header, common, context and

@@ -7,6 +7,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /* This many bytes after the data of any buffer can be read. */
 enum {
 	READ_PADDING = 64
@@ -55,6 +59,22 @@ static inline int64_t sign_extend(uint64_t value, unsigned bits)
 static inline uint64_t rotate_right(uint64_t word, unsigned count)
 {
 	return word >> (count & 63) | word << (-count & 63);
+}
+
+/* As strnlen(), for padded text, and without a branch on the length of a short one. */
+static inline size_t text_length(const uint8_t *bytes, size_t size)
+{
+#ifdef __SSE2__
+	if (size <= 32) {
+		const __m128i *blocks = (const __m128i *)bytes, zero = _mm_setzero_si128();
+		uint64_t first = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(blocks), zero));
+		uint64_t second =
+			_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(blocks + 1), zero));
+
+		return __builtin_ctzll(first | second << 16 | UINT64_C(1) << size);
+	}
+#endif
+	return strnlen((const char *)bytes, size);
 }
 
 static inline bool bytes_are_zero(const uint8_t *bytes, size_t size)

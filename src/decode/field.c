@@ -66,16 +66,6 @@ tsdl_field view_field(const struct view *view, const tsdl_type *type, const stru
 	return field;
 }
 
-tsdl_field view_root(const struct view *view, tsdl_scope scope)
-{
-	const struct program *program = view->program;
-	size_t root = program ? scope - program->first_scope : MOST_ROOTS;
-
-	if (root >= MOST_ROOTS || !program->types[root])
-		return absent;
-	return view_field(view, program->types[root], &program->roots[root], 0);
-}
-
 static ALWAYS_INLINE bool place_member(const tsdl_field *parent, uint64_t index, tsdl_field *child)
 {
 	const tsdl_type *type = parent->type;
@@ -139,31 +129,43 @@ static bool place_element(const tsdl_field *array, uint64_t index, tsdl_field *e
 	return place_framed_element(array, index, frame, element);
 }
 
-static NEVER_INLINE void place_other_child(const tsdl_field *parent, uint64_t index,
-					   tsdl_field *child)
+static NEVER_INLINE tsdl_field any_child(const tsdl_field *parent, uint64_t index)
 {
 	const struct node *node = parent->private_node;
-
-	if (parent->kind == TSDL_KIND_ARRAY)
-		place_element(parent, index, child);
-	else if (parent->kind == TSDL_KIND_UNION)
-		place_member(parent, index, child);
-	else if (parent->kind == TSDL_KIND_VARIANT && !index)
-		place_member(parent, field_detail(parent, 0), child);
-	else if (parent->kind == TSDL_KIND_OPTIONAL && !index && field_detail(parent, 0))
-		place_node(child, parent->private_view, parent->type->element, node->children,
-			   parent->private_frame);
-}
-
-tsdl_field tsdl_field_child(const tsdl_field *parent, uint64_t index)
-{
 	tsdl_field child = { 0 };
 
-	if (G_LIKELY(parent->kind == TSDL_KIND_STRUCT))
+	if (parent->kind == TSDL_KIND_ARRAY)
+		place_element(parent, index, &child);
+	else if (parent->kind == TSDL_KIND_STRUCT || parent->kind == TSDL_KIND_UNION)
 		place_member(parent, index, &child);
-	else
-		place_other_child(parent, index, &child);
+	else if (parent->kind == TSDL_KIND_VARIANT && !index)
+		place_member(parent, field_detail(parent, 0), &child);
+	else if (parent->kind == TSDL_KIND_OPTIONAL && !index && field_detail(parent, 0))
+		place_node(&child, parent->private_view, parent->type->element, node->children,
+			   parent->private_frame);
 	return child;
+}
+
+/* Written straight into the caller's result: a copy would stall on the stores just made. */
+tsdl_field tsdl_field_child(const tsdl_field *parent, uint64_t index)
+{
+	const struct view *view = parent->private_view;
+	const struct node *node = parent->private_node;
+	const tsdl_type *type = parent->type;
+
+	if (G_UNLIKELY(parent->kind != TSDL_KIND_STRUCT || index >= type->member_count ||
+		       view->is_partial))
+		return any_child(parent, index);
+	const tsdl_member *member = &type->members[index];
+	uint64_t position = parent->position + member->offset;
+
+	node = type->is_static ? NULL : &node->children[index];
+	if (node && G_UNLIKELY(node->callee))
+		return any_child(parent, index);
+	if (node)
+		position = view->tape[parent->private_frame + node->slot] + node->offset;
+	return (tsdl_field){ member->type,       member->name,          index, position,
+			     member->type->kind, parent->private_frame, node,  view };
 }
 
 static NEVER_INLINE bool next_framed_element(const tsdl_field *array, tsdl_field *element)

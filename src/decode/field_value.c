@@ -267,24 +267,6 @@ static NEVER_INLINE const char *unusual_string(const tsdl_field *field, const ui
 	return text;
 }
 
-/* As strnlen(), for padded text, and without a branch on the length of a short one. */
-static inline size_t text_length(const uint8_t *bytes, size_t size)
-{
-	const uint64_t ones = UINT64_MAX / 255;
-
-	if (size > 16)
-		return strnlen((const char *)bytes, size);
-	uint64_t first = load_le64(bytes), second = load_le64(bytes + 8);
-
-	first = (first - ones) & ~first & ones << 7;
-	second = (second - ones) & ~second & ones << 7;
-
-	size_t head = __builtin_ctzll(first >> 7 | UINT64_C(1) << 63) + 1;
-	size_t tail = __builtin_ctzll(second >> 7 | UINT64_C(1) << 63) + 1;
-
-	return MIN(size, head / 8 + (head / 64) * (tail / 8));
-}
-
 const char *tsdl_field_string(const tsdl_field *field, size_t *length)
 {
 	const tsdl_type *type = field->type;

@@ -25,5 +25,6 @@ libinternal_la_SOURCES += \
 	src/decode/stream_packet.c \
 	src/decode/time_base.c \
 	src/decode/time_base.h \
+	src/decode/values.c \
 	src/decode/view.c \
 	src/decode/view.h

@@ -84,6 +84,7 @@ struct program {
 	tsdl_scope first_scope;
 	const tsdl_type *types[MOST_ROOTS];
 	struct node roots[MOST_ROOTS];
+	struct value_plan *values; /* made on first use */
 	bool has_effects;
 	bool has_calls;
 	bool checks_byte_order;

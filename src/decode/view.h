@@ -43,7 +43,25 @@ static inline const uint8_t *view_bytes(const struct view *view, uint64_t positi
 /* The field of `type` that `node` describes in `frame`. */
 tsdl_field view_field(const struct view *view, const tsdl_type *type, const struct node *node,
 		      uint32_t frame);
-tsdl_field view_root(const struct view *view, tsdl_scope scope);
+
+static ALWAYS_INLINE tsdl_field view_root(const struct view *view, tsdl_scope scope)
+{
+	const struct program *program = view->program;
+	size_t root = program ? scope - program->first_scope : MOST_ROOTS;
+
+	if (root >= MOST_ROOTS || !program->types[root])
+		return (tsdl_field){ 0 };
+	const tsdl_type *type = program->types[root];
+	const struct node *node = &program->roots[root];
+
+	if (G_UNLIKELY(view->is_partial))
+		return view_field(view, type, node, 0);
+	return (tsdl_field){ .type = type,
+			     .position = view->tape[node->slot] + node->offset,
+			     .kind = TSDL_KIND_STRUCT,
+			     .private_node = node,
+			     .private_view = view };
+}
 
 /* In a partial view: if the field is or holds the first unreadable one, appends the way to it. */
 bool field_find_unreadable(const tsdl_field *field, GString *path);

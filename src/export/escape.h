@@ -5,10 +5,6 @@
 #include "base/bits.h"
 #include "export/buffer.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 enum escaping {
 	ESCAPE_JSON,     /* ill-formed UTF-8 becomes U+FFFD */
 	ESCAPE_TEXT,     /* as babeltrace2 does, and C1 controls too */

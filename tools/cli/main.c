@@ -6,8 +6,6 @@
 
 #include "tools/cli/cli.h"
 
-#pragma weak command_metadata
-
 static const struct command {
 	const char *name;
 	enum status (*run)(int argc, char **argv);
@@ -37,7 +35,7 @@ static enum status run(int argc, char **argv)
 	const char *word = argc > 1 ? argv[1] : "";
 
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-		if (strcmp(word, commands[i].name) == 0 && commands[i].run) {
+		if (strcmp(word, commands[i].name) == 0) {
 			g_autofree char *name = g_strconcat("tsdl ", word, NULL);
 
 			g_set_prgname(name);
