@@ -15,3 +15,6 @@ tsdl_SOURCES += \
 	tools/cli/reading.h \
 	tools/cli/summary.h \
 	tools/cli/time_argument.c
+
+include tests/logs.mk
+include tests/reading.mk
