@@ -59,13 +59,28 @@ def with_schemes():
                 yield target, SCHEMES_METADATA + b"\0" + 2 * packet
 
 
+def event_logs():
+    strings = b"t\0rx %d\0%-8s\0at %k\0%#06x%%\0cpu %u\0main\0".ljust(40, b"\0")
+    tables = {2: [(16, 33)], 3: [(0, 2, 8), (1, 2, 13), (2, 2, 19)], 4: [(0, 27)],
+              5: [(0, 10 * code, 0, code, 2 + 9 * code) for code in range(4)]}
+    for order, first in (">", 0x01), ("<", 0x81):
+        content = struct.pack(order + "BxHIII", first, 5, 0, 1, len(strings)) + strings
+        for kind, rows in tables.items():
+            words = [len(rows), *([1000] if kind == 5 else []), *sum(rows, ())]
+            content += struct.pack(f"{order}II64s{len(words)}I", kind, 64 + 4 * len(words), b"t",
+                                   *words)
+        yield "cpel", content
+    yield "csel", struct.pack("<8s16x64sQII" "BQ" "BQIH2x" "BQ" "BQ", b"MFMN\1", b"name", 1, 3, 4,
+                              1, 10, 4, 11, 0, 7, 2, 12, 3, 13)
+
+
 def seeds():
     for metadata in ROOT.glob("testdata/**/metadata"):
         yield from whole_trace(metadata.parent)
     yield "packets", (ROOT / "testdata/lttng/metadata").read_bytes()
     for path in ROOT.glob("testdata/**/*.idx"):
         yield "index", path.read_bytes()
-    for pattern in "testdata/**/*.c[ps]el", "testdata/**/*.json", "tests/lint/*.*":
+    for pattern in "testdata/**/*.c[ps]el", "tests/lint/*.*":
         for path in ROOT.glob(pattern):
             content = path.read_bytes()
             if path.suffix == ".hex":
@@ -73,6 +88,7 @@ def seeds():
             if content:
                 yield TARGETS_BY_FIRST_BYTE.get(content[0], "tsdl"), content
     yield from with_schemes()
+    yield from event_logs()
     for dialect in "tsdl", "ctf2":
         for seed in range(60):
             with tempfile.TemporaryDirectory() as folder:
