@@ -65,14 +65,16 @@ static inline uint64_t rotate_right(uint64_t word, unsigned count)
 static inline size_t text_length(const uint8_t *bytes, size_t size)
 {
 #ifdef __SSE2__
-	if (size <= 32) {
-		const __m128i *blocks = (const __m128i *)bytes, zero = _mm_setzero_si128();
-		uint64_t first = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(blocks), zero));
-		uint64_t second =
-			_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(blocks + 1), zero));
+	const __m128i *blocks = (const __m128i *)bytes, zero = _mm_setzero_si128();
+	uint64_t zeros = 0;
 
-		return __builtin_ctzll(first | second << 16 | UINT64_C(1) << size);
-	}
+#pragma GCC unroll 3
+	for (int i = 0; i < 3; i++)
+		zeros |= (uint64_t)_mm_movemask_epi8(
+				 _mm_cmpeq_epi8(_mm_loadu_si128(blocks + i), zero))
+			 << 16 * i;
+	if (G_LIKELY(zeros || size <= 48))
+		return MIN((size_t)__builtin_ctzll(zeros | UINT64_C(1) << 48), size);
 #endif
 	return strnlen((const char *)bytes, size);
 }

@@ -52,6 +52,7 @@ uint64_t tsdl_event_size(const tsdl_event *event)
 /* The quick path reads no more of a header than its id and time; it has proved the rest sound. */
 static NEVER_INLINE tsdl_field header_scope(tsdl_event *event)
 {
+	event->header.base = event->body.base;
 	if (event->header_start != event->start) {
 		struct skim skim = {
 			.view = &event->header,

@@ -2,7 +2,7 @@
 #include <tsdl/decoder.h>
 
 #include "base/error.h"
-#include "decode/stream.h"
+#include "decode/quick.h"
 
 /* Pieces are copied this much at a time, which keeps them in the cache and gives them padding. */
 enum {

@@ -12,7 +12,7 @@ enum {
 	NARROWEST_SUSPECT_CLOCK = 16
 };
 
-static const struct class_entry unused_entry = { .size = SATURATED };
+static const struct class_entry unused_entry = { .size = SATURATED, .stride = UINT32_MAX };
 
 static void free_stream_program(void *data)
 {
@@ -170,15 +170,26 @@ static void double_class_table(struct stream_program *stream)
 	stream->class_mask = 2 * count - 1;
 }
 
+/* For a header that starts at a byte. */
+static uint32_t stride_of(const struct header_shape *shape, const struct instruction *body)
+{
+	uint64_t end = align_up(shape->body_offset, body->align_mask + 1) + body->size;
+	uint64_t bits = align_up(end, shape->align_mask + 1);
+
+	if (body->align_mask > (shape->align_mask | 7) || bits % 8)
+		return UINT32_MAX;
+	return (uint32_t)MIN(bits / 8, UINT32_MAX);
+}
+
 static void open_quick_path(const struct engine *engine, struct stream_program *stream,
-			    const tsdl_event_class *event_class, const struct program *body,
-			    uint64_t id)
+			    const struct program *body, uint64_t id)
 {
 	const struct instruction *first = body->block.code;
 	uint64_t most =
 		SPARE_ENTRIES + ENTRIES_PER_CLASS * (uint64_t)g_hash_table_size(engine->bodies);
 
-	if (id >= stream->shape.id_limit || body->refusal || body->has_effects)
+	if (id >= stream->shape.id_limit || body->refusal || body->has_effects ||
+	    first->align_mask > UINT32_MAX)
 		return;
 	while (stream->classes[id & stream->class_mask].program) {
 		if (stream->class_mask > most)
@@ -190,16 +201,16 @@ static void open_quick_path(const struct engine *engine, struct stream_program *
 	stream->classes[id & stream->class_mask] = (struct class_entry){
 		.id = id,
 		.size = is_one_run ? first->size : SATURATED,
-		.align_mask = first->align_mask,
+		.align_mask = (uint32_t)first->align_mask,
+		.stride = is_one_run ? stride_of(&stream->shape, first) : UINT32_MAX,
 		.program = body,
-		.event_class = event_class,
 	};
 }
 
 const struct program *engine_body(struct engine *engine, struct stream_program *stream,
 				  const tsdl_event_class *event_class, uint64_t id)
 {
-	const struct program *body = g_hash_table_lookup(engine->bodies, event_class);
+	struct program *body = g_hash_table_lookup(engine->bodies, event_class);
 
 	if (!body) {
 		const tsdl_stream_class *stream_class = stream->stream_class;
@@ -208,8 +219,9 @@ const struct program *engine_body(struct engine *engine, struct stream_program *
 
 		body = program_compile(&engine->store, TSDL_SCOPE_COMMON_CONTEXT, roots,
 				       G_N_ELEMENTS(roots), stream_class->event_header);
-		g_hash_table_insert(engine->bodies, (void *)event_class, (void *)body);
-		open_quick_path(engine, stream, event_class, body, id);
+		body->event_class = event_class;
+		g_hash_table_insert(engine->bodies, (void *)event_class, body);
+		open_quick_path(engine, stream, body, id);
 	}
 	return body;
 }

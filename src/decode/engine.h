@@ -15,9 +15,10 @@ enum {
 struct class_entry {
 	uint64_t id;
 	uint64_t size; /* of a body that is one run; otherwise SATURATED */
-	uint64_t align_mask;
+	uint32_t align_mask;
+	uint32_t stride; /* bytes from its header to the next, if always the same; otherwise
+			    UINT32_MAX */
 	const struct program *program; /* NULL if the class is unknown or needs the full path */
-	const tsdl_event_class *event_class;
 };
 
 struct stream_program {

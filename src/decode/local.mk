@@ -15,6 +15,8 @@ libinternal_la_SOURCES += \
 	src/decode/path.c \
 	src/decode/program.c \
 	src/decode/program.h \
+	src/decode/quick.c \
+	src/decode/quick.h \
 	src/decode/search.c \
 	src/decode/search.h \
 	src/decode/skim.c \

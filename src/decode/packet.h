@@ -106,6 +106,28 @@ static inline uint64_t view_window(struct view *view, const struct byte_source *
 	return window_end(source) > packet_offset ? 8 * (window_end(source) - packet_offset) : 0;
 }
 
+/* Copies an event. Its tape is swapped instead, so the fields of `from` are gone afterwards. */
+static ALWAYS_INLINE void event_move(tsdl_event *to, tsdl_event *from)
+{
+	uint64_t *spare_tape = to->body.tape;
+	uint32_t spare_capacity = to->body.tape_capacity;
+
+	to->event_class = from->event_class;
+	to->start = from->start;
+	to->end = from->end;
+	to->cycles = from->cycles;
+	to->time = from->time;
+	to->has_time = from->has_time;
+	to->packet = from->packet;
+	to->header_start = UNSET;
+	to->body.base = from->body.base;
+	to->body.program = from->body.program;
+	to->body.tape = from->body.tape;
+	to->body.tape_capacity = from->body.tape_capacity;
+	from->body.tape = spare_tape;
+	from->body.tape_capacity = spare_capacity;
+}
+
 static inline bool event_time(const tsdl_event *event, int64_t *ns)
 {
 	return event->has_time &&

@@ -376,9 +376,35 @@ static void plan_byte_order_checks(struct program *program, unsigned content,
 	program->initial_byte_order = earlier_ends == 3 ? -1 : (int)earlier_ends - 1;
 }
 
-const struct program *program_compile(struct program_store *store, tsdl_scope first_scope,
-				      const tsdl_type *const *types, size_t count,
-				      const tsdl_type *previous)
+static bool is_light(const struct instruction *code)
+{
+	const tsdl_type *type = code->type;
+
+	if (code->operation != OP_STRING && code->operation != OP_SEQUENCE)
+		return code->operation == OP_NEXT || code->operation == OP_END;
+	if (code_unit_bytes(type->encoding) > 1)
+		return false;
+	if (code->operation == OP_STRING)
+		return true;
+	if (!code->operand || !code->operand->is_direct || !type->stride)
+		return false;
+	return type->kind == TSDL_KIND_ARRAY
+		       ? type->stride == type->element->size && !type->element->empty_count
+		       : type->stride == 8;
+}
+
+static bool is_all_light(const struct block *block)
+{
+	const struct instruction *code = block->code;
+
+	while (code->operation != OP_END && is_light(code))
+		code++;
+	return code->operation == OP_END && block->frame_size <= SMALLEST_TAPE;
+}
+
+struct program *program_compile(struct program_store *store, tsdl_scope first_scope,
+				const tsdl_type *const *types, size_t count,
+				const tsdl_type *previous)
 {
 	g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct instruction));
 	g_autoptr(GArray) enclosures = g_array_new(FALSE, FALSE, sizeof(struct enclosure));
@@ -405,6 +431,7 @@ const struct program *program_compile(struct program_store *store, tsdl_scope fi
 			compile_field(&compiler, types[i], &program->roots[i]);
 	program->block.code = close_code(&compiler, 0);
 	program->block.frame_size = MAX(compiler.next_slot, FIRST_RUN_SLOT + 1);
+	program->is_light = is_all_light(&program->block);
 	return program;
 }
 

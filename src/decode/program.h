@@ -13,7 +13,8 @@
 enum {
 	LINK_SLOT = 0,
 	FIRST_RUN_SLOT = 1,
-	MOST_ROOTS = 3
+	MOST_ROOTS = 3,
+	SMALLEST_TAPE = 16
 };
 
 /* The slots that follow an array's `detail`. */
@@ -84,7 +85,9 @@ struct program {
 	tsdl_scope first_scope;
 	const tsdl_type *types[MOST_ROOTS];
 	struct node roots[MOST_ROOTS];
-	struct value_plan *values; /* made on first use */
+	struct value_plan *values;           /* made on first use */
+	const tsdl_event_class *event_class; /* if it is the body of one */
+	bool is_light; /* only runs, byte strings and gapless sequences, on the smallest tape */
 	bool has_effects;
 	bool has_calls;
 	bool checks_byte_order;
@@ -102,8 +105,8 @@ struct program_store {
 void program_store_init(struct program_store *store, const tsdl_metadata *metadata);
 void program_store_clear(struct program_store *store);
 /* `types` may hold NULLs. `previous` is the root decoded just before them, or NULL. */
-const struct program *program_compile(struct program_store *store, tsdl_scope first_scope,
-				      const tsdl_type *const *types, size_t count,
-				      const tsdl_type *previous);
+struct program *program_compile(struct program_store *store, tsdl_scope first_scope,
+				const tsdl_type *const *types, size_t count,
+				const tsdl_type *previous);
 
 #endif

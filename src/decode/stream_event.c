@@ -16,36 +16,6 @@ struct attempt {
 	uint64_t wrapped_period; /* in the header */
 };
 
-uint64_t stream_skim_body(struct stream_decoder *stream, const struct class_entry *entry,
-			  uint64_t position)
-{
-	struct skim skim;
-
-	if (!entry->program)
-		return 0;
-	skim.view = &stream->event.body;
-	skim.packet = &stream->packet;
-	skim.event = &stream->event;
-	skim.effects = NULL;
-	skim.limit = stream->quick_limit;
-	skim.position = position;
-	skim.leaves_partial = false;
-	return skim_run(&skim, entry->program) ? skim.position : 0;
-}
-
-uint64_t stream_skip_quickly(struct stream_decoder *stream)
-{
-	const struct stream_program program = *stream->program;
-	struct quick_state state = { stream->position, stream->clock };
-	uint64_t count = 0;
-
-	while (stream_pass_event(stream, &program, &state))
-		count++;
-	stream->position = state.position;
-	stream->clock = state.clock;
-	return count;
-}
-
 static enum event_verdict attempt_event(struct stream_decoder *stream, struct attempt *attempt,
 					bool leaves_partial)
 {
@@ -200,7 +170,7 @@ static tsdl_step_kind accept_event(struct stream_decoder *stream, const struct a
 	stream->clock = attempt->effects.clock;
 	stream->needs_review = true;
 	if (stream->program->shape.is_recognised && stream->clock == event->cycles &&
-	    !stream->packet.was_left_open && (event->has_time || !stream->program->time.clock))
+	    !stream->packet.was_left_open && stream->clock < stream->program->time.safe_cycles)
 		stream->quick_limit = attempt->skim.limit;
 	return TSDL_STEP_EVENT;
 }

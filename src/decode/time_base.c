@@ -78,6 +78,23 @@ bool time_base_convert(const struct time_base *base, uint64_t cycles, int64_t *n
 	return false;
 }
 
+uint64_t time_base_cycles_before(const struct time_base *base, int64_t ns)
+{
+	uint64_t low = 0, high = base->safe_cycles;
+
+	if (base->cycle_ns && ns > base->zero_ns)
+		return MIN(((uint64_t)ns - (uint64_t)base->zero_ns - 1) / base->cycle_ns + 1, high);
+	while (low < high) {
+		uint64_t middle = low + (high - low) / 2;
+
+		if (time_base_safe(base, middle) < ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 long double time_base_estimate(const struct time_base *base, uint64_t cycles)
 {
 	const tsdl_clock *clock = base->clock;

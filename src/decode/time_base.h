@@ -22,6 +22,8 @@ struct time_base {
 void time_base_init(struct time_base *base, const tsdl_clock *clock, int64_t shift_ns);
 /* On overflow the result is false, and `*ns` is INT64_MIN or INT64_MAX. */
 bool time_base_convert(const struct time_base *base, uint64_t cycles, int64_t *ns);
+/* The clock values below this are safe and have times before `ns`. */
+uint64_t time_base_cycles_before(const struct time_base *base, int64_t ns);
 /* Orders times that overflow. */
 long double time_base_estimate(const struct time_base *base, uint64_t cycles);
 

@@ -3,7 +3,7 @@
 #include "base/arithmetic.h"
 
 enum {
-	SMALLEST_TAPE = 8,
+
 	SMALLEST_SCRATCH = 256
 };
 

@@ -138,7 +138,8 @@ static void hold_message(struct slice *slice, struct notice *notice)
 
 static void fill_slice(struct worker *worker, struct slice *slice)
 {
-	struct passed_event passed = merge_skip_to(&worker->merge, slice->begin);
+	struct merge *merge = &worker->merge;
+	struct passed_event passed = merge_skip_to(merge, slice->begin);
 	struct line_writer *writer = &worker->writer;
 	const struct job *job = worker->job;
 	int64_t last = slice->last;
@@ -148,16 +149,19 @@ static void fill_slice(struct worker *worker, struct slice *slice)
 			passed.time, job->reader->catalog.origin_ns, &writer->last_time);
 		writer->last_cycles = passed.cycles;
 	}
-	for (struct cursor *head = worker->merge.head; head->key <= last;
-	     head = merge_advance(&worker->merge)) {
-		if (G_LIKELY(head->kind == TSDL_STEP_EVENT))
-			line_writer_put(writer, &slice->out, &head->decoder.event);
-		else if (head->kind == TSDL_STEP_END)
-			break;
-		else if (head->decoder.notice.diagnostic)
-			hold_message(slice, &head->decoder.notice);
-		if (G_UNLIKELY(slice->out.errno_value))
-			break;
+	while (merge->head->key <= last && merge->head->kind != TSDL_STEP_END &&
+	       !slice->out.errno_value) {
+		struct cursor *head = merge->head;
+
+		if (G_LIKELY(head->kind == TSDL_STEP_EVENT)) {
+			line_writer_put(writer, &slice->out, merge_take_event(merge));
+		} else {
+			if (head->decoder.notice.diagnostic)
+				hold_message(slice, &head->decoder.notice);
+			merge->head_is_new = false;
+		}
+		if (G_UNLIKELY(!merge->head_is_new))
+			merge_advance(merge);
 	}
 }
 

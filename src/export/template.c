@@ -254,6 +254,7 @@ static ALWAYS_INLINE char *put_string(const struct line_writer *writer, struct b
 {
 	uint64_t special = 0;
 
+#pragma GCC unroll 3
 	for (size_t i = 0; i < blocks; i++)
 		special |= (uint64_t)copy_block(next + i * ESCAPE_BLOCK, text + i * ESCAPE_BLOCK,
 						is_json)

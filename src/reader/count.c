@@ -35,7 +35,7 @@ static bool count_to_diagnostic(struct cursor *cursor, uint64_t *count)
 {
 	for (;;) {
 		if (!cursor->filters)
-			*count += stream_skip_quickly(&cursor->decoder);
+			*count += stream_skip_quickly(&cursor->decoder, UINT64_MAX);
 		cursor_step_fully(cursor);
 		*count += cursor->kind == TSDL_STEP_EVENT;
 		if (cursor->kind != TSDL_STEP_EVENT && cursor->kind != TSDL_STEP_PACKET)

@@ -2,7 +2,7 @@
 #ifndef READER_CURSOR_H
 #define READER_CURSOR_H
 
-#include "decode/stream.h"
+#include "decode/quick.h"
 #include "reader/selection.h"
 
 /* What the cursors of one thread share. */

@@ -78,12 +78,26 @@ void merge_rebuild(struct merge *merge)
 	merge->head = merge->cursors[merge->head_index];
 }
 
+void merge_advance(struct merge *merge)
+{
+	if (merge->head) {
+		cursor_step(merge->head);
+		merge_replay(merge, merge_key(merge, merge->head));
+	}
+	merge->head_is_new = true;
+}
+
 void merge_open(struct merge *merge, const GArray *plans, unsigned threads)
 {
 	size_t count = MAX(plans->len, 1);
 	size_t window_bytes = CLAMP(CACHE_BUDGET / count, EFFICIENT_WINDOW, LARGEST_WINDOW);
 
 	window_bytes = CLAMP(MEMORY_BUDGET / threads / count, SMALLEST_WINDOW, window_bytes);
+	if (!merge->cursors) {
+		view_init(&merge->taken.header, &merge->taken_count);
+		view_init(&merge->taken.body, &merge->taken_count);
+	}
+	merge->head_is_new = true;
 	merge->cursors = g_renew(struct cursor *, merge->cursors, count);
 	merge->losers = g_renew(struct contender, merge->losers, count);
 	for (; merge->count < plans->len; merge->count++) {
@@ -100,6 +114,10 @@ void merge_open(struct merge *merge, const GArray *plans, unsigned threads)
 
 void merge_close(struct merge *merge)
 {
+	if (merge->cursors) {
+		view_clear(&merge->taken.header);
+		view_clear(&merge->taken.body);
+	}
 	while (merge->count)
 		cursor_free(merge->cursors[--merge->count]);
 	g_clear_pointer(&merge->cursors, g_free);
@@ -109,14 +127,27 @@ void merge_close(struct merge *merge)
 
 static struct passed_event skip_cursor(struct cursor *cursor, int64_t key)
 {
-	const tsdl_event *event = &cursor->decoder.event;
+	struct stream_decoder *decoder = &cursor->decoder;
+	const struct time_base *time = NULL;
 	struct passed_event last = { 0 };
+	uint64_t cycles = 0;
 
-	while (cursor->kind != TSDL_STEP_END && cursor->key < key) {
-		if (cursor->kind == TSDL_STEP_EVENT && event->has_time)
-			last = (struct passed_event){ true, cursor->key, event->time,
-						      event->cycles };
-		cursor_step(cursor);
+	for (; cursor->kind != TSDL_STEP_END && cursor->key < key; cursor_step(cursor)) {
+		if (cursor->kind != TSDL_STEP_EVENT)
+			continue;
+		if (decoder->event.has_time)
+			last = (struct passed_event){ true, cursor->key, decoder->event.time,
+						      decoder->event.cycles };
+		if (time != &decoder->program->time) {
+			time = &decoder->program->time;
+			cycles = time_base_cycles_before(time, key);
+		}
+		if (!cursor->filters && stream_skip_quickly(decoder, cycles) && time->clock) {
+			int64_t ns = time_base_safe(time, decoder->clock);
+
+			cursor->key = MAX(cursor->key, ns);
+			last = (struct passed_event){ true, cursor->key, ns, decoder->clock };
+		}
 	}
 	return last;
 }

@@ -11,11 +11,14 @@ struct contender {
 
 struct merge {
 	struct cursor *head; /* holds the next step; one that has ended if all have */
+	bool head_is_new;    /* its step has not been taken yet */
 	size_t head_index;
 	size_t count;
 	struct cursor **cursors; /* by the index of their stream */
 	struct contender
 		*losers; /* node i has the children 2i and 2i + 1; cursor i is leaf count + i */
+	tsdl_event taken;
+	uint64_t taken_count;
 	struct workspace workspace;
 };
 
@@ -65,15 +68,26 @@ static ALWAYS_INLINE void merge_replay(struct merge *merge, int64_t key)
 	merge->head = merge->cursors[index];
 }
 
-/* Moves the head on, and returns the new one. Not for a reader that keeps the order of files. */
-static ALWAYS_INLINE struct cursor *merge_advance(struct merge *merge)
+/* Moves the head on from a step that has been taken. */
+void merge_advance(struct merge *merge);
+
+/*
+ * Takes the head's event, and moves the head on at once if that leaves the event's bytes alone.
+ * Finding the next event is a long chain of loads, which then overlaps the caller's work on this
+ * one. Not for a reader that keeps the order of files.
+ */
+static ALWAYS_INLINE const tsdl_event *merge_take_event(struct merge *merge)
 {
 	struct cursor *cursor = merge->head;
+	tsdl_event *own = &cursor->decoder.event, *taken = &merge->taken;
 
-	cursor_step(cursor);
-	merge_replay(merge, G_LIKELY(cursor->kind == TSDL_STEP_EVENT) ? cursor->key
-								      : merge_key(merge, cursor));
-	return merge->head;
+	merge->taken_count++;
+	event_move(taken, own);
+	if (G_LIKELY(!cursor->filters && stream_step_quickly(&cursor->decoder)))
+		merge_replay(merge, cursor->key = MAX(cursor->key, own->time));
+	else
+		merge->head_is_new = false;
+	return taken;
 }
 
 #endif

@@ -103,7 +103,7 @@ void reader_open_merge(tsdl_reader *reader)
 	g_autoptr(GArray) plans = make_plans(reader);
 
 	merge_open(&reader->merge, plans, 1);
-	reader->is_open = reader->head_is_new = true;
+	reader->is_open = true;
 }
 
 static void check_selection(tsdl_reader *reader)
@@ -134,17 +134,6 @@ static void apply_strictness(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
 	g_queue_clear_full(&reader->catalog.diagnostics, (GDestroyNotify)diagnostic_free);
 }
 
-static void advance_head(tsdl_reader *reader)
-{
-	struct merge *merge = &reader->merge;
-
-	if (merge->head) {
-		cursor_step(merge->head);
-		merge_replay(merge, merge_key(merge, merge->head));
-	}
-	reader->head_is_new = true;
-}
-
 /* The kind of the step that the head holds, or AGAIN if it has to wait. */
 static tsdl_step_kind find_head(tsdl_reader *reader)
 {
@@ -152,11 +141,11 @@ static tsdl_step_kind find_head(tsdl_reader *reader)
 
 	if (!reader->is_open)
 		reader_open_merge(reader);
-	for (;; reader->head_is_new = false) {
+	for (;; merge->head_is_new = false) {
 		if (reader->stop_is_requested && !merge->workspace.is_following)
 			merge->workspace.is_stopped = true;
-		if (!reader->head_is_new)
-			advance_head(reader);
+		if (!merge->head_is_new)
+			merge_advance(merge);
 		if (merge->workspace.is_following && !follow_head_is_ready(reader))
 			return TSDL_STEP_AGAIN;
 		if (!merge->head)
@@ -165,7 +154,7 @@ static tsdl_step_kind find_head(tsdl_reader *reader)
 		if (!merge->head->filters || !reader_is_live(reader) || cursor_selects(merge->head))
 			break;
 	}
-	reader->head_is_new = false;
+	merge->head_is_new = false;
 	return merge->head->kind;
 }
 

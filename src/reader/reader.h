@@ -15,8 +15,7 @@ struct tsdl_reader {
 	bool is_cruising; /* the last step was an event, and nothing but the merge decides the next
 			   */
 	struct merge merge;
-	bool is_open;     /* the merge is */
-	bool head_is_new; /* it has not been delivered yet */
+	bool is_open; /* the merge is */
 	bool has_ended;
 	bool has_checked_selection;
 
@@ -47,12 +46,11 @@ static ALWAYS_INLINE const tsdl_event *reader_cruise(tsdl_reader *reader)
 {
 	if (G_UNLIKELY(!reader->is_cruising))
 		return NULL;
-	struct cursor *head = merge_advance(&reader->merge);
-
-	if (G_LIKELY(head->kind == TSDL_STEP_EVENT))
-		return &head->decoder.event;
+	if (G_UNLIKELY(!reader->merge.head_is_new))
+		merge_advance(&reader->merge);
+	if (G_LIKELY(reader->merge.head->kind == TSDL_STEP_EVENT))
+		return merge_take_event(&reader->merge);
 	reader->is_cruising = false;
-	reader->head_is_new = true;
 	return NULL;
 }
 

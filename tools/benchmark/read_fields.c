@@ -40,6 +40,26 @@ static uint64_t sum_children(const tsdl_field *parent)
 	return sum;
 }
 
+static uint64_t sum_values(const tsdl_event *event)
+{
+	uint64_t sum = 0;
+	size_t count;
+
+	for (const tsdl_value *value = tsdl_event_values(event, &count); count--; value++) {
+		if (value->kind == TSDL_KIND_STRING)
+			sum += value->length ? value->length + (uint8_t)value->as.text[0] : 0;
+		else if (value->kind == TSDL_KIND_FLOAT)
+			sum += value->as.real > 1;
+		else if (value->kind == TSDL_KIND_BLOB)
+			sum += value->length;
+		else if (value->kind >= TSDL_KIND_STRUCT)
+			sum += sum_children(value->as.field);
+		else
+			sum += value->as.uint;
+	}
+	return sum;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 2)
@@ -56,13 +76,7 @@ int main(int argc, char **argv)
 		events++;
 		if (tsdl_event_time(event, &time))
 			sum += (uint64_t)time;
-		for (tsdl_scope scope = TSDL_SCOPE_COMMON_CONTEXT; scope <= TSDL_SCOPE_PAYLOAD;
-		     scope++) {
-			tsdl_field root = tsdl_event_scope(event, scope);
-
-			if (root.type)
-				sum += sum_children(&root);
-		}
+		sum += sum_values(event);
 	}
 	tsdl_reader_free(reader);
 	if (error) {

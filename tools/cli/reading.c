@@ -70,7 +70,7 @@ void reading_hide_progress(struct reading *reading)
 static void show_progress(void *data, uint64_t done, uint64_t total)
 {
 	struct reading *reading = data;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->terminal);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reading->terminal);
 	int64_t now = g_get_monotonic_time();
 
 	if (now - reading->started < PROGRESS_DELAY_US || now - reading->drawn < PROGRESS_PERIOD_US)

@@ -1,0 +1,114 @@
+#include "decode/quick.h"
+
+/* As skim_run(), for a light program. Whatever fails is left for that to explain. */
+static ALWAYS_INLINE uint64_t skim_lightly(const struct view *view, const struct instruction *code,
+					   uint64_t position, uint64_t limit)
+{
+	uint64_t *tape = view->tape;
+
+	for (;; code++) {
+		tape[code->slot] = position;
+		position += code->size;
+		if (G_UNLIKELY(position > limit))
+			return 0;
+		if (code->operation == OP_END)
+			return position;
+		if (code->operation == OP_STRING) {
+			size_t length =
+				text_length(view_bytes(view, position), (limit - position) / 8);
+
+			tape[code->detail] = length;
+			position += 8 * ((uint64_t)length + 1);
+		} else if (code->operation == OP_SEQUENCE) {
+			const struct operand *length = code->operand;
+
+			tape[code->detail] = plain_value(
+				view, length->type, tape[length->node.slot] + length->node.offset);
+			position += saturating_multiply(tape[code->detail], code->type->stride);
+			if (G_UNLIKELY(position > limit))
+				return 0;
+		}
+		position = (position + code[1].align_mask) & ~code[1].align_mask;
+	}
+}
+
+static NEVER_INLINE uint64_t skim_fully(struct stream_decoder *stream, const struct program *body,
+					uint64_t start, uint64_t position)
+{
+	uint64_t last_start = stream->event.start;
+	struct skim skim = {
+		.view = &stream->event.body,
+		.packet = &stream->packet,
+		.event = &stream->event,
+		.limit = stream->quick_limit,
+		.position = position,
+	};
+
+	/* The body may refer to the header, which is then skimmed from here. */
+	stream->event.start = start;
+
+	bool is_sound = body && skim_run(&skim, body);
+
+	stream->event.start = last_start;
+	return is_sound ? skim.position : 0;
+}
+
+uint64_t quick_skim_body(struct stream_decoder *stream, const struct program *body, uint64_t start,
+			 uint64_t position)
+{
+	if (G_LIKELY(body && body->is_light))
+		return skim_lightly(&stream->event.body, body->block.code, position,
+				    stream->quick_limit);
+	return skim_fully(stream, body, start, position);
+}
+
+/*
+ * From one header to the next is then two loads and four operations. That chain sets the pace, so
+ * this loop keeps it to bytes, and leaves every event that does not have a stride to its caller.
+ */
+static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
+						 const struct stream_program *program)
+{
+	const struct header_shape *shape = &program->shape;
+	const struct view *view = &stream->event.body;
+	uint64_t start = (stream->position + shape->align_mask) & ~shape->align_mask;
+	uint64_t clock = stream->clock, count = 0;
+
+	if (start + shape->size >= stream->quick_limit || start % 8)
+		return 0;
+	const uint8_t *first = view_bytes(view, start), *header = first, *last = NULL;
+	const uint8_t *limit = view_bytes(view, stream->quick_limit - shape->size);
+
+	for (;; count++) {
+		uint64_t id = quick_field_read(&shape->id, header);
+		const struct class_entry *entry = &program->classes[id & program->class_mask];
+
+		if (entry->stride >= (size_t)(limit - header) ||
+		    G_UNLIKELY(entry->id != id || !quick_time(program, header, &clock)))
+			break;
+		last = header;
+		header += entry->stride;
+	}
+	if (count) {
+		stream->event.start = start + 8 * (uint64_t)(last - first);
+		stream->position = start + 8 * (uint64_t)(header - first);
+		stream->clock = clock;
+	}
+	return count;
+}
+
+uint64_t stream_skip_quickly(struct stream_decoder *stream, uint64_t cycles)
+{
+	struct stream_program *shared = stream->program, bounded = *shared;
+	uint64_t count = 0;
+
+	if (stream->clock >= cycles)
+		return 0;
+	bounded.time.safe_cycles = MIN(bounded.time.safe_cycles, cycles);
+	stream->program = &bounded;
+	do
+		count += stride_over_events(stream, &bounded);
+	while (quick_pass(stream) && ++count);
+	stream->program = shared;
+	return count;
+}
