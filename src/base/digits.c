@@ -2,6 +2,21 @@
 
 #include "base/bignum.h"
 
+#define TEN(head)                                                                                  \
+	head "0", head "1", head "2", head "3", head "4", head "5", head "6", head "7", head "8",  \
+		head "9"
+#define HUNDRED(head)                                                                              \
+	TEN(head "0"), TEN(head "1"), TEN(head "2"), TEN(head "3"), TEN(head "4"), TEN(head "5"),  \
+		TEN(head "6"), TEN(head "7"), TEN(head "8"), TEN(head "9")
+#define THOUSAND(head)                                                                             \
+	HUNDRED(head "0"), HUNDRED(head "1"), HUNDRED(head "2"), HUNDRED(head "3"),                \
+		HUNDRED(head "4"), HUNDRED(head "5"), HUNDRED(head "6"), HUNDRED(head "7"),        \
+		HUNDRED(head "8"), HUNDRED(head "9")
+
+const char four_digits[10000][4] = { THOUSAND("0"), THOUSAND("1"), THOUSAND("2"), THOUSAND("3"),
+				     THOUSAND("4"), THOUSAND("5"), THOUSAND("6"), THOUSAND("7"),
+				     THOUSAND("8"), THOUSAND("9") };
+
 char *put_long_unsigned(char *out, uint64_t value)
 {
 	uint64_t high = value / 100000000;

@@ -15,20 +15,13 @@ enum {
 
 #define ASCII_ZEROS UINT64_C(0x3030303030303030)
 
-/* The eight digits of a value below 10^8, one to a byte, the first in the lowest. */
-static inline uint64_t eight_digits(uint32_t value)
-{
-	uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = (halves * 10486 >> 20) & UINT64_C(0x0000007F0000007F);
-	uint64_t pairs = hundreds | (halves - 100 * hundreds) << 16;
-	uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000F000F000F000F);
-
-	return tens | (pairs - 10 * tens) << 8;
-}
+/* "0000" to "9999", end to end. */
+extern const char four_digits[10000][4] __attribute__((visibility("hidden")));
 
 static inline char *put_eight_digits(char *out, uint32_t value)
 {
-	store_le64(out, eight_digits(value) | ASCII_ZEROS);
+	memcpy(out, four_digits[value / 10000], 4);
+	memcpy(out + 4, four_digits[value % 10000], 4);
 	return out + 8;
 }
 
@@ -40,11 +33,17 @@ static inline char *put_nine_digits(char *out, uint32_t value)
 
 static inline char *put_short_unsigned(char *out, uint32_t value)
 {
-	uint64_t digits = eight_digits(value);
-	unsigned zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+	uint32_t high, low;
 
-	store_le64(out, (digits | ASCII_ZEROS) >> 8 * zeros);
-	return out + 8 - zeros;
+	memcpy(&high, four_digits[value / 10000], 4);
+	memcpy(&low, four_digits[value % 10000], 4);
+
+	uint64_t digits = GUINT32_FROM_LE(high) | (uint64_t)GUINT32_FROM_LE(low) << 32;
+	/* The last digit stays even if it is 0. */
+	unsigned zero_bits = __builtin_ctzll((digits ^ ASCII_ZEROS) | UINT64_C(1) << 56) & 56;
+
+	store_le64(out, digits >> zero_bits);
+	return out + 8 - zero_bits / 8;
 }
 
 char *put_long_unsigned(char *out, uint64_t value);
@@ -64,28 +63,25 @@ static inline char *put_signed(char *out, int64_t value)
 	return put_unsigned(out + (sign & 1), ((uint64_t)value ^ sign) - sign);
 }
 
-static inline uint64_t eight_hex_digits(uint32_t value)
-{
-	uint64_t nibbles = value;
-
-	nibbles = (nibbles | nibbles << 16) & UINT64_C(0x0000FFFF0000FFFF);
-	nibbles = (nibbles | nibbles << 8) & UINT64_C(0x00FF00FF00FF00FF);
-	nibbles = (nibbles | nibbles << 4) & UINT64_C(0x0F0F0F0F0F0F0F0F);
-
-	uint64_t letters =
-		(nibbles + UINT64_C(0x0606060606060606)) >> 4 & UINT64_C(0x0101010101010101);
-
-	return __builtin_bswap64(nibbles + ASCII_ZEROS + 7 * letters);
-}
-
 /* In upper case, without a prefix. */
 static inline char *put_hexadecimal(char *out, uint64_t value)
 {
 	unsigned zeros = __builtin_clzll(value | 1) / 4;
 
 	value <<= 4 * zeros;
-	store_le64(out, eight_hex_digits((uint32_t)(value >> 32)));
-	store_le64(out + 8, eight_hex_digits((uint32_t)value));
+#ifdef __SSE2__
+	__m128i bytes = _mm_set_epi64x(0, (int64_t)__builtin_bswap64(value));
+	__m128i nibbles = _mm_and_si128(_mm_unpacklo_epi8(_mm_srli_epi64(bytes, 4), bytes),
+					_mm_set1_epi8(15));
+	__m128i letters = _mm_and_si128(_mm_cmpgt_epi8(nibbles, _mm_set1_epi8(9)),
+					_mm_set1_epi8('A' - '9' - 1));
+
+	_mm_storeu_si128((__m128i *)out,
+			 _mm_add_epi8(_mm_add_epi8(nibbles, _mm_set1_epi8('0')), letters));
+#else
+	for (unsigned i = 0; i < 16 - zeros; i++, value <<= 4)
+		out[i] = "0123456789ABCDEF"[value >> 60];
+#endif
 	return out + 16 - zeros;
 }
 

@@ -67,11 +67,14 @@ uint64_t quick_skim_body(struct stream_decoder *stream, const struct program *bo
  * this loop keeps it to bytes, and leaves every event that does not have a stride to its caller.
  */
 static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
-						 const struct stream_program *program)
+						 const struct stream_program *program,
+						 bool id_is_low_bits)
 {
 	const struct header_shape *shape = &program->shape;
 	const struct view *view = &stream->event.body;
 	uint64_t start = (stream->position + shape->align_mask) & ~shape->align_mask;
+	const struct class_entry *classes = program->classes;
+	uint64_t class_mask = program->class_mask & shape->id.mask;
 	uint64_t clock = stream->clock, count = 0;
 
 	if (start + shape->size >= stream->quick_limit || start % 8)
@@ -80,11 +83,14 @@ static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
 	const uint8_t *limit = view_bytes(view, stream->quick_limit - shape->size);
 
 	for (;; count++) {
-		uint64_t id = quick_field_read(&shape->id, header);
-		const struct class_entry *entry = &program->classes[id & program->class_mask];
+		uint64_t word =
+			id_is_low_bits ? load_le64(header) : quick_field_read(&shape->id, header);
+		const struct class_entry *entry = &classes[word & class_mask];
 
+		__builtin_prefetch(header + PREFETCH_DISTANCE);
 		if (entry->stride >= (size_t)(limit - header) ||
-		    G_UNLIKELY(entry->id != id || !quick_time(program, header, &clock)))
+		    G_UNLIKELY(entry->id != (word & shape->id.mask) ||
+			       !quick_time(program, header, &clock)))
 			break;
 		last = header;
 		header += entry->stride;
@@ -100,6 +106,8 @@ static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
 uint64_t stream_skip_quickly(struct stream_decoder *stream, uint64_t cycles)
 {
 	struct stream_program *shared = stream->program, bounded = *shared;
+	const struct quick_field *id = &bounded.shape.id;
+	bool id_is_low_bits = !id->byte && !id->rotation && !id->is_big_endian;
 	uint64_t count = 0;
 
 	if (stream->clock >= cycles)
@@ -107,7 +115,8 @@ uint64_t stream_skip_quickly(struct stream_decoder *stream, uint64_t cycles)
 	bounded.time.safe_cycles = MIN(bounded.time.safe_cycles, cycles);
 	stream->program = &bounded;
 	do
-		count += stride_over_events(stream, &bounded);
+		count += id_is_low_bits ? stride_over_events(stream, &bounded, true)
+					: stride_over_events(stream, &bounded, false);
 	while (quick_pass(stream) && ++count);
 	stream->program = shared;
 	return count;

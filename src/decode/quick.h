@@ -7,6 +7,11 @@
 
 #include "decode/stream.h"
 
+/* A window is too large for the first cache, and the hardware loses track of merged streams. */
+enum {
+	PREFETCH_DISTANCE = 256
+};
+
 /* The end of a body that is more than one run, or 0 if the full path must look at it. */
 uint64_t quick_skim_body(struct stream_decoder *stream, const struct program *body, uint64_t start,
 			 uint64_t position);
@@ -36,6 +41,9 @@ static ALWAYS_INLINE const struct program *quick_pass(struct stream_decoder *str
 		return NULL;
 	const uint8_t *header = view_bytes(&stream->event.body, start);
 	uint64_t id = quick_field_read(&shape->id, header);
+
+	__builtin_prefetch(header + PREFETCH_DISTANCE);
+
 	const struct class_entry *entry = &program->classes[id & program->class_mask];
 
 	if (G_UNLIKELY(entry->id != id || !quick_time(program, header, &clock)))
