@@ -8,7 +8,7 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-semantic-interposition \
 BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
-EXTRA_DIST = LICENSE libtsdl.map testdata
+EXTRA_DIST = LICENSE libtsdl.abi libtsdl.map testdata
 TESTS =
 check_PROGRAMS =
 pkginclude_HEADERS =

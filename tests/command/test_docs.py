@@ -10,7 +10,7 @@ import unittest
 
 from harness import BUILD_DIR, ROOT, TSDL, Case, run
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(r"^```console\n(.*?)^```$", re.M | re.S)
 EXAMPLE = re.compile(r"^\$ ((?:.*\\\n)*.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.M)
 
@@ -25,7 +25,7 @@ class Examples(Case):
     def workplace(self):
         """Looks like the built repository, but examples may write into it."""
         place = self.folder()
-        for name in "testdata", "docs", "include":
+        for name in "testdata", "tests", "docs", "include":
             (place / name).symlink_to(ROOT / name)
         for name in "tools", "examples":
             (place / name).mkdir()

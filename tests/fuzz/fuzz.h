@@ -3,10 +3,6 @@
 #define FUZZ_H
 
 #include <glib.h>
-#include <tsdl/arrow.h>
-#include <tsdl/export.h>
-#include <tsdl/lint.h>
-#include <tsdl/tables.h>
 #include <tsdl/tsdl.h>
 
 /* A metadata file. */
