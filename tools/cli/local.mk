@@ -18,3 +18,10 @@ tsdl_SOURCES += \
 
 include tests/logs.mk
 include tests/reading.mk
+
+EXTRA_DIST += \
+	README.md \
+	docs/architecture.md \
+	docs/formats.md \
+	docs/library.md \
+	docs/performance.md
