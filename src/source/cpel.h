@@ -32,7 +32,7 @@ struct cpel_file {
 enum event_log_kind cpel_sniff(struct log_input *input);
 /* Fills all but `input` and `arena`. False if not even the header can be read. */
 bool cpel_read_sections(struct cpel_file *file);
-struct event_log cpel_open(struct log_input *input, bool checks_tracks);
+struct event_log cpel_open(struct log_input *input);
 
 static inline uint32_t cpel_word(const uint8_t *bytes, bool is_big_endian)
 {

@@ -3,7 +3,8 @@
 #include "base/digits.h"
 
 enum {
-	WIDEST = 1024
+	WIDEST = 1024,
+	LARGEST_COUNT = 400000000 /* beyond any string table, and safe to multiply by 10 */
 };
 
 struct directive {
@@ -48,7 +49,7 @@ static size_t parse_count(const char **at)
 	size_t count = 0;
 
 	for (; g_ascii_isdigit(**at); ++*at)
-		count = MIN(10 * count + (**at - '0'), WIDEST);
+		count = MIN(10 * count + (**at - '0'), LARGEST_COUNT);
 	return count;
 }
 
@@ -72,7 +73,12 @@ static struct directive parse_directive(const char *at, bool is_datum)
 	}
 	for (; *at == 'h' || *at == 'l'; at++)
 		directive.bits = *at == 'l' ? 64 : MAX(directive.bits / 2, 8);
-	if (*at && strchr(is_datum ? "diuxXocsk" : "diuxXoc", *at))
+
+	bool is_too_wide =
+		directive.width > WIDEST ||
+		(*at != 's' && directive.precision != SIZE_MAX && directive.precision > WIDEST);
+
+	if (*at && !is_too_wide && strchr(is_datum ? "diuxXocsk" : "diuxXoc", *at))
 		directive.conversion = *at;
 	directive.end = at + 1;
 	return directive;

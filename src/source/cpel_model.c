@@ -31,11 +31,12 @@ struct recent_code {
 struct model_builder {
 	struct cpel_file file;
 	tsdl_metadata *metadata;
-	bool checks_tracks;
+	bool seeks_undefined;
 	const tsdl_type *word, *track_name;
 	GHashTable *stream_classes; /* by rate and string table */
-	GHashTable *undefined_tracks;
-	const tsdl_type *default_payload;
+	GHashTable *clocks;         /* by rate */
+	GHashTable *payloads;       /* by string table and datum format */
+	GHashTable *undefined_codes, *undefined_tracks;
 	bool has_too_many_classes;
 };
 
@@ -118,12 +119,34 @@ static const tsdl_type *payload_type(const struct model_builder *builder, const 
 					  .member_count = G_N_ELEMENTS(members) });
 }
 
-static const tsdl_clock *add_clock(const struct model_builder *builder, uint32_t rate)
+static const tsdl_type *payload_of(const struct model_builder *builder,
+				   const struct cpel_definition *definition,
+				   const struct cpel_strings *strings)
+{
+	const char *format =
+		definition && definition->datum_format ? definition->datum_format : "0x%08x";
+	g_autofree char *key = g_strdup_printf("%p %s", (const void *)strings, format);
+	const tsdl_type *payload = g_hash_table_lookup(builder->payloads, key);
+
+	if (!payload) {
+		payload = payload_type(builder, format, strings);
+		g_hash_table_insert(builder->payloads, arena_strdup(builder->file.arena, key),
+				    (void *)payload);
+	}
+	return payload;
+}
+
+static const tsdl_clock *clock_of(const struct model_builder *builder, uint32_t rate)
 {
 	struct arena *arena = builder->file.arena;
-	tsdl_clock *clock = arena_new(arena, tsdl_clock, 1);
+	tsdl_clock *clock = g_hash_table_lookup(builder->clocks, GUINT_TO_POINTER(rate));
+
+	if (clock || !rate)
+		return clock;
 	g_autofree char *name = g_strdup_printf("ticks_%u", rate);
 
+	clock = arena_new(arena, tsdl_clock, 1);
+	g_hash_table_insert(builder->clocks, GUINT_TO_POINTER(rate), clock);
 	clock->id = clock->identity.name = arena_strdup(arena, name);
 	clock->frequency = rate;
 	/* The sections of one file count from one unknown moment. */
@@ -150,7 +173,7 @@ static const tsdl_stream_class *stream_class_of(struct model_builder *builder,
 		members[1].gap = 8 * (uint64_t)(CPEL_CODE_AT - CPEL_TRACK_AT);
 		stream_class = arena_new(builder->file.arena, tsdl_stream_class, 1);
 		stream_class->id = builder->metadata->stream_classes->len;
-		stream_class->clock = events->rate ? add_clock(builder, events->rate) : NULL;
+		stream_class->clock = clock_of(builder, events->rate);
 		stream_class->event_header = seal(builder, (tsdl_type){ .kind = TSDL_KIND_STRUCT,
 									.members = members,
 									.member_count = 2 });
@@ -161,6 +184,32 @@ static const tsdl_stream_class *stream_class_of(struct model_builder *builder,
 	return stream_class;
 }
 
+static void check_defined(const struct model_builder *builder, struct cpel_definitions definitions,
+			  GHashTable *reported, const char *noun, uint32_t key, uint64_t offset)
+{
+	/* One more than a list holds makes it say that it is cut. */
+	if (!cpel_find(definitions, key) && g_hash_table_size(reported) <= LIMIT_DIAGNOSTICS &&
+	    g_hash_table_add(reported, GUINT_TO_POINTER(key)))
+		log_report(builder->file.input, CHECK_CPEL_UNDEFINED, offset,
+			   "%s %u has no definition", noun, key);
+}
+
+static bool has_room_for_class(struct model_builder *builder, uint64_t offset)
+{
+	if (builder->has_too_many_classes)
+		return false;
+	if (builder->metadata->event_classes->len >= MOST_CLASSES)
+		log_report(builder->file.input, CHECK_LIMIT, offset,
+			   "there are more event codes than the limit of %d", MOST_CLASSES);
+	else if (builder->file.arena->total > 2 * LIMIT_METADATA_BYTES)
+		log_report(builder->file.input, CHECK_LIMIT, offset,
+			   "the names and formats of the event codes exceed the limit of 512 MiB");
+	else
+		return true;
+	builder->has_too_many_classes = true;
+	return false;
+}
+
 static void add_event_class(struct model_builder *builder, const tsdl_stream_class *stream_class,
 			    const struct cpel_events *events, uint32_t code, uint64_t offset)
 {
@@ -168,17 +217,11 @@ static void add_event_class(struct model_builder *builder, const tsdl_stream_cla
 	const char *format = definition && definition->text ? definition->text : "%d";
 	struct arena *arena = builder->file.arena;
 
-	if (builder->metadata->event_classes->len >= MOST_CLASSES ||
-	    arena->total > 2 * LIMIT_METADATA_BYTES) {
-		if (!builder->has_too_many_classes)
-			log_report(builder->file.input, CHECK_LIMIT, offset,
-				   "there are more event codes than the limit of %d", MOST_CLASSES);
-		builder->has_too_many_classes = true;
+	if (!has_room_for_class(builder, offset))
 		return;
-	}
-	if (!definition && !builder->file.truncation)
-		log_report(builder->file.input, CHECK_CPEL_UNDEFINED, offset,
-			   "event code %u has no definition", code);
+	if (builder->seeks_undefined)
+		check_defined(builder, builder->file.codes, builder->undefined_codes, "event code",
+			      code, offset);
 
 	tsdl_event_class *event_class = arena_new(arena, tsdl_event_class, 1);
 	size_t size = cpel_format(NULL, 0, format, code, NULL) + 1;
@@ -188,10 +231,7 @@ static void add_event_class(struct model_builder *builder, const tsdl_stream_cla
 	event_class->id = code;
 	event_class->identity.name = name;
 	event_class->stream_class = stream_class;
-	event_class->payload =
-		definition && definition->datum_format
-			? payload_type(builder, definition->datum_format, events->strings)
-			: builder->default_payload;
+	event_class->payload = payload_of(builder, definition, events->strings);
 	model_add_event_class(builder->metadata, event_class);
 }
 
@@ -210,15 +250,6 @@ static struct recent_code meet_code(struct model_builder *builder,
 		events->strings && definition && definition->datum_format &&
 			cpel_format_conversion(definition->datum_format, true, &has_stray) == 's',
 	};
-}
-
-static void check_track(struct model_builder *builder, uint32_t track, uint64_t offset)
-{
-	if (!cpel_find(builder->file.tracks, track) &&
-	    g_hash_table_size(builder->undefined_tracks) < LIMIT_DIAGNOSTICS &&
-	    g_hash_table_add(builder->undefined_tracks, GUINT_TO_POINTER(track)))
-		log_report(builder->file.input, CHECK_CPEL_UNDEFINED, offset,
-			   "track %u has no definition", track);
 }
 
 /* Any code may occur, defined or not, so the events themselves say which classes there are. */
@@ -251,18 +282,18 @@ static void survey_events(struct model_builder *builder, const tsdl_stream_class
 					table_size)) &&
 			    !stray_count++)
 				first_stray = offset + CPEL_DATUM_AT;
-			if (G_UNLIKELY(builder->checks_tracks))
-				check_track(builder,
-					    cpel_word(entry + CPEL_TRACK_AT, is_big_endian),
-					    offset + CPEL_TRACK_AT);
+			if (G_UNLIKELY(builder->seeks_undefined))
+				check_defined(builder, builder->file.tracks,
+					      builder->undefined_tracks, "track",
+					      cpel_word(entry + CPEL_TRACK_AT, is_big_endian),
+					      offset + CPEL_TRACK_AT);
 		}
 	}
 	if (stray_count && !builder->file.truncation)
-		log_report(
-			builder->file.input, CHECK_CPEL_OFFSET, first_stray,
-			"this datum lies outside the string table '%s' of %u bytes, as do %" PRIu64
-			" more",
-			events->strings->bytes, table_size, stray_count - 1);
+		log_report(builder->file.input, CHECK_CPEL_OFFSET, first_stray,
+			   "this datum lies outside the string table '%.64s' of %u bytes (%" PRIu64
+			   " in this section)",
+			   events->strings->bytes, table_size, stray_count);
 }
 
 static void describe_file(const struct model_builder *builder)
@@ -284,16 +315,22 @@ static void describe_file(const struct model_builder *builder)
 	metadata->byte_order = builder->file.is_big_endian ? TSDL_BIG_ENDIAN : TSDL_LITTLE_ENDIAN;
 }
 
-struct event_log cpel_open(struct log_input *input, bool checks_tracks)
+struct event_log cpel_open(struct log_input *input)
 {
 	g_autoptr(tsdl_metadata) metadata = model_new(input->file->path, "", 0);
 	g_autoptr(GHashTable) stream_classes =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) clocks = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) payloads = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) undefined_codes = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) undefined_tracks = g_hash_table_new(NULL, NULL);
 	struct model_builder builder = {
 		.file = { .input = input, .arena = &metadata->arena },
 		.metadata = metadata,
 		.stream_classes = stream_classes,
+		.clocks = clocks,
+		.payloads = payloads,
+		.undefined_codes = undefined_codes,
 		.undefined_tracks = undefined_tracks,
 	};
 
@@ -305,11 +342,10 @@ struct event_log cpel_open(struct log_input *input, bool checks_tracks)
 				 builder.file.truncation };
 
 	describe_file(&builder);
-	builder.checks_tracks = checks_tracks && !log.truncation;
+	builder.seeks_undefined = input->is_linted && !log.truncation;
 	builder.word = number_type(&builder, 32, 0);
 	builder.track_name = text_type(
 		&builder, (struct cpel_text){ { format_track }, .tracks = builder.file.tracks });
-	builder.default_payload = payload_type(&builder, "0x%08x", NULL);
 	for (guint i = 0; i < sections->len; i++) {
 		const struct cpel_events *events = &g_array_index(sections, struct cpel_events, i);
 		const tsdl_stream_class *stream_class = stream_class_of(&builder, events);

@@ -154,7 +154,7 @@ static const struct cpel_strings *read_strings(struct section_reader *reader,
 	strings->offset = section->offset - SECTION_HEADER_SIZE;
 	if (!g_hash_table_replace(reader->tables, bytes, strings))
 		log_report(file->input, CHECK_CPEL_DUPLICATE, strings->offset,
-			   "a second string table is named '%s'", bytes);
+			   "a second string table is named '%.64s'", bytes);
 	return strings;
 }
 
@@ -184,8 +184,8 @@ static uint32_t check_count(struct log_input *input, const struct section *secti
 	if (count != room)
 		log_report(input, count > room ? CHECK_CPEL_COUNT : CHECK_CPEL_SPARE_BYTES,
 			   section->offset + NAME_SIZE,
-			   "the section counts %u %s, but its %u bytes hold %u", count,
-			   layouts[section->type].entries, section->length, room);
+			   "the section's count of %s is %u, but its %u bytes hold %u",
+			   layouts[section->type].entries, count, section->length, room);
 	return MIN(count, (section->present - header_size) / entry_size);
 }
 
@@ -199,8 +199,8 @@ static const char *text_at(const struct section_reader *reader, const struct cpe
 		return strings->bytes + offset;
 	if (strings && !file->truncation)
 		log_report(file->input, CHECK_CPEL_OFFSET, place,
-			   "the offset %u lies outside the string table '%s' of %u bytes", offset,
-			   strings->bytes, strings->size);
+			   "the offset %u lies outside the string table '%.64s' of %u bytes",
+			   offset, strings->bytes, strings->size);
 	return NULL;
 }
 
@@ -218,11 +218,11 @@ static const char *check_format(struct log_input *input, const char *format, boo
 			   "a format is longer than the limit of %d bytes", LONGEST_FORMAT);
 		return NULL;
 	}
-	if (format)
+	if (format && input->is_linted)
 		cpel_format_conversion(format, is_datum, &has_stray);
 	if (has_stray)
 		log_report(input, CHECK_CPEL_DIRECTIVE, place,
-			   "the format '%s' has a directive that its one argument cannot serve",
+			   "the format '%.100s' has a directive that is shown as it is written",
 			   format);
 	return format;
 }

@@ -42,15 +42,19 @@ static const char layout[] =
 	"event { name = start; id = 1; fields := struct {}; };\n"
 	"event { name = stop; id = 2; fields := struct {}; };\n"
 	"event { name = end; id = 3; fields := struct {}; };\n"
-	"event { name = \"event\"; id = 4; fields := struct { u32 sequence_id; u16 event_id; u16 "
-	":16; }; };\n";
+	"event { name = \"event\"; id = 4;\n"
+	"\tfields := struct { u32 sequence_id; u16 event_id; u16 :16; }; };\n";
 
 static void append_environment(GString *text, const uint8_t *header)
 {
 	g_string_append(text, "env {\n\tstream_name = \"");
 	for (const uint8_t *byte = header + NAME_AT; byte < header + NAME_AT + NAME_SIZE && *byte;
-	     byte++)
-		g_string_append_printf(text, "\\%03o", *byte);
+	     byte++) {
+		if (g_ascii_isprint(*byte) && !strchr("\"\\", *byte))
+			g_string_append_c(text, (char)*byte);
+		else
+			g_string_append_printf(text, "\\%03o", *byte);
+	}
 	g_string_append_printf(
 		text,
 		"\";\n\tinit_time_us = %" PRIu64 ";\n\tinit_to_start_timeout_us = %" PRIu64

@@ -31,6 +31,8 @@ void log_report(struct log_input *input, enum check check, uint64_t offset, cons
 {
 	va_list arguments;
 
+	if (!input->is_linted && check_info(check)->class == CHECK_ADVICE)
+		return;
 	va_start(arguments, format);
 	diagnostics_add(input->findings,
 			diagnostic_new_valist(check, input->file->path, format, arguments))
@@ -48,14 +50,14 @@ static bool starts_with(struct log_input *input, const char *signature, size_t s
 static enum event_log_kind sniff(struct log_input *input)
 {
 	static const char elog_signature[] = "\0\0\0\7elog v0";
+
+	if (starts_with(input, elog_signature, sizeof elog_signature - 1))
+		return EVENT_LOG_ELOG;
 	const uint8_t *start = log_input_read(input, 0, 4);
 
 	if (start && !*start && input->file->size > 4 &&
-	    input->file->size == 4 + GIST_RECORD_SIZE * (uint64_t)cpel_word(start, true) &&
-	    !starts_with(input, elog_signature, sizeof elog_signature - 1))
+	    input->file->size == 4 + GIST_RECORD_SIZE * (uint64_t)cpel_word(start, true))
 		return EVENT_LOG_GIST;
-	if (starts_with(input, elog_signature, sizeof elog_signature - 1))
-		return EVENT_LOG_ELOG;
 	return starts_with(input, CSEL_SIGNATURE, strlen(CSEL_SIGNATURE)) ? EVENT_LOG_CSEL
 									  : cpel_sniff(input);
 }
@@ -86,6 +88,23 @@ enum event_log_kind event_log_sniff(const char *path)
 	return kind;
 }
 
+enum event_log_kind event_log_sniff_in_folder(const char *path)
+{
+	enum event_log_kind kind = event_log_sniff(path);
+
+	if (kind == EVENT_LOG_DOUBTFUL_CPEL && g_str_has_suffix(path, ".cpel"))
+		return kind;
+	return kind == EVENT_LOG_CPEL || kind == EVENT_LOG_CSEL ? kind : EVENT_LOG_NONE;
+}
+
+static int compare_offsets(const void *a, const void *b)
+{
+	uint64_t first = (*(tsdl_diagnostic *const *)a)->offset;
+	uint64_t second = (*(tsdl_diagnostic *const *)b)->offset;
+
+	return (first > second) - (first < second);
+}
+
 static struct event_log read_log(const struct source_file *file, enum event_log_kind kind,
 				 bool lints, tsdl_diagnostics *list)
 {
@@ -93,6 +112,7 @@ static struct event_log read_log(const struct source_file *file, enum event_log_
 	struct log_input input;
 
 	open_input(&input, file, LOG_READ_SIZE, list);
+	input.is_linted = lints;
 	if (kind == EVENT_LOG_ELOG)
 		log_report(&input, CHECK_LOG_FORMAT, NO_PLACE,
 			   "this is VPP's native elog, not CPEL; convert it with c2cpel");
@@ -101,11 +121,12 @@ static struct event_log read_log(const struct source_file *file, enum event_log_
 			   "this is a Gist event log, which predates CPEL and holds neither names "
 			   "nor a clock rate");
 	else
-		log = kind == EVENT_LOG_CSEL ? csel_open(&input) : cpel_open(&input, lints);
+		log = kind == EVENT_LOG_CSEL ? csel_open(&input) : cpel_open(&input);
 	if (lints && log.metadata && kind == EVENT_LOG_CSEL)
 		csel_check_entries(&input, log.metadata);
 	if (log.truncation && (lints || !log.streams->len))
 		diagnostics_add(list, g_steal_pointer(&log.truncation));
+	g_ptr_array_sort(list->items, compare_offsets);
 	file_window_release(&input.window);
 	return log;
 }

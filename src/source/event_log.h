@@ -35,6 +35,7 @@ struct log_input {
 	struct descriptor_pool pool;
 	struct file_window window;
 	tsdl_diagnostics *findings;
+	bool is_linted; /* else advice is not wanted */
 	bool has_failed;
 };
 
@@ -45,11 +46,14 @@ void log_report(struct log_input *input, enum check check, uint64_t offset, cons
 
 /* By content. `path` names a regular file. */
 enum event_log_kind event_log_sniff(const char *path);
-/* Adds all that lint would say of the file's structure to `list`. The caller owns the result. */
+/* For a file that was not named but met in a folder, where a weak resemblance is not enough. */
+enum event_log_kind event_log_sniff_in_folder(const char *path);
+/* Adds the faults of the file's structure to `list`, an empty one. The caller owns the result. */
 struct event_log event_log_open(const struct source_file *file, enum event_log_kind kind,
 				tsdl_diagnostics *list);
 void event_log_clear(struct event_log *log);
-/* Checks a whole file. Returns false, and adds nothing, if it is no event log. */
+/* Checks a whole file, into an empty list. Returns false, and adds nothing, if it is no event log.
+ */
 bool event_log_lint(const char *path, tsdl_diagnostics *list);
 
 #endif
