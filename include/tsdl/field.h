@@ -51,6 +51,12 @@ TSDL_API double tsdl_field_double(const tsdl_field *field);
  * sign-extended if it is signed. Returns the number of words that the value needs.
  */
 TSDL_API size_t tsdl_field_words(const tsdl_field *field, uint64_t *words, size_t count);
+/*
+ * Reads up to `count` elements of an array of numbers at once, from the one at `first`, each as
+ * tsdl_field_uint() would. Returns how many it has stored.
+ */
+TSDL_API size_t tsdl_field_elements(const tsdl_field *array, uint64_t first, uint64_t *values,
+				    size_t count);
 /* A number of any width in decimal, as JSON Lines has it. Sizes and result are as in snprintf. */
 TSDL_API size_t tsdl_field_decimal(const tsdl_field *field, char *buffer, size_t size);
 

@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
 	src/decode/byte_source.c \
 	src/decode/byte_source.h \
 	src/decode/decoder.c \
+	src/decode/elements.c \
 	src/decode/engine.c \
 	src/decode/engine.h \
 	src/decode/fault.c \

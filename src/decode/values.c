@@ -18,6 +18,7 @@ struct number_source {
 enum source_kind {
 	SOURCE_FIXED_TEXT,
 	SOURCE_TERMINATED_TEXT,
+	SOURCE_BITS,
 	SOURCE_CURSOR
 };
 
@@ -55,12 +56,22 @@ struct planner {
 	size_t visited;
 };
 
+/* A header that starts at a byte and fills whole ones leaves the first run at a byte too. */
+static bool header_ends_at_byte(const tsdl_stream_class *stream_class)
+{
+	const tsdl_type *header = stream_class->event_header;
+
+	return header && header->is_static && header->alignment >= 8 && header->size % 8 == 0;
+}
+
 static bool run_starts_at_byte(const struct program *program, uint32_t slot)
 {
 	for (const struct instruction *code = program->block.code;; code++) {
 		if (code->slot == slot)
 			return code->align_mask >= 7 ||
-			       (code > program->block.code && code[-1].operation == OP_STRING);
+			       (code == program->block.code
+					? header_ends_at_byte(program->event_class->stream_class)
+					: code[-1].operation == OP_STRING);
 		if (code->operation == OP_END)
 			return false;
 	}
@@ -95,14 +106,17 @@ static void add_leaves(struct planner *planner, const tsdl_field *field, const s
 	}
 }
 
-/* Whether one load and two shifts give the value as it is to be stored. */
+static bool is_stored_as_read(const tsdl_type *type)
+{
+	return type->is_plain && type->kind != TSDL_KIND_BOOLEAN &&
+	       (type->kind != TSDL_KIND_FLOAT || (type->bits == 64 && type->exponent_bits == 11));
+}
+
+/* Whether one load and two fixed shifts give the value. */
 static bool is_one_load(const struct leaf *leaf)
 {
-	const tsdl_type *type = leaf->field.type;
-
-	return type->is_plain && leaf->is_run_aligned && leaf->offset % 8 + type->bits <= 64 &&
-	       type->kind != TSDL_KIND_BOOLEAN &&
-	       (type->kind != TSDL_KIND_FLOAT || (type->bits == 64 && type->exponent_bits == 11));
+	return is_stored_as_read(leaf->field.type) && leaf->is_run_aligned &&
+	       leaf->offset % 8 + leaf->field.type->bits <= 64;
 }
 
 static struct number_source number_source(const struct leaf *leaf, tsdl_value *value)
@@ -128,6 +142,8 @@ static struct other_source other_source(const struct leaf *leaf, tsdl_value *val
 	struct other_source source = { value,        SOURCE_CURSOR, leaf->slot, leaf->offset,
 				       type->length, leaf->called,  leaf->field };
 
+	if (is_stored_as_read(type))
+		source.kind = SOURCE_BITS;
 	if (type->kind != TSDL_KIND_STRING || !string_is_plain(type))
 		return source;
 	if (type->is_static) {
@@ -229,14 +245,16 @@ const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count)
 		uint64_t position = tape[source->slot] + source->offset;
 		const uint8_t *bytes = view_bytes(view, position);
 
-		if (G_UNLIKELY(source->kind == SOURCE_CURSOR)) {
+		if (source->kind == SOURCE_BITS) {
+			source->value->as.uint = plain_value(view, source->field.type, position);
+		} else if (source->kind == SOURCE_CURSOR) {
 			read_by_cursor(source, view, position);
-			continue;
+		} else {
+			source->value->as.text = (const char *)bytes;
+			source->value->length = source->kind == SOURCE_FIXED_TEXT
+							? text_length(bytes, source->size)
+							: tape[source->size];
 		}
-		source->value->as.text = (const char *)bytes;
-		source->value->length = source->kind == SOURCE_FIXED_TEXT
-						? text_length(bytes, source->size)
-						: tape[source->size];
 	}
 	*count = plan->count;
 	return plan->values;

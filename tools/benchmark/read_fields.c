@@ -3,9 +3,28 @@
 #include <stdio.h>
 #include <tsdl/tsdl.h>
 
+static uint64_t sum_integers(const tsdl_field *array)
+{
+	uint64_t values[256], sum = 0, length = tsdl_field_length(array);
+
+	for (uint64_t done = 0; done < length;) {
+		size_t count =
+			tsdl_field_elements(array, done, values, sizeof values / sizeof *values);
+
+		for (size_t i = 0; i < count; i++)
+			sum += values[i];
+		done += count;
+	}
+	return sum;
+}
+
 static uint64_t sum_children(const tsdl_field *parent)
 {
 	uint64_t sum = 0;
+
+	if (parent->kind == TSDL_KIND_ARRAY &&
+	    tsdl_type_kind(tsdl_type_element(parent->type)) <= TSDL_KIND_SIGNED)
+		return sum_integers(parent);
 
 	for (tsdl_field field = tsdl_field_child(parent, 0); field.type;
 	     tsdl_field_next(parent, &field)) {

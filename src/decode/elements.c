@@ -1,0 +1,75 @@
+/* Reading many elements of an array at once. */
+#include "decode/view.h"
+
+#define COPY_AS(native_type)                                                                       \
+	for (size_t i = 0; i < count; i++) {                                                       \
+		native_type element;                                                               \
+                                                                                                   \
+		memcpy(&element, bytes + i * sizeof element, sizeof element);                      \
+		values[i] = (uint64_t)element;                                                     \
+	}
+
+/* Elements that are the host's own integers, end to end. Returns false for any others. */
+static bool copy_native(const tsdl_type *type, const uint8_t *restrict bytes,
+			uint64_t *restrict values, size_t count)
+{
+	if (type->bits > 8 &&
+	    (type->byte_order == TSDL_BIG_ENDIAN) != (G_BYTE_ORDER == G_BIG_ENDIAN))
+		return false;
+	switch (type->kind == TSDL_KIND_SIGNED ? -(int)type->bits : (int)type->bits) {
+	case 8:
+		COPY_AS(uint8_t)
+		return true;
+	case 16:
+		COPY_AS(uint16_t)
+		return true;
+	case -16:
+		COPY_AS(int16_t)
+		return true;
+	case 32:
+		COPY_AS(uint32_t)
+		return true;
+	case -32:
+		COPY_AS(int32_t)
+		return true;
+	case 64:
+	case -64:
+		COPY_AS(uint64_t)
+		return true;
+	default:
+		return false;
+	}
+}
+
+static size_t read_one_by_one(const tsdl_field *array, uint64_t first, uint64_t *values,
+			      size_t count)
+{
+	size_t done = 0;
+
+	for (tsdl_field element = tsdl_field_child(array, first); element.type && done < count;
+	     tsdl_field_next(array, &element))
+		values[done++] = tsdl_field_uint(&element);
+	return done;
+}
+
+size_t tsdl_field_elements(const tsdl_field *array, uint64_t first, uint64_t *restrict values,
+			   size_t count)
+{
+	const struct view *view = array->private_view;
+
+	if (array->kind != TSDL_KIND_ARRAY || !kind_is_number(array->type->element->kind))
+		return 0;
+	const tsdl_type *type = array->type->element;
+	uint64_t length = tsdl_field_length(array), stride = array->type->stride;
+	uint64_t position = array->position + first * stride;
+
+	count = first < length ? MIN(count, length - first) : 0;
+	if (!type->is_plain || view->is_partial)
+		return read_one_by_one(array, first, values, count);
+	if (position % 8 == 0 && stride == type->bits &&
+	    copy_native(type, view_bytes(view, position), values, count))
+		return count;
+	for (size_t i = 0; i < count; i++)
+		values[i] = plain_value(view, type, position + i * stride);
+	return count;
+}
