@@ -12,7 +12,7 @@ enum {
 	BATCH_BYTES = 32 << 10,
 	RECENT_SYMBOLS = 64,
 	SMALLEST_READ = 128,
-	LONGEST_REPEATED_TYPE = 255,
+
 	/* An integer's braces and a length's brackets lie inside the deepest structure. */
 	DEEPEST_BRACKET = LIMIT_NESTING + 8,
 };
@@ -30,7 +30,9 @@ struct driver {
 	struct token previous, current, next;
 	struct token opening; /* the first token of the root's current entry */
 	bool is_inside_entry;
-	bool is_inside_alias; /* between "typealias" and the end of its first part */
+	bool is_scanner_behind; /* a shortcut has taken text that it holds */
+	unsigned entry_length;  /* tokens since the latest ';' or '{' */
+	bool is_inside_alias;   /* between "typealias" and the end of its first part */
 	struct symbol *symbols[RECENT_SYMBOLS]; /* the latest of the innermost entry: a ring */
 	size_t symbol_count;
 	tsdl_span braces[DEEPEST_BRACKET];
@@ -77,43 +79,51 @@ static int classify_word(const struct driver *driver)
 	}
 }
 
-/* Takes "integer { ... }" as one token if its meaning is known, and restarts the scanner after it.
- */
-static void skip_repeated_integer(struct parse *parse, struct token *token, yyscan_t scanner)
+static void skip_to(struct driver *driver, uint32_t offset)
 {
-	const char *start = parse->source->text + token->span.begin;
-	const char *brace =
-		memchr(start, '}', MIN(parse->end - token->span.begin, LONGEST_REPEATED_TYPE));
-	char text[LONGEST_REPEATED_TYPE + 1];
+	driver->parse.offset = driver->parse.read_start = driver->parse.read_end = offset;
+	driver->is_scanner_behind = true;
+}
 
-	if (!brace)
-		return;
+/* Recovery from an error needs every token. */
+static bool may_take_entry(const struct driver *driver)
+{
+	int kind = driver->current.kind;
 
-	uint32_t length = (uint32_t)(brace - start) + 1;
-
-	memcpy(text, start, length);
-	text[length] = '\0';
-
-	const void *meaning = g_hash_table_lookup(parse->tree->meanings, text);
-
-	if (!meaning)
-		return;
-	token->span.end = token->span.begin + length;
-	token->kind = TOKEN_REPEATED_INTEGER;
-	token->value.TOKEN_REPEATED_INTEGER = new_specifier(
-		parse, SPECIFIER_BLOCK, token->value.TOKEN_WORD, NULL, NULL, token->span);
-	token->value.TOKEN_REPEATED_INTEGER->meaning = meaning;
-	parse->offset = parse->read_start = parse->read_end = token->span.end;
-	scanner_restart(NULL, scanner);
+	if (driver->parse.error_count)
+		return false;
+	if (kind == TOKEN_OPEN_BRACE)
+		return driver->previous.kind == TOKEN_STRUCT ||
+		       keyword_opens_root_block(keyword_of(&driver->previous));
+	return driver->depth && (kind == TOKEN_SEMICOLON || kind == TOKEN_ENTRY);
 }
 
 static void scan(struct driver *driver)
 {
 	struct token *token = &driver->next;
+	struct entry *entry =
+		may_take_entry(driver) ? take_simple_entry(&driver->parse, &token->span) : NULL;
 
+	if (entry) {
+		token->kind = TOKEN_ENTRY;
+		token->value.TOKEN_ENTRY = entry;
+		skip_to(driver, token->span.end);
+		return;
+	}
+	if (driver->is_scanner_behind)
+		scanner_restart(NULL, driver->scanner);
+	driver->is_scanner_behind = false;
 	token->kind = scanner_lex(&token->value, &token->span, driver->scanner);
-	if (keyword_of(token) == KEYWORD_INTEGER)
-		skip_repeated_integer(&driver->parse, token, driver->scanner);
+	if (keyword_of(token) != KEYWORD_INTEGER)
+		return;
+	struct specifier *integer = take_repeated_integer(&driver->parse, token->value.TOKEN_WORD);
+
+	if (integer) {
+		*token = (struct token){ TOKEN_REPEATED_INTEGER,
+					 integer->span,
+					 { .TOKEN_REPEATED_INTEGER = integer } };
+		skip_to(driver, token->span.end);
+	}
 }
 
 static void advance(struct driver *driver)
@@ -151,8 +161,10 @@ static void abandon_for_depth(struct driver *driver, tsdl_span span)
 
 static void track(struct driver *driver, const struct token *token)
 {
+	driver->entry_length++;
 	switch (token->kind) {
 	case TOKEN_OPEN_BRACE:
+		driver->entry_length = 0;
 		if (driver->parse.is_recovering)
 			skip_body(driver);
 		else
@@ -174,6 +186,8 @@ static void track(struct driver *driver, const struct token *token)
 		driver->is_inside_alias = token->kind == TOKEN_TYPEALIAS;
 		break;
 	case TOKEN_SEMICOLON:
+	case TOKEN_ENTRY:
+		driver->entry_length = 0;
 		driver->is_inside_entry = driver->depth > 0;
 		driver->parentheses = 0;
 		driver->symbol_count = 0;
@@ -256,6 +270,9 @@ static bool starts_entry(const struct driver *driver)
 	case TOKEN_TYPEALIAS:
 		return true;
 	case TOKEN_WORD:
+		/* One word is no entry, so "u8 a = 1" lacks no ';'. */
+		if (next == TOKEN_ASSIGN && driver->entry_length == 1 && !starts_line(driver))
+			return false;
 		if (next == TOKEN_ASSIGN || next == TOKEN_DOT || opens_root_block(driver))
 			return true;
 		if (next == TOKEN_ASSIGN_TYPE)
@@ -421,11 +438,6 @@ static bool find_end(struct parse *parse)
 		parse_report(parse, CHECK_INVISIBLE_CHARACTER, ((tsdl_span){ nul, nul + 1 }),
 			     "NUL character inside the text");
 	return nul < parse->end;
-}
-
-static bool is_word_part(char character)
-{
-	return g_ascii_isalnum(character) || character == '_';
 }
 
 /* The offset of the last word that may open such a block. One too late only costs memory. */

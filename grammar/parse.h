@@ -70,6 +70,17 @@ struct entry *new_assignment(struct parse *parse, struct expression *key, tsdl_s
 /* driver.c: gives the scanner its input, with spaces for NULs, at each of which it would rescan. */
 size_t read_text(struct parse *parse, char *buffer, size_t most);
 
+static inline bool is_word_part(char character)
+{
+	return g_ascii_isalnum(character) || character == '_';
+}
+
+/* shortcuts.c: each returns NULL, and reports nothing, if the text is anything else. */
+/* The entry at the scanner's offset. `span` includes its ';'. */
+struct entry *take_simple_entry(struct parse *parse, tsdl_span *span);
+/* "integer { ... }", if the compiler has given the same text a meaning. */
+struct specifier *take_repeated_integer(struct parse *parse, struct word *keyword);
+
 /* literals.c: each takes the NUL-terminated text of a token. */
 struct word *scan_escaped_word(struct parse *parse, const char *text, tsdl_span span);
 struct expression *scan_number(struct parse *parse, const char *text, tsdl_span span);
@@ -79,6 +90,7 @@ struct expression *scan_character(struct parse *parse, const char *text, tsdl_sp
 /* syntax_errors.c */
 struct expression *scan_open_string(struct parse *parse, tsdl_span span);
 struct expression *scan_curly_string(struct parse *parse, const char *text, tsdl_span span);
+struct expression *scan_bare_uuid(struct parse *parse, const char *text, tsdl_span span);
 void report_open_comment(struct parse *parse, tsdl_span span);
 void report_stray(struct parse *parse, const char *text, tsdl_span span);
 /* `expected` holds the grammar's names of the tokens that could have come instead. */

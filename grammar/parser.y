@@ -51,6 +51,7 @@ static void grammar_error(const tsdl_span *span, struct parse *parse, const char
 %token <struct word *> WORD "word" INTEGER "integer" STAR "*"
 %token <struct expression *> NUMBER "number" STRING "quoted text"
 %token <struct specifier *> REPEATED_INTEGER "integer type"
+%token <struct entry *> ENTRY "simple entry"
 %token STRUCT "struct" VARIANT "variant" ENUM "enum" TYPEALIAS "typealias" ALIGN "align"
 %token OPEN_BRACE "{" CLOSE_BRACE "}" OPEN_BRACKET "[" CLOSE_BRACKET "]"
 %token OPEN_PARENTHESIS "(" CLOSE_PARENTHESIS ")" LESS "<" GREATER ">"
@@ -93,7 +94,8 @@ entries
 
 entry
 	: ";"				{ $$ = skip_empty_entry(parse, @$); }
-	| declaration ";"		{ $$ = new_declaration(parse, ENTRY_DECLARATION, $1, NULL, @1); }
+	| "simple entry"
+	| declaration ";" { $$ = new_declaration(parse, ENTRY_DECLARATION, $1, NULL, @1); }
 	| "typealias" declaration ":=" declaration ";"
 					{ $$ = new_declaration(parse, ENTRY_TYPEALIAS, $2, $4, span_join(@1, @4)); }
 	| path "=" expression ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, $3, NULL, span_join(@1, @3)); }
