@@ -34,6 +34,7 @@ MORE		[\x80-\xBF]
 /* Beyond ASCII, all but the blocks of punctuation that word processors put into text. */
 FOREIGN		\xC2[\xAA\xB5\xBA]|[\xC3-\xDF]{MORE}|[\xE0\xE1\xE3-\xEE]{MORE}{2}|\xF0{MORE}{3}
 HEX		[0-9A-Fa-f]
+EXPONENT	[eE][-+]?[0-9]+
 UNIVERSAL	\\u{HEX}{4}|\\U{HEX}{8}
 PLAIN_WORD	[A-Za-z_][A-Za-z_0-9]*
 LETTER		[A-Za-z_]|{FOREIGN}|{UNIVERSAL}
@@ -55,7 +56,8 @@ CURLY		\xE2\x80[\x9C\x9D]
 		GIVE(WORD, new_word(yyextra, yytext, *yylloc));
 	}
 
-[0-9]+"."[0-9]+([eE][-+]?[0-9]+)?	GIVE(NUMBER, new_expression(yyextra, EXPRESSION_OTHER, *yylloc));
+{HEX}{8}(-{HEX}{4}){3}-{HEX}{12}	GIVE(STRING, scan_bare_uuid(yyextra, yytext, *yylloc));
+[0-9]+("."[0-9]+{EXPONENT}?|{EXPONENT})	GIVE(NUMBER, new_expression(yyextra, EXPRESSION_OTHER, *yylloc));
 [0-9][A-Za-z_0-9]*			GIVE(NUMBER, scan_number(yyextra, yytext, *yylloc));
 L?'([^'\\\r\n]|{ESCAPE})+'		GIVE(NUMBER, scan_character(yyextra, yytext, *yylloc));
 L?\"{STRING_PART}*\"			GIVE(STRING, scan_string(yyextra, yytext, *yylloc));
@@ -81,6 +83,7 @@ L?\"{STRING_PART}*\\?			GIVE(STRING, scan_open_string(yyextra, *yylloc));
 "+"					return TOKEN_PLUS;
 "-"					return TOKEN_MINUS;
 
+"__attribute__"" "*"(("[^;{}\r\n]*"))"	syntax_error_at(yyextra, *yylloc, "TSDL has no __attribute__; each field is placed by the 'align' of its type");
 "#"[^\r\n]*				syntax_error_at(yyextra, *yylloc, "TSDL has no preprocessor, and its comments start with // or /*");
 (\xC2\xA0|\xE2\x80[\x80-\x8B])+		parse_report(yyextra, CHECK_INVISIBLE_CHARACTER, *yylloc, "U+%04X is not white space in TSDL", g_utf8_get_char(yytext));
 [\xC2-\xF4]{MORE}{1,3}|.		{ report_stray(yyextra, yytext, *yylloc); return TOKEN_GRAMMAR_error; }

@@ -30,6 +30,14 @@ struct expression *scan_curly_string(struct parse *parse, const char *text, tsdl
 	return invalid_string(parse, span);
 }
 
+struct expression *scan_bare_uuid(struct parse *parse, const char *text, tsdl_span span)
+{
+	g_autofree char *fix = g_strdup_printf("\"%s\"", text);
+
+	diagnostic_set_fix(syntax_error_at(parse, span, "a UUID needs quotes"), fix);
+	return invalid_string(parse, span);
+}
+
 void report_open_comment(struct parse *parse, tsdl_span span)
 {
 	if (memchr(parse->source->text + span.end, '{', parse->end - span.end)) {
@@ -51,7 +59,10 @@ void report_stray(struct parse *parse, const char *text, tsdl_span span)
 	if (text[1] && g_utf8_validate(text, -1, NULL))
 		syntax_error_at(parse, span, "stray '%s' (U+%04X)", text, g_utf8_get_char(text));
 	else
-		syntax_error_at(parse, span, "stray '%s'", text);
+		syntax_error_at(parse, span, "stray '%s'%s", text,
+				*text == '$' || *text == '%'
+					? "; is a template's placeholder left unfilled?"
+					: "");
 }
 
 static bool holds(const char *const *names, size_t count, const char *name)
@@ -90,6 +101,48 @@ static const char *describe(const char *const *expected, size_t count)
 	return "something else";
 }
 
+static bool follows_number(const struct parse *parse)
+{
+	const char *text = parse->source->text;
+	uint32_t start = parse->previous_end;
+
+	while (start && is_word_part(text[start - 1]))
+		start--;
+	return start < parse->previous_end && g_ascii_isdigit(text[start]);
+}
+
+/* What a C programmer probably tried, for the end of the message. */
+static const char *hint(const struct parse *parse, tsdl_span span, const char *const *expected,
+			size_t count)
+{
+	const char *text = parse->source->text + span.begin;
+
+	if (follows_number(parse) && strchr("*+-<>", *text))
+		return "; TSDL has no arithmetic, so write the result";
+	if (follows_number(parse) && *text == '.' && holds(expected, count, "..."))
+		return "; a range is written 'LOW ... HIGH'";
+	if (span.begin && is_word_part(text[-1]) && strchr("-:", *text) && is_word_part(text[1]))
+		return "; a bare name has only letters, digits and '_', but a value or label may "
+		       "be quoted";
+	if (*text == '=' && holds(expected, count, ";") && holds(expected, count, "("))
+		return "; a member has no initial value";
+	if (*text == '{' && holds(expected, count, "struct") && !holds(expected, count, ";"))
+		return "; a structure starts with 'struct'";
+	if (parse->previous_end && is_word_part(*text) &&
+	    parse->source->text[parse->previous_end - 1] == ']')
+		return "; the length follows the name, as in 'TYPE NAME[LENGTH]'";
+	return "";
+}
+
+static bool is_reported(const struct parse *parse, tsdl_span span)
+{
+	size_t count = tsdl_diagnostics_count(parse->diagnostics);
+	const tsdl_diagnostic *last =
+		count ? tsdl_diagnostics_at(parse->diagnostics, count - 1) : NULL;
+
+	return last && last->check == CHECK_INVALID_NUMBER && last->span.begin == span.begin;
+}
+
 void report_unexpected(struct parse *parse, tsdl_span span, const char *const *expected,
 		       size_t count)
 {
@@ -100,12 +153,15 @@ void report_unexpected(struct parse *parse, tsdl_span span, const char *const *e
 
 	if (parse->previous_end && parse->excused_end == parse->previous_end)
 		return;
-	if (previous == '<' && holds(expected, count, "number"))
+	if (is_reported(parse, span))
+		parse->error_count++;
+	else if (previous == '<' && holds(expected, count, "number"))
 		syntax_error_at(parse, span, "expected the name of a tag field before '%.*s'",
 				length, text);
 	else if (follows_key && (g_ascii_isdigit(*text) || *text == '"'))
 		syntax_error_at(parse, span, "expected '=' before '%.*s'", length, text);
 	else
-		syntax_error_at(parse, span, "expected %s before '%.*s'", describe(expected, count),
-				length, text);
+		syntax_error_at(parse, span, "expected %s before '%.*s'%s",
+				describe(expected, count), length, text,
+				hint(parse, span, expected, count));
 }

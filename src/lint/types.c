@@ -1,4 +1,6 @@
 /* The checks of single types. */
+#include <stdlib.h>
+
 #include "base/arithmetic.h"
 #include "lint/linter.h"
 
@@ -6,7 +8,6 @@ struct walk {
 	struct linter *linter;
 	GHashTable *visited; /* types, and the mappings that their copies share */
 	GHashTable *said;    /* each copy of a type has the same spans: check and offset */
-	bool means_overlaps;
 };
 
 static bool is_new(struct walk *walk, enum check check, tsdl_span span)
@@ -21,34 +22,76 @@ static const char *name_of(const tsdl_member *member)
 	return member->declared_name ? member->declared_name : "";
 }
 
+/* A label, or an option of a variant. */
+static tsdl_mapping owner_of(const tsdl_type *type, uint32_t index)
+{
+	if (type->kind != TSDL_KIND_VARIANT)
+		return type->mappings[index];
+	return (tsdl_mapping){ .label = name_of(&type->members[index]),
+			       .span = type->members[index].span };
+}
+
 static void report_overlap(struct walk *walk, const tsdl_type *type, uint32_t one, uint32_t other,
 			   uint64_t key)
 {
-	const tsdl_mapping *first = &type->mappings[MIN(one, other)];
-	const tsdl_mapping *second = &type->mappings[MAX(one, other)];
-	uint64_t value = range_key(key, type->kind == TSDL_KIND_SIGNED);
-	bool is_negative = type->kind == TSDL_KIND_SIGNED && (int64_t)value < 0;
+	tsdl_mapping first = owner_of(type, MIN(one, other)),
+		     second = owner_of(type, MAX(one, other));
+	bool is_signed = type->kind == TSDL_KIND_SIGNED || type->has_signed_ranges;
+	uint64_t value = range_key(key, is_signed);
+	bool is_negative = is_signed && (int64_t)value < 0;
 
-	if (!is_new(walk, CHECK_OVERLAPPING_RANGES, second->span))
+	if (!is_new(walk, CHECK_OVERLAPPING_RANGES, second.span))
 		return;
 	diagnostic_add_note(
-		lint_report(walk->linter, OVERLAPPING_RANGES, second->span,
-			    "'%s' shares the value %s%" PRIu64 " with '%.200s'", second->label,
-			    is_negative ? "-" : "", is_negative ? 0 - value : value, first->label),
-		walk->linter->source, first->span, "'%.200s' is declared here", first->label);
+		lint_report(walk->linter, OVERLAPPING_RANGES, second.span,
+			    "'%s' shares the value %s%" PRIu64 " with '%.200s'%s", second.label,
+			    is_negative ? "-" : "", is_negative ? 0 - value : value, first.label,
+			    type->kind == TSDL_KIND_VARIANT ? ", so that option is chosen for it"
+							    : ""),
+		walk->linter->source, first.span, "'%.200s' is declared here", first.label);
 }
 
+static int compare_outer_first(const void *a, const void *b)
+{
+	const struct indexed_range *first = a, *second = b;
+
+	if (first->lower != second->lower)
+		return first->lower < second->lower ? -1 : 1;
+	if (first->upper != second->upper)
+		return first->upper > second->upper ? -1 : 1;
+	return (first->owner > second->owner) - (first->owner < second->owner);
+}
+
+/*
+ * A range inside a wider one names a special case, as 404 does among 400 to 499, and matters only
+ * where both choose options. Ranges that cross or are equal are reported at their enumeration.
+ */
 static void check_overlaps(struct walk *walk, const tsdl_type *type)
 {
-	const struct indexed_range *furthest = NULL;
+	size_t count = type->by_value.count, depth = 0;
 
-	for (size_t i = 0; i < type->by_value.count; i++) {
-		const struct indexed_range *range = &type->by_value.ranges[i];
+	if (count < 2)
+		return;
+	/* Its start doubles as the stack of the ranges around the current one. */
+	g_autofree struct indexed_range *ranges =
+		g_memdup2(type->by_value.ranges, count * sizeof *ranges);
 
-		if (furthest && range->lower <= furthest->upper && range->owner != furthest->owner)
-			report_overlap(walk, type, furthest->owner, range->owner, range->lower);
-		if (!furthest || range->upper > furthest->upper)
-			furthest = range;
+	qsort(ranges, count, sizeof *ranges, compare_outer_first);
+	for (size_t i = 0; i < count; i++) {
+		struct indexed_range range = ranges[i];
+
+		while (depth && ranges[depth - 1].upper < range.lower)
+			depth--;
+		if (depth && ranges[depth - 1].owner != range.owner) {
+			const struct indexed_range *outer = &ranges[depth - 1];
+			bool is_inside =
+				range.upper < outer->upper ||
+				(range.upper == outer->upper && range.lower > outer->lower);
+
+			if (is_inside == (type->kind == TSDL_KIND_VARIANT))
+				report_overlap(walk, type, outer->owner, range.owner, range.lower);
+		}
+		ranges[depth++] = range;
 	}
 }
 
@@ -157,7 +200,8 @@ static void visit(struct walk *walk, const tsdl_type *type)
 	    !g_hash_table_add(walk->visited,
 			      type->mapping_count ? (void *)type->mappings : (void *)type))
 		return;
-	if (kind_is_integer(type->kind) && !walk->means_overlaps)
+	if (kind_is_integer(type->kind) ||
+	    (type->kind == TSDL_KIND_VARIANT && walk->linter->metadata->format == TSDL_FORMAT_CTF1))
 		check_overlaps(walk, type);
 	if (type->kind == TSDL_KIND_VARIANT)
 		check_labels(walk, type);
@@ -171,22 +215,13 @@ static void visit(struct walk *walk, const tsdl_type *type)
 		visit(walk, type->members[i].type);
 }
 
-/* LTTng and barectf let a program give a value several labels, and make no tag of those. */
-static bool offers_overlaps(const tsdl_metadata *metadata)
-{
-	const tsdl_attribute *tracer = attribute_find(metadata->environment, "tracer_name");
-
-	return tracer && tracer->text &&
-	       (g_str_has_prefix(tracer->text, "lttng") || g_str_equal(tracer->text, "barectf"));
-}
-
 void lint_types(struct linter *linter)
 {
 	const tsdl_metadata *metadata = linter->metadata;
 	g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) said =
 		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-	struct walk walk = { linter, visited, said, offers_overlaps(metadata) };
+	struct walk walk = { linter, visited, said };
 
 	visit(&walk, metadata->packet_header);
 	for (unsigned i = 0; i < metadata->stream_classes->len; i++) {

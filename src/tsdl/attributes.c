@@ -143,6 +143,21 @@ static void report_ignored(struct compiler *compiler, const struct entry *entry,
 		meant);
 }
 
+/* The word that other languages, CTF 2 among them, have for an attribute. */
+static bool is_synonym(const char *name, const char *attribute)
+{
+	static const char *const pairs[][2] = {
+		{ "payload", "fields" },    { "frequency", "freq" }, { "endianness", "byte_order" },
+		{ "endian", "byte_order" }, { "length", "size" },    { "bits", "size" },
+		{ "width", "size" },        { "event_id", "id" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+		if (strcmp(name, pairs[i][0]) == 0 && strcmp(attribute, pairs[i][1]) == 0)
+			return true;
+	return false;
+}
+
 static void report_unknown(struct compiler *compiler, const struct entry *entry,
 			   const struct attribute_rule *rules, struct attributes *attributes)
 {
@@ -155,6 +170,8 @@ static void report_unknown(struct compiler *compiler, const struct entry *entry,
 		    (g_str_has_suffix(rules[i].name, name) ||
 		     (strlen(rules[i].name) > 4 && g_str_has_prefix(name, rules[i].name))))
 			spelling.best = spelling.best ? spelling.best : rules[i].name;
+		if (is_synonym(name, rules[i].name))
+			spelling.best = rules[i].name;
 		spelling_try(&spelling, rules[i].name);
 	}
 
@@ -192,6 +209,21 @@ static void read_assignment(struct compiler *compiler, const struct entry *entry
 	}
 }
 
+/* To the grammar, "size: 8;" is an unnamed bitfield. */
+static bool report_colon(struct compiler *compiler, const struct entry *entry)
+{
+	const struct specifier *key = entry->left.specifiers;
+	const struct declarator *declarator = entry->left.declarators;
+
+	if (entry->kind != ENTRY_DECLARATION || key->kind != SPECIFIER_WORD || key->next ||
+	    !declarator->width || compiler->metadata->source.text[declarator->span.begin] != ':')
+		return false;
+	diagnostic_set_fix(report(compiler, SYNTAX, span_start(declarator->span, ":"),
+				  "an attribute takes its value after '=', not ':'"),
+			   "=");
+	return true;
+}
+
 void read_attributes(struct compiler *compiler, const struct specifier *block,
 		     const struct attribute_rule *rules, struct attributes *attributes)
 {
@@ -208,6 +240,8 @@ void read_attributes(struct compiler *compiler, const struct specifier *block,
 	for (const struct entry *entry = block->body->entries; entry; entry = entry->next)
 		if (entry->kind == ENTRY_VALUE || entry->kind == ENTRY_TYPE)
 			read_assignment(compiler, entry, rules, attributes, &unknown);
+		else if (report_colon(compiler, entry))
+			attributes->excused = ~0U;
 		else
 			compile_declaration(compiler, entry, NULL);
 	leave_scope(compiler);

@@ -119,8 +119,12 @@ static const tsdl_type *compile_block(struct compiler *compiler, const struct sp
 		spelling.best = strchr("fd", *symbol->text) ? "floating_point" : "integer";
 	if (spelling.best)
 		syntax_intern(&compiler->tree, spelling.best)->is_suspect = true;
-	suggest(report(compiler, SYNTAX, block->name->span, "'%s' is no kind of type or block",
-		       symbol->text),
+	suggest(report(compiler, SYNTAX, block->name->span, "'%s' is no kind of type or block%s",
+		       symbol->text,
+		       strcmp(symbol->text, "union") == 0
+			       ? "; TSDL has 'variant <TAG> { ... }', where an earlier enumeration "
+				 "chooses the option"
+			       : ""),
 		spelling.best);
 	return compiler->broken;
 }
@@ -283,8 +287,19 @@ static bool can_afford(struct compiler *compiler, const struct declaration_synta
 	       spend(compiler, length / 64, declarator->span);
 }
 
+/* In "typealias u8 := integer { ... }", the name is no unknown type, neither here nor later. */
+static void excuse_swapped_name(const struct entry *alias)
+{
+	const struct specifier *left = alias->left.specifiers, *right = alias->right.specifiers;
+
+	if (left->kind == SPECIFIER_WORD && !left->next && (right->body || right->meaning))
+		left->name->symbol->is_suspect = true;
+}
+
 static void compile_alias(struct compiler *compiler, const struct entry *entry)
 {
+	excuse_swapped_name(entry);
+
 	const tsdl_type *type = compile_type(compiler, &entry->left);
 	struct base words = { .first = entry->right.specifiers };
 
@@ -389,8 +404,11 @@ void compile_declaration(struct compiler *compiler, const struct entry *entry, G
 			g_array_append_val(members, declared);
 		} else {
 			report(compiler, MISPLACED_ENTRY, declared.name->span,
-			       "'%s' is a member outside any structure; a type is named by typedef",
-			       declared.name->symbol->text);
+			       "'%s' is a member outside any structure; %s",
+			       declared.name->symbol->text,
+			       compiler->scope->outer
+				       ? "an event's members go in 'fields := struct { ... };'"
+				       : "a type is named by typedef");
 		}
 	}
 }

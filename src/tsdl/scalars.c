@@ -191,7 +191,8 @@ const tsdl_type *compile_float(struct compiler *compiler, const struct specifier
 	if (!(type->exponent_bits == 8 && type->bits == 32) &&
 	    !(type->exponent_bits == 11 && type->bits == 64))
 		unportable(compiler, block->name->span,
-			   "floating point types other than C's float and double");
+			   "floating point types other than C's float and double, whose mant_dig "
+			   "is 24 and 53");
 	if (type->bits <= LIMIT_NUMBER_BITS)
 		return finish_type(compiler, type);
 	report(compiler, LIMIT, block->name->span,

@@ -4,6 +4,7 @@ import unittest
 from tsdl_text import SIGNATURE, TextCase, event, metadata
 
 CLOCK = "clock { name = monotonic; freq = 1; };"
+UUID = "2b7151a0-3c4e-11e0-8c08-0123456789ab"
 TAG = "enum : u8 { idle, busy } state;"
 
 
@@ -51,6 +52,10 @@ class Messages(TextCase):
             (event("u8 a;", "stream { header := struct { }; };"), "misspelt-attribute",
              "event.header"),
             (event("u8 a;", "stream { event.header = struct { }; };"), "syntax", ":="),
+            (event("integer { size: 8; } a;"), "syntax", "="),
+            (event("integer { bits = 8; } a;"), "missing-attribute", "size"),
+            (event("u8 a;", "clock { name = c; frequency = 8; };"), "misspelt-attribute", "freq"),
+            (metadata(trace=f"uuid = {UUID};"), "syntax", f'"{UUID}"'),
             (event('integer { size = "8"; } a;'), "value-spelling", "8"),
             (event("integer { size = 8; signed = True; } a;"), "value-spelling", "true"),
             (event("integer { size = 8; map = clock.mono.value; } a;", CLOCK),
@@ -97,12 +102,50 @@ class Messages(TextCase):
             (metadata("typedef u32 int;"), "reserved-word", "typealias"),
             (metadata("event { name = a\0; fields := struct { u8 x; }; };"),
              "invisible-character", "NUL"),
+            (event("u8 a[2 * 4];"), "syntax", "no arithmetic"),
+            (event("enum : u8 { a = 1 << 2 } x;"), "syntax", "no arithmetic"),
+            (event("enum : u8 { a = 1..3 } x;"), "syntax", "LOW ... HIGH"),
+            (event("u8 a = 3;"), "syntax", "no initial value"),
+            (event("u8 2nd;"), "invalid-number", "'nd'"),
+            (event("u8[4] a;"), "syntax", "follows the name"),
+            (event("union { u8 a; } u;"), "syntax", "variant <TAG>"),
+            (event("struct __attribute__((packed)) { u8 a; } s;"), "syntax", "__attribute__"),
+            (event("byte a;", "typealias byte := integer { size = 8; };"), "syntax", "before it"),
+            (metadata("event { name = app:start; };"), "syntax", "quoted"),
+            (metadata("event { name = e; id = ${ID}; };"), "syntax", "placeholder"),
+            (metadata("event { name = e; fields := { u8 a; }; };"), "syntax", "'struct'"),
+            (metadata("event { name = e; u8 a; };"), "misplaced-entry", "fields := struct"),
+            (metadata("clock { name = c; freq = 1e9; };"), "invalid-value", "integer, not 1e9"),
             (metadata("stream { event.header := u8; };"), "invalid-value", "a structure"),
         ):
             with self.subTest(text[-90:]):
                 finding = self.only(text)
                 self.assertEqual(finding["check"], check)
                 self.assertIn(words, finding["message"])
+
+    def test_a_range_inside_another_matters_only_to_a_variant(self):
+        nested = "enum : u8 { first = 4, any = 4 ... 9, last = 9 } t;"
+        self.assertEqual(self.checks(event(nested)), [])
+        for fields in (nested + "variant <t> { u8 first; u8 any; u8 last; } v;",
+                       "enum : u8 { a = 0 ... 9, b = 2, c = 9 ... 12 } t;",
+                       "enum : u8 { a = 1, b = 1 } t; variant <t> { u8 a; u8 b; } v;"):
+            text = event(fields, 'env { tracer_name = "barectf"; };')
+            self.assertEqual(set(self.checks(text)), {"overlapping-ranges"}, fields)
+
+    def test_comments_inside_an_entry_change_nothing(self):
+        """They keep the entry from the parser's shortcut."""
+        word = "integer { size = 16; }"
+        text = metadata(f"""stream {{ event.header := struct {{ u8 id; }}; }};
+            event {{ name = "a\\x41"; id = 010; loglevel = 9223372036854775807;
+                fields := struct {{ {word} a; {word} {"b" * 70}; {word} c[2]; {word} d; }}; }};
+            event {{ name = ""; id = 0; loglevel = 18446744073709551616; nmae = 1;
+                fields := struct {{ {word} a; {word} a; {word} align; }}; }};""")
+        sound = text[:text.rindex("event")].encode()
+        self.assertEqual(*(self.tsdl("metadata", "-f", "tsdl", "-", stdin=each).out
+                           for each in (sound, sound.replace(b";", b"/**/;"))))
+        self.assertEqual(len(self.findings(text)), 4)
+        self.assertEqual(self.findings(text.replace(";", "    ;")),
+                         self.findings(text.replace(";", "/**/;")))
 
     def test_every_mistake_in_one_run(self):
         findings = self.findings(metadata("""\
