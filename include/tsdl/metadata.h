@@ -107,6 +107,11 @@ typedef enum tsdl_metadata_form {
  */
 TSDL_API bool tsdl_metadata_write(const tsdl_metadata *metadata, tsdl_metadata_form form,
 				  const tsdl_sink *sink, tsdl_error **error);
+/*
+ * The descriptions that a form has no place for and leaves out, such as attributes and namespaces
+ * in TSDL: a warning for each kind. Never NULL. Free the list with tsdl_diagnostics_free().
+ */
+TSDL_API tsdl_diagnostics *tsdl_metadata_omissions(const tsdl_metadata *metadata, tsdl_metadata_form form);
 
 TSDL_END_DECLS
 

@@ -176,7 +176,7 @@ void read_event_attributes(tsdl_event_class *event_class);
 void read_callsites(tsdl_metadata *metadata);
 
 /* proposal*.c */
-#define STANDARD_NAMESPACE "diamon.org/ctf/ns/std"
+
 /* A root that is no structure becomes the only member of one. */
 #define WRAPPED_MEMBER "value"
 extern const char wrapper_name[];

@@ -23,6 +23,7 @@ libinternal_la_SOURCES += \
 	src/ctf2/write_field_classes.c \
 	src/metadata/write.c \
 	src/metadata/write.h \
+	src/metadata/omissions.c \
 	src/metadata/write_check.c \
 	src/metadata/write_layout.c \
 	src/tsdl/write.c \

@@ -8,6 +8,7 @@
 #define OWN_NAMESPACE "libtsdl"
 #define BABELTRACE_NAMESPACE "babeltrace.org,2020"
 #define LTTNG_NAMESPACE "lttng.org,2009"
+#define STANDARD_NAMESPACE "diamon.org/ctf/ns/std" /* of the 2016 proposal */
 #define DEFAULT_MEDIA_TYPE "application/octet-stream"
 
 struct term {

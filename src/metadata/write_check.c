@@ -130,6 +130,26 @@ static bool lead_alike(struct comparison *comparison, const tsdl_reference *sour
 	       ends[0] - first.holder->members == ends[1] - second.holder->members;
 }
 
+/* Whether a member of a structure starts on its alignment without any padding. */
+static bool needs_no_padding(const tsdl_type *structure, size_t index)
+{
+	uint64_t alignment = structure->members[index].type->alignment;
+
+	if (structure->kind != TSDL_KIND_STRUCT || structure->members[index].gap)
+		return false;
+	if (!index)
+		return true;
+
+	const tsdl_member *previous = &structure->members[index - 1];
+	const tsdl_type *type = previous->type;
+
+	if (!type->is_static)
+		return type->kind == TSDL_KIND_STRING && alignment <= 8;
+	if (previous->has_offset)
+		return (previous->offset + type->size) % alignment == 0;
+	return type->alignment >= alignment && type->size % alignment == 0;
+}
+
 static void compare_children(struct comparison *comparison, const tsdl_type *source,
 			     size_t source_index, const tsdl_type *result, size_t result_index,
 			     tsdl_span place)
@@ -147,6 +167,8 @@ static void compare_children(struct comparison *comparison, const tsdl_type *sou
 		if (!is_placed && first->gap != second->gap)
 			rewriter_refuse(comparison->rewriter, place,
 					"the padding of bitfields before this field");
+		is_placed |= second->type->alignment < first->type->alignment &&
+			     needs_no_padding(source, source_index);
 		if (!is_hidden(comparison,
 			       source->kind == TSDL_KIND_VARIANT ? source : first->type) &&
 		    g_strcmp0(first->name, second->name) != 0)

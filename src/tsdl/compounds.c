@@ -182,6 +182,8 @@ const tsdl_type *compile_structure(struct compiler *compiler, const struct speci
 
 static bool set_tag(struct compiler *compiler, tsdl_type *variant, const struct expression *tag)
 {
+	if (tag->kind == EXPRESSION_PATH && tag->path->next)
+		unportable(compiler, tag->span, "a tag that is a path, and not a single name");
 	if (tag->kind == EXPRESSION_PATH)
 		link_type(compiler, variant, tag);
 	else if (tag->kind != EXPRESSION_INVALID)

@@ -160,6 +160,23 @@ static bool is_shadowed(const struct trail *trail, const tsdl_reference *referen
 	return false;
 }
 
+/*
+ * How many names of an absolute path lead to its field from a structure around the current one;
+ * 0 if the search from the inside out would not find it.
+ */
+static size_t count_near_names(struct rewriter *rewriter, const tsdl_reference *reference)
+{
+	const struct trail *trail = &rewriter->trail;
+	struct route route = trail_follow(trail, reference, rewriter->targets);
+
+	if (route.fault || route.fork < 0 || route.crosses_choice)
+		return 0;
+	for (int i = route.fork + 1; i < trail->depth; i++)
+		if (type_find_declared(trail->steps[i].type, reference->path[route.fork_element]))
+			return 0;
+	return reference->path_length - route.fork_element;
+}
+
 static void append_path(struct tsdl_writer *writer, const tsdl_reference *reference, GString *out)
 {
 	const struct trail *trail = &writer->rewriter->trail;
@@ -174,7 +191,16 @@ static void append_path(struct tsdl_writer *writer, const tsdl_reference *refere
 			if (trail->steps[i].type->member_count)
 				g_array_append_val(steps, trail->steps[i]);
 	}
+	/* babeltrace2 2.0 takes only a single name as a tag. */
+	size_t near_count = reference->is_absolute && !is_from_tsdl(writer)
+				    ? count_near_names(writer->rewriter, reference)
+				    : 0;
+
 	rewriter_route(writer->rewriter, reference, steps);
+	if (near_count && near_count <= steps->len) {
+		g_array_remove_range(steps, 0, steps->len - (guint)near_count);
+		root = "";
+	}
 	g_string_append(out, root);
 	for (guint i = 0; i < steps->len; i++) {
 		const struct trail_step *step = &g_array_index(steps, struct trail_step, i);
@@ -360,6 +386,11 @@ static void append_tag(struct tsdl_writer *writer, const tsdl_type *variant, GSt
 	match_labels(writer, variant, tag);
 }
 
+static bool is_aligned_beyond_element(const tsdl_type *type)
+{
+	return type->kind == TSDL_KIND_ARRAY && type->alignment > type->element->alignment;
+}
+
 static const char *write_compound(struct tsdl_writer *writer, const tsdl_type *type)
 {
 	g_autoptr(GString) out =
@@ -370,8 +401,14 @@ static const char *write_compound(struct tsdl_writer *writer, const tsdl_type *t
 		g_string_append(out, "> {");
 	}
 	append_members(writer, type, out);
-	if (type->kind == TSDL_KIND_STRUCT && type->declared_alignment > 1)
-		g_string_append_printf(out, " align(%" PRIu64 ")", type->declared_alignment);
+	uint64_t alignment = type->declared_alignment;
+
+	/* An array cannot have an alignment of its own, but its structure keeps it. */
+	for (size_t i = 0; i < type->member_count; i++)
+		if (is_aligned_beyond_element(type->members[i].type))
+			alignment = MAX(alignment, type->members[i].type->alignment);
+	if (type->kind == TSDL_KIND_STRUCT && alignment > 1)
+		g_string_append_printf(out, " align(%" PRIu64 ")", alignment);
 	return rewriter_share(writer->rewriter, type, out);
 }
 

@@ -1,5 +1,7 @@
 """tsdl metadata: as stored, converted either way, and as a layout."""
+import re
 import shutil
+import struct
 import unittest
 
 from ctf2_builders import at, event, fixed, of, sequence, structure, text, uint, variant
@@ -16,6 +18,51 @@ typealias integer { size = 8; map = clock.c.value; } := time8;
 
 def tsdl_event(fields, before=""):
     return f'{START}{before}\nevent {{ name = "e"; id = 7; fields := struct {{ {fields} }}; }};\n'
+
+
+def lttng_trace():
+    """Metadata in the shape of LTTng 2.15's for user space, and a packet of two events."""
+    def word(length, *roles, **properties):
+        return uint(length, *roles, alignment=8, **properties)
+
+    def payload(name):
+        return at(name, origin="event-record-payload")
+
+    uuid, time, number = bytes(range(16)), "default-clock-timestamp", "event-record-class-id"
+    header = structure(id=uint(5, number), v=of(
+        "variant", selector_field_location=at("id", origin="event-record-header"), options=[
+            {"selector-field-ranges": [[0, 30]],
+             "field-class": structure(timestamp=uint(27, time))},
+            {"selector-field-ranges": [[31, 31]],
+             "field-class": structure(id=word(32, number), timestamp=word(64, time))}]))
+    fields = structure(
+        _bits_length=word(8), bits={**sequence(payload("_bits_length"), uint(1)),
+                                    "minimum-alignment": 8},
+        _text_length=word(8),
+        text=of("dynamic-length-string", length_field_location=payload("_text_length")),
+        kind=word(8, mappings={"small": [[0, 0]], "large": [[1, 1]]}),
+        value=variant(payload("kind"), small=word(8), large=word(16)))
+    metadata = text(
+        of("trace-class", namespace="lttng.org,2009", name="",
+           uid="00010203-0405-0607-0809-0a0b0c0d0e0f", environment={"tracer_name": "lttng-ust"},
+           packet_header_field_class=structure(
+               magic=word(32, "packet-magic-number"),
+               uuid=of("static-length-blob", length=16, roles=["metadata-stream-uuid"]),
+               stream_id=word(32, "data-stream-class-id"))),
+        of("clock-class", id="monotonic", name="monotonic", frequency=10**9, origin="unix-epoch"),
+        of("data-stream-class", default_clock_class_id="monotonic",
+           packet_context_field_class=structure(
+               timestamp_begin=word(64, time),
+               timestamp_end=word(64, "packet-end-default-clock-timestamp"),
+               packet_size=word(64, "packet-total-length")),
+           event_record_header_field_class={**header, "minimum-alignment": 8}),
+        of("event-record-class", name="app:e", payload_field_class=fields,
+           attributes={"lttng.org,2009": {"log-level": "info"}}),
+    ).replace('"version": 2', f'"version": 2, "uuid": {list(uuid)}')
+    events = (struct.pack("<I", 5 << 5) + b"\3\5\2hi\0\7" +
+              struct.pack("<BIQ", 31, 0, 9) + b"\0\1x\1\0\1")
+    return metadata, struct.pack("<I16sIQQQ", 0xC1FC1FC1, uuid, 0, 1, 9,
+                                 8 * (48 + len(events))) + events
 
 
 class Conversion(Case):
@@ -53,6 +100,36 @@ class Conversion(Case):
             back = self.convert(self.convert(trace, "ctf2"), "tsdl")
             self.assertEqual(run("babeltrace2", back, check=True).stdout,
                              run("babeltrace2", trace).stdout)
+
+    @needs_babeltrace2
+    def test_lttng_in_ctf2_opens_in_babeltrace2(self):
+        metadata, packet = lttng_trace()
+        trace = self.trace(metadata, s=packet)
+        self.assertEqual([each["payload"]["value"] for each in self.events(trace)],
+                         [{"small": 7}, {"large": 256}])
+        converted = self.check_round_trip(trace, "tsdl")
+        self.assertEqual(self.tsdl("lint", converted).err, "")
+        self.assertEqual(run("babeltrace2", converted, check=True).stdout,
+                         self.tsdl("print", converted).stdout)
+
+    def test_what_is_left_out_gets_one_warning_for_each_kind(self):
+        note = {"example.org": {"unit": "V"}}
+        for form, metadata, wanted in [
+            ("tsdl", lttng_trace()[0], ["the namespace 'lttng.org,2009'"]),
+            ("tsdl", event(of("clock-class", id="c", frequency=1, accuracy=2, uid="board",
+                              origin={"name": "boot", "uid": "7"}),
+                           a=uint(attributes=note), b=uint(attributes=note)),
+             ["the UID 'board'", "the accuracy of the clock 'c'", "the clock origin 'boot'",
+              "the attribute 'unit', and 1 more of its kind"]),
+            ("ctf2", event(a=uint(attributes=note)), []),
+            ("tsdl", tsdl_event("integer { size = 8; unit = V; } a;"), ["the attribute 'unit'"]),
+            ("ctf2", tsdl_event("integer { size = 8; encoding = UTF8; } a, b[2];"),
+             ["the encoding of the single integer 'a'"]),
+        ]:
+            with self.subTest(wanted):
+                done = self.tsdl("metadata", "-f", form, "-", stdin=metadata.encode())
+                self.assertEqual(re.findall(r":\d+: warning: .* leaves out (.*) \[", done.err),
+                                 wanted)
 
     def test_tsdl_with_another_spelling_in_ctf2(self):
         for fields, before, data in [
@@ -110,6 +187,8 @@ class Conversion(Case):
             ("tsdl", event(a=uint(bit_order="last-to-first")), "bit order"),
             ("tsdl", event(a=of("variable-length-signed-integer")), "variable-length"),
             ("tsdl", event(a=of("null-terminated-string", encoding="utf-16le")), "UTF-16"),
+            ("tsdl", event(n=uint(3), a={**sequence(at("n"), uint(1)), "minimum-alignment": 8}),
+             "alignment"),
             ("tsdl", event(a=fixed("boolean", 8)), "boolean"),
             ("tsdl", event(**{"a b": uint()}), "no identifier"),
             ("tsdl", event(t=uint(), v=variant(at("t"), a=uint())), "no mappings"),

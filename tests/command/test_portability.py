@@ -24,6 +24,7 @@ UNPORTABLE = {
     "ends nothing": event("u8 a;;"),
     "crosses a variant": event(
         TAG + "variant <t> { struct { u8 n; u8 s[event.fields.v.n]; } a; u8 b; } v;"),
+    "tag that is a path": event(TAG + "variant <event.fields.t> { u8 a; u8 b; } v;"),
     "'magic'": event("u8 a;", trace="packet.header := struct { u8 x; u32 magic; };"),
     "wide string": event("u8 a;").replace("name = e", 'name = L"e"'),
     "parentheses": event("u8 (a)[2];"),

@@ -29,6 +29,15 @@ static bool report_envelope(const tsdl_metadata *metadata)
 	return is_whole;
 }
 
+static void report_omissions(const tsdl_metadata *metadata, tsdl_metadata_form form)
+{
+	tsdl_diagnostics *list = tsdl_metadata_omissions(metadata, form);
+
+	for (size_t i = 0; i < tsdl_diagnostics_count(list); i++)
+		report_diagnostic(tsdl_diagnostics_at(list, i));
+	tsdl_diagnostics_free(list);
+}
+
 static enum status write_metadata(const tsdl_metadata *metadata, tsdl_metadata_form form,
 				  const char *path)
 {
@@ -41,6 +50,8 @@ static enum status write_metadata(const tsdl_metadata *metadata, tsdl_metadata_f
 	bool is_written = tsdl_metadata_write(metadata, form, &output.sink, &error);
 	enum status status = output_close(&output, is_written && is_whole);
 
+	if (is_written)
+		report_omissions(metadata, form);
 	/* output_close() has reported a failed write. */
 	if (error && tsdl_error_get_code(error) != TSDL_ERROR_WRITE)
 		return report_error(error);
