@@ -1,6 +1,7 @@
 /*
  * Event classes, stream classes, clocks and callsites. They live as long as their metadata. What
- * the metadata does not state is NULL, 0 or false. Namespaces and UIDs come from CTF 2.
+ * the metadata does not state is NULL, 0 or false, and a pointer for a result may be NULL.
+ * Namespaces and UIDs come from CTF 2.
  */
 #ifndef TSDL_CLASSES_H
 #define TSDL_CLASSES_H

@@ -2,7 +2,7 @@
 #ifndef TSDL_LINT_H
 #define TSDL_LINT_H
 
-#include <tsdl/diagnostic.h>
+#include <tsdl/metadata.h>
 
 TSDL_BEGIN_DECLS
 

@@ -5,7 +5,10 @@
 #ifndef TSDL_METADATA_H
 #define TSDL_METADATA_H
 
-#include <tsdl/enums.h>
+#include <tsdl/attribute.h>
+#include <tsdl/classes.h>
+#include <tsdl/diagnostic.h>
+#include <tsdl/type.h>
 
 TSDL_BEGIN_DECLS
 
@@ -77,6 +80,10 @@ TSDL_API const tsdl_event_class *tsdl_metadata_event_class(const tsdl_metadata *
 							   size_t index);
 TSDL_API size_t tsdl_metadata_callsite_count(const tsdl_metadata *metadata);
 TSDL_API const tsdl_callsite *tsdl_metadata_callsite(const tsdl_metadata *metadata, size_t index);
+/* Look-ups give NULL if there is no match. Where names repeat, the first one matches. */
+TSDL_API const tsdl_clock *tsdl_metadata_find_clock(const tsdl_metadata *metadata, const char *id);
+TSDL_API const tsdl_event_class *
+tsdl_metadata_find_event_class_by_name(const tsdl_metadata *metadata, const char *name);
 TSDL_API const tsdl_stream_class *tsdl_metadata_find_stream_class(const tsdl_metadata *metadata,
 								  uint64_t id);
 TSDL_API const tsdl_event_class *tsdl_metadata_find_event_class(const tsdl_metadata *metadata,
@@ -111,7 +118,8 @@ TSDL_API bool tsdl_metadata_write(const tsdl_metadata *metadata, tsdl_metadata_f
  * The descriptions that a form has no place for and leaves out, such as attributes and namespaces
  * in TSDL: a warning for each kind. Never NULL. Free the list with tsdl_diagnostics_free().
  */
-TSDL_API tsdl_diagnostics *tsdl_metadata_omissions(const tsdl_metadata *metadata, tsdl_metadata_form form);
+TSDL_API tsdl_diagnostics *tsdl_metadata_omissions(const tsdl_metadata *metadata,
+						   tsdl_metadata_form form);
 
 TSDL_END_DECLS
 

@@ -160,6 +160,29 @@ const tsdl_callsite *tsdl_metadata_callsite(const tsdl_metadata *metadata, size_
 	return item_at(metadata->callsites, index);
 }
 
+const tsdl_clock *tsdl_metadata_find_clock(const tsdl_metadata *metadata, const char *id)
+{
+	for (guint i = 0; i < metadata->clocks->len; i++) {
+		const tsdl_clock *clock = metadata->clocks->pdata[i];
+
+		if (g_strcmp0(clock->id, id) == 0)
+			return clock;
+	}
+	return NULL;
+}
+
+const tsdl_event_class *tsdl_metadata_find_event_class_by_name(const tsdl_metadata *metadata,
+							       const char *name)
+{
+	for (guint i = 0; i < metadata->event_classes->len; i++) {
+		const tsdl_event_class *event_class = metadata->event_classes->pdata[i];
+
+		if (g_strcmp0(event_class->identity.name, name) == 0)
+			return event_class;
+	}
+	return NULL;
+}
+
 const tsdl_stream_class *tsdl_metadata_find_stream_class(const tsdl_metadata *metadata, uint64_t id)
 {
 	return model_find_stream_class(metadata, id);

@@ -122,3 +122,14 @@ Test(metadata_api, reports_a_sink_that_fails)
 	tsdl_error_free(error);
 	tsdl_metadata_unref(metadata);
 }
+
+Test(metadata_api, finds_classes_by_name)
+{
+	tsdl_metadata *metadata = parse(tsdl_text);
+
+	cr_assert_eq(tsdl_event_class_id(tsdl_metadata_find_event_class_by_name(metadata, "e")), 4);
+	cr_assert_eq(tsdl_clock_frequency(tsdl_metadata_find_clock(metadata, "tick")), 50);
+	cr_assert_null(tsdl_metadata_find_event_class_by_name(metadata, "tick"));
+	cr_assert_null(tsdl_metadata_find_clock(metadata, "e"));
+	tsdl_metadata_unref(metadata);
+}
