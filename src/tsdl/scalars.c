@@ -54,8 +54,13 @@ static void read_layout(struct compiler *compiler, const struct attribute *align
 {
 	type->byte_order = compiler->metadata->byte_order;
 	value_byte_order(compiler, byte_order, true, &type->byte_order);
-	if (alignment->entry)
-		value_alignment(compiler, alignment->entry->value, &type->declared_alignment);
+	if (!alignment->entry ||
+	    !value_alignment(compiler, alignment->entry->value, &type->declared_alignment))
+		return;
+	if ((type->bits == 16 || type->bits == 32) && type->declared_alignment == type->bits / 8)
+		suggest(report(compiler, ALIGNMENT_IN_BYTES, alignment->entry->value->span,
+			       "'align' counts bits, not bytes"),
+			type->bits == 16 ? "16" : "32");
 }
 
 static const tsdl_clock *find_clock(struct compiler *compiler, const struct word *name)

@@ -52,6 +52,7 @@ class Messages(TextCase):
             (event("u8 a;", "stream { header := struct { }; };"), "misspelt-attribute",
              "event.header"),
             (event("u8 a;", "stream { event.header = struct { }; };"), "syntax", ":="),
+            (event("integer { size = 32; align = 4; } a;"), "alignment-in-bytes", "32"),
             (event("integer { size: 8; } a;"), "syntax", "="),
             (event("integer { bits = 8; } a;"), "missing-attribute", "size"),
             (event("u8 a;", "clock { name = c; frequency = 8; };"), "misspelt-attribute", "freq"),
