@@ -1,5 +1,6 @@
 command_tests = \
 	tests/command/test_docs.py \
+	tests/command/test_examples.py \
 	tests/command/test_hostile.py \
 	tests/command/test_limits.py \
 	tests/command/test_samples.py \
@@ -34,3 +35,6 @@ tests_fuzz_fuzzer_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'
 tests_fuzz_fuzzer_LDADD = libinternal.la
 tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
 EXTRA_DIST += tests/fuzz/dictionary tests/fuzz/seeds.py tests/package/user.cpp
+
+check_PROGRAMS += examples/metadata
+examples_metadata_LDADD = libtsdl.la
