@@ -47,6 +47,8 @@ struct type_name {
 	const tsdl_type *type;
 	tsdl_span span;
 	unsigned structure_count; /* around its declaration */
+	bool links_to_underscore; /* it holds both a member "_a" and a length or tag that names it
+				   */
 };
 
 struct compiler {

@@ -54,6 +54,8 @@ static void add_member(struct compiler *compiler, struct compound *compound,
 			 rival->span, "first declared here");
 		return;
 	}
+	if (!declared->name->symbol->keyword && find_type_name(compiler, declared->name->symbol))
+		unportable(compiler, member.span, "a member that is named like a type");
 	pack_member(compiler, &compound->packing, declared, &member);
 	if (lacks_tag(member.type)) {
 		report(compiler, INVALID_VARIANT, member.span,

@@ -62,6 +62,21 @@ static void report_redefinition(struct compiler *compiler, const struct type_nam
 	add_note(compiler, diagnostic, first->span, "first declared here");
 }
 
+/* `type` was just compiled, outside any structure, so the links that are bound stay inside it. */
+static bool links_to_underscore(const struct compiler *compiler, const tsdl_type *type)
+{
+	for (unsigned i = compiler->links->len; i--;) {
+		const struct link *link = compiler->links->pdata[i];
+
+		if (link->first->reference.span.begin < type->span.begin)
+			break;
+		if (link->is_settled && !link->first->reference.is_absolute &&
+		    *link->path[0] == '_')
+			return true;
+	}
+	return false;
+}
+
 void declare_type(struct compiler *compiler, const struct symbol *symbol, const tsdl_type *type,
 		  tsdl_span span)
 {
@@ -83,6 +98,9 @@ void declare_type(struct compiler *compiler, const struct symbol *symbol, const 
 		.type = type,
 		.span = span,
 		.structure_count = structures_around(compiler->place),
+		.links_to_underscore = !type->name && type->member_count &&
+				       !compiler->place.frame &&
+				       links_to_underscore(compiler, type),
 	};
 	compiler->scope->names = name;
 	g_hash_table_insert(compiler->type_names, (void *)symbol, name);
@@ -136,6 +154,8 @@ const tsdl_type *use_type(struct compiler *compiler, const struct symbol *symbol
 {
 	const struct type_name *name = find_type_name(compiler, symbol);
 
+	if (name && name->links_to_underscore)
+		unportable(compiler, span, "a named type in which a length or tag starts with '_'");
 	if (name)
 		return rebind_at_use(compiler, name->type,
 				     structures_around(compiler->place) - name->structure_count,

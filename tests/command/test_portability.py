@@ -25,6 +25,8 @@ UNPORTABLE = {
     "crosses a variant": event(
         TAG + "variant <t> { struct { u8 n; u8 s[event.fields.v.n]; } a; u8 b; } v;"),
     "tag that is a path": event(TAG + "variant <event.fields.t> { u8 a; u8 b; } v;"),
+    "named like a type": event("u8 count;", "typedef u8 count;"),
+    "starts with '_'": event("struct s a;", "struct s { u8 _n; u8 b[_n]; };"),
     "'magic'": event("u8 a;", trace="packet.header := struct { u8 x; u32 magic; };"),
     "wide string": event("u8 a;").replace("name = e", 'name = L"e"'),
     "parentheses": event("u8 (a)[2];"),
