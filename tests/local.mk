@@ -36,5 +36,7 @@ tests_fuzz_fuzzer_LDADD = libinternal.la
 tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
 EXTRA_DIST += tests/fuzz/dictionary tests/fuzz/seeds.py tests/package/user.cpp
 
-check_PROGRAMS += examples/metadata
+check_PROGRAMS += examples/decoder examples/metadata examples/reader
+examples_decoder_LDADD = libtsdl.la
 examples_metadata_LDADD = libtsdl.la
+examples_reader_LDADD = libtsdl.la

@@ -17,6 +17,20 @@ class Examples(Case):
             self.assertIn(name, output)
         self.assertIn("error:", self.example("metadata", TESTDATA / "absent", status=1))
 
+    def test_decoder(self):
+        metadata, stream = TESTDATA / "barectf/metadata", (TESTDATA / "barectf/stream").read_bytes()
+        lines = self.example("decoder", metadata, stdin=stream).splitlines()
+        self.assertEqual(len(lines), 49)
+        self.assertRegex(lines[-1], "^motor .*payload.speed=-1320 payload.current=2.75$")
+        self.assertRegex(self.example("decoder", metadata, stdin=stream[:150], status=1),
+                         "^uart: .*error:")
+
+    def test_reader(self):
+        total = sum(512 + 97 * request for request in range(100) if request % 5 != 3)
+        arguments = TESTDATA / "lttng", "demo:request_end"
+        self.assertEqual(self.example("reader", *arguments, "payload.bytes"), f"{total}\n")
+        self.assertIn("error:", self.example("reader", *arguments, "payload.absent", status=1))
+
 
 if __name__ == "__main__":
     unittest.main()

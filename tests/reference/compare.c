@@ -1,6 +1,7 @@
 #include "tests/reference/compare.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "tests/reference/reference.h"
@@ -73,6 +74,26 @@ static char *compare_child(const tsdl_field *parent, const tsdl_field *child,
 	return compare_field(child, value);
 }
 
+/* In batches of five from the second element, so that a batch starts and ends anywhere. */
+static char *compare_elements(const tsdl_field *field, const struct value *value)
+{
+	const GPtrArray *elements = value->children;
+	uint64_t batch[5];
+
+	for (unsigned first = 0, count; first < elements->len; first += count) {
+		size_t room = first ? G_N_ELEMENTS(batch) : 1;
+
+		count = MIN(room, elements->len - first);
+		EXPECT_EQUAL("the batch", tsdl_field_elements(field, first, batch, room), count);
+		for (unsigned i = 0; i < count; i++) {
+			tsdl_field element = tsdl_field_child(field, first + i);
+
+			EXPECT_EQUAL("an element of a batch", batch[i], tsdl_field_uint(&element));
+		}
+	}
+	return NULL;
+}
+
 static char *compare_children(const tsdl_field *field, const struct value *value)
 {
 	tsdl_field child = tsdl_field_child(field, 0);
@@ -91,6 +112,8 @@ static char *compare_children(const tsdl_field *field, const struct value *value
 			     i + 1 < value->children->len);
 	}
 	EXPECT_EQUAL("the kind after the last child", child.kind, TSDL_KIND_NONE);
+	if (field->kind == TSDL_KIND_ARRAY && kind_is_number(value->type->element->kind))
+		return compare_elements(field, value);
 	return NULL;
 }
 
@@ -106,6 +129,74 @@ static char *compare_field(const tsdl_field *field, const struct value *value)
 	if (field->kind == TSDL_KIND_STRING || field->kind == TSDL_KIND_BLOB)
 		return compare_bytes(field, value);
 	return compare_children(field, value);
+}
+
+/* `field` has been compared with the reference. */
+static char *compare_flat_value(const tsdl_value *flat, const tsdl_field *field,
+				const struct value *value)
+{
+	double real = tsdl_field_double(field);
+	size_t length = 0;
+	const void *bytes = field->kind == TSDL_KIND_BLOB
+				    ? (const void *)tsdl_field_bytes(field, &length)
+				    : tsdl_field_string(field, &length);
+
+	EXPECT_EQUAL("the kind", flat->kind, field->kind);
+	if (kind_is_compound(field->kind))
+		return compare_field(flat->as.field, value);
+	if (field->kind == TSDL_KIND_FLOAT) {
+		EXPECT_EQUAL("being the same real",
+			     flat->as.real == real || (isnan(flat->as.real) && isnan(real)), true);
+	} else if (field->kind == TSDL_KIND_BOOLEAN) {
+		EXPECT_EQUAL("the truth", flat->as.uint, tsdl_field_bool(field));
+	} else if (kind_is_number(field->kind)) {
+		EXPECT_EQUAL("the value", flat->as.uint, value_word(value, 0));
+	} else if (field->kind != TSDL_KIND_NULL) {
+		EXPECT_EQUAL("the length", flat->length, length);
+		EXPECT_EQUAL("having other bytes",
+			     length && memcmp(flat->as.text, bytes, length) != 0, false);
+	}
+	return NULL;
+}
+
+/* Takes the values of a field from the start of `*flat`: its own, or those of its members. */
+static char *compare_flat(const tsdl_value **flat, const tsdl_value *end, const tsdl_field *field,
+			  const struct value *value)
+{
+	if (field->kind != TSDL_KIND_STRUCT || (*flat < end && (*flat)->type == field->type)) {
+		EXPECT_EQUAL("having one more", *flat < end, true);
+
+		const tsdl_value *own = (*flat)++;
+
+		return prefix(own->path, compare_flat_value(own, field, value));
+	}
+	for (tsdl_field child = tsdl_field_child(field, 0); child.type;
+	     tsdl_field_next(field, &child)) {
+		char *difference =
+			compare_flat(flat, end, &child, value->children->pdata[child.index]);
+
+		if (difference)
+			return difference;
+	}
+	return NULL;
+}
+
+static char *compare_event_values(const tsdl_event *event, const struct reference *reference)
+{
+	size_t count;
+	const tsdl_value *flat = tsdl_event_values(event, &count),
+			 *end = count ? flat + count : flat;
+
+	for (tsdl_scope scope = TSDL_SCOPE_COMMON_CONTEXT; scope <= TSDL_SCOPE_PAYLOAD; scope++) {
+		tsdl_field root = tsdl_event_scope(event, scope);
+		char *difference =
+			root.type ? compare_flat(&flat, end, &root, reference->roots[scope]) : NULL;
+
+		if (difference)
+			return difference;
+	}
+	EXPECT_EQUAL("the surplus", (uint64_t)(end - flat), 0);
+	return NULL;
 }
 
 static char *compare_event(const tsdl_event *event, const struct reference *reference)
@@ -129,7 +220,7 @@ static char *compare_event(const tsdl_event *event, const struct reference *refe
 		if (difference)
 			return prefix(", ", prefix(tsdl_scope_name(scope), difference));
 	}
-	return NULL;
+	return prefix(", tsdl_event_values() ", compare_event_values(event, reference));
 }
 
 struct feeder {

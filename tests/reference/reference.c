@@ -167,6 +167,10 @@ static void apply_roles(struct reference *reference, const struct value *value)
 		if (type->roles & 1U << i)
 			reference->role_values[i] = value_word(value, 0);
 	reference->roles_seen |= type->roles;
+	/* The time at which a packet begins sets a clock that would otherwise carry over. */
+	if (type->roles & TSDL_ROLE_TIME && !reference->roots[TSDL_SCOPE_EVENT_HEADER] && clock &&
+	    reference->stream_class->clock_carries)
+		reference->clock = 0;
 	if (type->clock ? type->clock == clock && !(type->roles & TSDL_ROLE_END_TIME)
 			: type->roles & TSDL_ROLE_TIME)
 		update_clock(reference, value);
