@@ -125,6 +125,7 @@ static struct entry *take_member(struct parse *parse, struct word *keyword)
 		integer, new_declarator(parse, NULL, (tsdl_span){ name->span.end, name->span.end })
 	};
 
+	integer->shares_meaning = true;
 	integer->next = new_word_specifier(parse, name, NULL);
 	return new_declaration(parse, ENTRY_DECLARATION, &syntax, NULL,
 			       span_join(integer->span, name->span));

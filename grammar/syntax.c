@@ -71,7 +71,7 @@ void syntax_clear(struct syntax_tree *tree)
 	arena_clear(&tree->lasting);
 }
 
-struct symbol *syntax_intern(struct syntax_tree *tree, const char *text)
+static struct symbol *find_or_add(struct syntax_tree *tree, const char *text)
 {
 	struct symbol *symbol = g_hash_table_lookup(tree->symbols, text);
 
@@ -83,6 +83,20 @@ struct symbol *syntax_intern(struct syntax_tree *tree, const char *text)
 		g_hash_table_insert(tree->symbols, copy, symbol);
 	}
 	return symbol;
+}
+
+struct symbol *syntax_intern(struct syntax_tree *tree, const char *text)
+{
+	/* A few words make up most of a text, and their first letters tell most of them apart. */
+	const uint8_t *bytes = (const uint8_t *)text;
+	size_t slot = bytes[0] && bytes[1]
+			      ? bytes[0] * 7U + bytes[1] * 3U + bytes[2] + (bytes[2] ? bytes[3] : 0)
+			      : 0;
+	struct symbol **recent = &tree->recent[slot % G_N_ELEMENTS(tree->recent)];
+
+	if (!*recent || strcmp((*recent)->text, text) != 0)
+		*recent = find_or_add(tree, text);
+	return *recent;
 }
 
 void syntax_remember(struct syntax_tree *tree, const struct specifier *integer, const void *meaning)

@@ -103,6 +103,7 @@ struct specifier {
 	/* A structure's align(), a variant's tag, or an enumeration's container as a TYPE. */
 	struct expression *argument;
 	bool has_draft_container; /* enum <type> */
+	bool shares_meaning;      /* it is only a member's type, which nothing will name */
 	const void *meaning;      /* in place of a body: see syntax_remember() */
 };
 
@@ -142,7 +143,8 @@ struct syntax_tree {
 	struct arena lasting; /* symbols */
 	struct arena *texts;  /* the caller's: symbols' texts and strings outlive the tree */
 	GHashTable *symbols;
-	GHashTable *meanings; /* the text of an integer type -> what it was compiled to */
+	struct symbol *recent[64]; /* a cache in front of `symbols` */
+	GHashTable *meanings;      /* the text of an integer type -> what it was compiled to */
 	struct source_text *source;
 	tsdl_diagnostics *diagnostics;
 	GPtrArray *unportable; /* the constructs that have been reported */

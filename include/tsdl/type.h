@@ -15,6 +15,7 @@ TSDL_API tsdl_kind tsdl_type_kind(const tsdl_type *type);
 TSDL_API const char *tsdl_kind_name(tsdl_kind kind);
 /* The name that declared it first, such as "uint32_t" or "struct packet_context". */
 TSDL_API const char *tsdl_type_name(const tsdl_type *type);
+/* Members that spell out the same integer may share one type, with the first one's span. */
 TSDL_API tsdl_span tsdl_type_span(const tsdl_type *type);
 /* An object: CTF 2's attributes, or those that TSDL does not define. */
 TSDL_API const tsdl_attribute *tsdl_type_attributes(const tsdl_type *type);

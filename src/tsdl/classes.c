@@ -1,9 +1,9 @@
 /* Joins the blocks, which may come in any order, into one hierarchy. */
 #include "tsdl/links.h"
 
-static bool may_be_incomplete(struct compiler *compiler, const char *keyword)
+static bool may_lack_streams(const struct compiler *compiler)
 {
-	return compiler->tree.is_abandoned || syntax_intern(&compiler->tree, keyword)->is_suspect;
+	return compiler->tree.is_abandoned || compiler->stream_keyword->is_suspect;
 }
 
 static const tsdl_type *bind_root(struct compiler *compiler, struct roots *roots, tsdl_scope scope,
@@ -21,7 +21,7 @@ static struct roots roots_of(struct compiler *compiler, const tsdl_stream_class 
 	for (int scope = 0; scope < TSDL_SCOPE_EVENT_CONTEXT; scope++)
 		roots.types[scope] =
 			model_root(compiler->metadata, stream_class, NULL, (tsdl_scope)scope);
-	if (compiler->has_lost_root || may_be_incomplete(compiler, "stream"))
+	if (compiler->has_lost_root || may_lack_streams(compiler))
 		roots.damaged = ~0U;
 	return roots;
 }
@@ -106,7 +106,7 @@ static void add_stream(struct compiler *compiler, const struct stream_block *str
 {
 	bind_stream(compiler, stream->stream_class);
 	if (stream->is_damaged) {
-		syntax_intern(&compiler->tree, "stream")->is_suspect = true;
+		compiler->stream_keyword->is_suspect = true;
 		return;
 	}
 
@@ -147,7 +147,7 @@ static const tsdl_stream_class *find_stream(struct compiler *compiler,
 
 	if (!is_given(event->stream_id))
 		found = classes->len == 1 ? classes->pdata[0] : NULL;
-	if (found || event->is_damaged || may_be_incomplete(compiler, "stream"))
+	if (found || event->is_damaged || may_lack_streams(compiler))
 		return found;
 	if (is_given(event->stream_id))
 		report(compiler, UNKNOWN_STREAM, event->stream_id,
@@ -192,7 +192,7 @@ static void add_event(struct compiler *compiler, const struct event_block *event
 
 	const tsdl_event_class *rival = model_add_event_class(compiler->metadata, event_class);
 
-	if (rival && !may_be_incomplete(compiler, "stream"))
+	if (rival && !may_lack_streams(compiler))
 		report_same_id(compiler, event, rival);
 	if (!stream_class->clock)
 		stream_class->clock = first_clock(compiler, event_class->context);

@@ -212,6 +212,7 @@ void compile_tsdl(tsdl_metadata *metadata)
 	compiler.broken =
 		finish_type(&compiler, new_type(&compiler, TSDL_KIND_NULL, (tsdl_span){ 0, 0 }));
 	syntax_init(&compiler.tree, &metadata->source, compiler.arena, metadata->diagnostics);
+	compiler.stream_keyword = syntax_intern(&compiler.tree, "stream");
 	syntax_parse(&compiler.tree, compile_entries, &compiler);
 	require_trace_block(&compiler);
 	link_classes(&compiler);

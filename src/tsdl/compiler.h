@@ -57,6 +57,7 @@ struct compiler {
 	struct arena scratch;
 	struct syntax_tree tree;
 	const tsdl_type *broken;
+	struct symbol *stream_keyword;
 	struct scope *scope;
 	struct place place;
 

@@ -147,19 +147,22 @@ static const tsdl_type *read_integer(struct compiler *compiler, const struct spe
 
 const tsdl_type *compile_integer(struct compiler *compiler, const struct specifier *block)
 {
+	if (block->shares_meaning)
+		return block->meaning;
 	if (block->meaning) {
 		tsdl_type *copy = arena_copy(compiler->arena, block->meaning, sizeof *copy);
 
 		copy->span = block->span;
-		copy->name = NULL;
+
 		return copy;
 	}
 
 	const tsdl_type *type = read_integer(compiler, block);
 
-	/* A repetition of a mistake must be reported again. */
+	/* A repetition of a mistake must be reported again. The copy stays without a name. */
 	if (!tsdl_diagnostics_count(compiler->metadata->diagnostics))
-		syntax_remember(&compiler->tree, block, type);
+		syntax_remember(&compiler->tree, block,
+				arena_copy(compiler->arena, type, sizeof *type));
 	return type;
 }
 
