@@ -61,18 +61,28 @@ static inline uint64_t rotate_right(uint64_t word, unsigned count)
 	return word >> (count & 63) | word << (-count & 63);
 }
 
+/* A bit for each of 16 bytes that is zero. */
+static inline uint64_t zeros_in_block(const uint8_t *bytes)
+{
+#ifdef __SSE2__
+	return (unsigned)_mm_movemask_epi8(
+		_mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)bytes), _mm_setzero_si128()));
+#else
+	uint64_t zeros = 0;
+
+	for (unsigned i = 0; i < 16; i++)
+		zeros |= (uint64_t)!bytes[i] << i;
+	return zeros;
+#endif
+}
+
 /* As strnlen(), for padded text, and without a branch on the length of a short one. */
 static inline size_t text_length(const uint8_t *bytes, size_t size)
 {
 #ifdef __SSE2__
-	const __m128i *blocks = (const __m128i *)bytes, zero = _mm_setzero_si128();
-	uint64_t zeros = 0;
+	uint64_t zeros = zeros_in_block(bytes) | zeros_in_block(bytes + 16) << 16 |
+			 zeros_in_block(bytes + 32) << 32;
 
-#pragma GCC unroll 3
-	for (int i = 0; i < 3; i++)
-		zeros |= (uint64_t)_mm_movemask_epi8(
-				 _mm_cmpeq_epi8(_mm_loadu_si128(blocks + i), zero))
-			 << 16 * i;
 	if (G_LIKELY(zeros || size <= 48))
 		return MIN((size_t)__builtin_ctzll(zeros | UINT64_C(1) << 48), size);
 #endif

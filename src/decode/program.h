@@ -14,7 +14,7 @@ enum {
 	LINK_SLOT = 0,
 	FIRST_RUN_SLOT = 1,
 	MOST_ROOTS = 3,
-	SMALLEST_TAPE = 16
+	SMALLEST_TAPE = 8
 };
 
 /* The slots that follow an array's `detail`. */

@@ -261,6 +261,11 @@ static tsdl_diagnostic *explain(const struct stream_decoder *stream, const struc
 {
 	const struct fault *fault = &attempt->skim.fault;
 
+	if (verdict == EVENT_UNKNOWN && stream->packet.origin.has_class_id)
+		return diagnostic_new(CHECK_UNKNOWN_EVENT_CLASS, NULL,
+				      "an entry has the unknown id %" PRIu64
+				      ", so the rest cannot be read",
+				      role_value(&attempt->effects, TSDL_ROLE_EVENT_CLASS_ID));
 	if (verdict == EVENT_UNKNOWN)
 		return diagnostic_new(
 			CHECK_UNKNOWN_EVENT_CLASS, NULL,

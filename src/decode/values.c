@@ -5,38 +5,36 @@ enum {
 	MOST_FLATTENED = 4096
 };
 
-/* Where a value is on the tape, and where it goes. */
-struct number_source {
-	tsdl_value *value;
-	uint64_t offset; /* in bytes */
-	uint64_t mask;
-	uint32_t slot;
-	uint8_t left_shift, right_shift;
-	bool is_big_endian;
+/*
+ * A plan sorts the values by how they are read, so that each sort is a loop without branches.
+ * The first two sorts lie at a fixed byte of the first run.
+ */
+enum sort {
+	SORT_WORD,
+	SORT_SHORT_TEXT,
+	SORT_BITS,
+	SORT_OTHER,
+	SORT_COUNT
 };
 
-enum source_kind {
-	SOURCE_FIXED_TEXT,
-	SOURCE_TERMINATED_TEXT,
-	SOURCE_BITS,
-	SOURCE_CURSOR
+enum {
+	SHORT_TEXT = 16
 };
 
-struct other_source {
+struct source {
 	tsdl_value *value;
-	enum source_kind kind;
+	uint64_t offset; /* in bytes for the first two sorts, otherwise in bits */
+	uint64_t mask;   /* of a word's bits; for a short text, the bit that stands for its end */
+	uint64_t sign;
 	uint32_t slot;
-	uint64_t offset;
-	uint64_t size;             /* of a fixed text, or the slot of a terminated one's */
 	const struct node *called; /* a structure whose frame differs from event to event */
-	tsdl_field field;
+	tsdl_field *field;
 };
 
 struct value_plan {
+	const struct source *bounds[SORT_COUNT + 1];
 	tsdl_value *values;
 	size_t count;
-	const struct number_source *numbers, *numbers_end;
-	struct other_source *others, *others_end;
 };
 
 struct leaf {
@@ -45,7 +43,6 @@ struct leaf {
 	uint32_t slot;
 	uint64_t offset;
 	const struct node *called;
-	bool is_run_aligned; /* its run starts at a byte, whatever the event */
 };
 
 struct planner {
@@ -56,25 +53,12 @@ struct planner {
 	size_t visited;
 };
 
-/* A header that starts at a byte and fills whole ones leaves the first run at a byte too. */
-static bool header_ends_at_byte(const tsdl_stream_class *stream_class)
+static bool starts_at_byte(const struct program *body)
 {
-	const tsdl_type *header = stream_class->event_header;
+	const tsdl_type *header = body->event_class->stream_class->event_header;
 
-	return header && header->is_static && header->alignment >= 8 && header->size % 8 == 0;
-}
-
-static bool run_starts_at_byte(const struct program *program, uint32_t slot)
-{
-	for (const struct instruction *code = program->block.code;; code++) {
-		if (code->slot == slot)
-			return code->align_mask >= 7 ||
-			       (code == program->block.code
-					? header_ends_at_byte(program->event_class->stream_class)
-					: code[-1].operation == OP_STRING);
-		if (code->operation == OP_END)
-			return false;
-	}
+	return body->block.code->align_mask >= 7 ||
+	       (header && header->is_static && header->alignment >= 8 && header->size % 8 == 0);
 }
 
 /* `node` is the field's own, or that of the static structure which holds it. */
@@ -90,8 +74,6 @@ static void add_leaves(struct planner *planner, const tsdl_field *field, const s
 			.slot = node->slot,
 			.offset = field->position - planner->view->tape[node->slot],
 			.called = called,
-			.is_run_aligned = planner->leaves->len < MOST_FLATTENED &&
-					  run_starts_at_byte(planner->view->program, node->slot),
 		};
 
 		g_array_append_val(planner->leaves, leaf);
@@ -112,56 +94,52 @@ static bool is_stored_as_read(const tsdl_type *type)
 	       (type->kind != TSDL_KIND_FLOAT || (type->bits == 64 && type->exponent_bits == 11));
 }
 
-/* Whether one load and two fixed shifts give the value. */
-static bool is_one_load(const struct leaf *leaf)
-{
-	return is_stored_as_read(leaf->field.type) && leaf->is_run_aligned &&
-	       leaf->offset % 8 + leaf->field.type->bits <= 64;
-}
-
-static struct number_source number_source(const struct leaf *leaf, tsdl_value *value)
+static enum sort sort_of(const struct leaf *leaf, const struct program *body)
 {
 	const tsdl_type *type = leaf->field.type;
-	bool is_big_endian = type->byte_order == TSDL_BIG_ENDIAN;
-
-	return (struct number_source){
-		.value = value,
-		.offset = leaf->offset / 8,
-		.mask = type->value_mask,
-		.slot = leaf->slot,
-		.left_shift = is_big_endian ? leaf->offset % 8 : 64 - type->bits - leaf->offset % 8,
-		.right_shift = 64 - type->bits,
-		.is_big_endian = is_big_endian,
-	};
-}
-
-static struct other_source other_source(const struct leaf *leaf, tsdl_value *value)
-{
-	const tsdl_type *type = leaf->field.type;
-	const struct node *node = leaf->field.private_node;
-	struct other_source source = { value,        SOURCE_CURSOR, leaf->slot, leaf->offset,
-				       type->length, leaf->called,  leaf->field };
+	bool has_fixed_byte =
+		leaf->slot == FIRST_RUN_SLOT && leaf->offset % 8 == 0 && starts_at_byte(body);
 
 	if (is_stored_as_read(type))
-		source.kind = SOURCE_BITS;
-	if (type->kind != TSDL_KIND_STRING || !string_is_plain(type))
-		return source;
-	if (type->is_static) {
-		source.kind = SOURCE_FIXED_TEXT;
-	} else if (type->extent == TSDL_EXTENT_TERMINATED) {
-		source.kind = SOURCE_TERMINATED_TEXT;
-		source.size = node->detail;
-	}
-	return source;
+		return has_fixed_byte && type->byte_order == TSDL_LITTLE_ENDIAN ? SORT_WORD
+										: SORT_BITS;
+	if (type->kind == TSDL_KIND_STRING && string_is_plain(type) && type->is_static &&
+	    type->length <= SHORT_TEXT && has_fixed_byte)
+		return SORT_SHORT_TEXT;
+	return SORT_OTHER;
 }
 
-static NEVER_INLINE struct value_plan *make_plan(const tsdl_event *event)
+static struct source make_source(struct arena *arena, const struct leaf *leaf, enum sort sort,
+				 tsdl_value *value)
+{
+	const tsdl_type *type = leaf->field.type;
+
+	*value = (tsdl_value){ .kind = type->kind, .type = type, .path = leaf->path };
+	if (sort == SORT_WORD)
+		return (struct source){ .value = value,
+					.offset = leaf->offset / 8,
+					.mask = low_mask(type->bits),
+					.sign = (uint64_t)(type->kind == TSDL_KIND_SIGNED)
+						<< (type->bits - 1) };
+	if (sort == SORT_SHORT_TEXT)
+		return (struct source){ .value = value,
+					.offset = leaf->offset / 8,
+					.mask = UINT64_C(1) << type->length };
+	return (struct source){ .value = value,
+				.offset = leaf->offset,
+				.slot = leaf->slot,
+				.called = leaf->called,
+				.field = sort == SORT_OTHER ? arena_copy(arena, &leaf->field,
+									 sizeof leaf->field)
+							    : NULL };
+}
+
+static void make_plan(const tsdl_event *event)
 {
 	g_autoptr(GArray) leaves = g_array_new(FALSE, FALSE, sizeof(struct leaf));
 	g_autoptr(GString) path = g_string_new(NULL);
 	struct arena *arena = &event->packet->engine->store.arena;
 	struct planner planner = { arena, &event->body, leaves, path, 0 };
-	size_t number_count = 0;
 
 	for (tsdl_scope scope = TSDL_SCOPE_COMMON_CONTEXT; scope <= TSDL_SCOPE_PAYLOAD; scope++) {
 		tsdl_field root = tsdl_event_scope(event, scope);
@@ -170,39 +148,30 @@ static NEVER_INLINE struct value_plan *make_plan(const tsdl_event *event)
 		if (root.type)
 			add_leaves(&planner, &root, root.private_node);
 	}
-	for (guint i = 0; i < leaves->len; i++)
-		number_count += is_one_load(&g_array_index(leaves, struct leaf, i));
 
 	struct value_plan *plan = arena_new(arena, struct value_plan, 1);
-	tsdl_value *values = arena_new(arena, tsdl_value, leaves->len);
-	struct number_source *numbers = arena_new(arena, struct number_source, number_count);
-	struct other_source *others =
-		arena_new(arena, struct other_source, leaves->len - number_count);
+	struct source *next = arena_new(arena, struct source, leaves->len);
 
-	*plan = (struct value_plan){ values,  leaves->len,
-				     numbers, numbers + number_count,
-				     others,  others + leaves->len - number_count };
-	for (guint i = 0; i < leaves->len; i++) {
-		const struct leaf *leaf = &g_array_index(leaves, struct leaf, i);
-
-		values[i] = (tsdl_value){ .kind = leaf->field.kind,
-					  .type = leaf->field.type,
-					  .path = leaf->path };
-		if (is_one_load(leaf))
-			*numbers++ = number_source(leaf, &values[i]);
-		else
-			*others++ = other_source(leaf, &values[i]);
+	plan->values = arena_new(arena, tsdl_value, leaves->len);
+	plan->count = leaves->len;
+	for (enum sort sort = 0; sort < SORT_COUNT; sort++) {
+		plan->bounds[sort] = next;
+		for (guint i = 0; i < leaves->len; i++)
+			if (sort_of(&g_array_index(leaves, struct leaf, i), event->body.program) ==
+			    sort)
+				*next++ = make_source(arena, &g_array_index(leaves, struct leaf, i),
+						      sort, &plan->values[i]);
 	}
-	return ((struct program *)event->body.program)->values = plan;
+	plan->bounds[SORT_COUNT] = next;
+	((struct program *)event->body.program)->values = plan;
 }
 
-static NEVER_INLINE void read_by_cursor(struct other_source *source, const struct view *view,
-					uint64_t position)
+static void read_by_cursor(const struct source *source, const struct view *view)
 {
-	tsdl_field *field = &source->field;
+	tsdl_field *field = source->field;
 	tsdl_value *value = source->value;
 
-	field->position = position;
+	field->position = view->tape[source->slot] + source->offset;
 	field->private_view = view;
 	if (source->called)
 		field->private_frame = (uint32_t)view->tape[source->called->detail];
@@ -219,43 +188,49 @@ static NEVER_INLINE void read_by_cursor(struct other_source *source, const struc
 								  : tsdl_field_uint(field);
 }
 
+static NEVER_INLINE const tsdl_value *read_rest(const struct value_plan *plan,
+						const struct view *view)
+{
+	const struct source *source = plan->bounds[SORT_BITS];
+
+	for (; source < plan->bounds[SORT_OTHER]; source++)
+		source->value->as.uint = plain_value(view, source->value->type,
+						     view->tape[source->slot] + source->offset);
+	for (; source < plan->bounds[SORT_COUNT]; source++)
+		read_by_cursor(source, view);
+	return plan->values;
+}
+
+static NEVER_INLINE const tsdl_value *plan_and_read(const tsdl_event *event, size_t *count)
+{
+	*count = 0;
+	if (!event->body.program || event->body.is_partial)
+		return NULL;
+	make_plan(event);
+	return tsdl_event_values(event, count);
+}
+
 const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count)
 {
 	const struct view *view = &event->body;
-	const uint64_t *tape = view->tape;
 
-	if (G_UNLIKELY(!view->program || view->is_partial)) {
-		*count = 0;
-		return NULL;
-	}
-	const struct value_plan *plan =
-		G_LIKELY(view->program->values) ? view->program->values : make_plan(event);
+	if (G_UNLIKELY(!view->program || view->is_partial || !view->program->values))
+		return plan_and_read(event, count);
+	const struct value_plan *plan = view->program->values;
+	const struct source *source = plan->bounds[SORT_WORD];
+	const uint8_t *run = view_bytes(view, view->tape[FIRST_RUN_SLOT]);
 
-	for (const struct number_source *source = plan->numbers, *end = plan->numbers_end;
-	     source < end; source++) {
-		uint64_t word = load_le64(view_bytes(view, tape[source->slot]) + source->offset);
-
-		word = source->is_big_endian ? __builtin_bswap64(word) : word;
-		source->value->as.uint =
-			(uint64_t)((int64_t)(word << source->left_shift) >> source->right_shift) &
-			source->mask;
-	}
-	for (struct other_source *source = plan->others, *end = plan->others_end; source < end;
-	     source++) {
-		uint64_t position = tape[source->slot] + source->offset;
-		const uint8_t *bytes = view_bytes(view, position);
-
-		if (source->kind == SOURCE_BITS) {
-			source->value->as.uint = plain_value(view, source->field.type, position);
-		} else if (source->kind == SOURCE_CURSOR) {
-			read_by_cursor(source, view, position);
-		} else {
-			source->value->as.text = (const char *)bytes;
-			source->value->length = source->kind == SOURCE_FIXED_TEXT
-							? text_length(bytes, source->size)
-							: tape[source->size];
-		}
-	}
 	*count = plan->count;
-	return plan->values;
+	for (const struct source *end = plan->bounds[SORT_SHORT_TEXT]; source < end; source++)
+		source->value->as.uint =
+			((load_le64(run + source->offset) & source->mask) ^ source->sign) -
+			source->sign;
+	for (const struct source *end = plan->bounds[SORT_BITS]; source < end; source++) {
+		const uint8_t *text = run + source->offset;
+		tsdl_value *value = source->value;
+
+		value->length = __builtin_ctzll(zeros_in_block(text) | source->mask);
+		value->as.text = (const char *)text;
+	}
+	return source < plan->bounds[SORT_COUNT] ? read_rest(plan, view) : plan->values;
 }

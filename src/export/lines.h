@@ -60,6 +60,7 @@ struct line_writer {
 
 	GPtrArray *templates;    /* by the index of their class */
 	GPtrArray *packet_texts; /* by the index of their stream */
+	struct buffer packet_scratch;
 	struct arena arena;
 };
 

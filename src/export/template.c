@@ -41,7 +41,8 @@ struct template_builder {
 
 struct packet_text {
 	uint64_t serial;
-	struct buffer text;
+	size_t length;
+	char text[]; /* and a block to spare */
 };
 
 /* In place of a template: the class's fields have no fixed place on the tape. */
@@ -144,16 +145,17 @@ static void **entry_at(GPtrArray *array, size_t index)
 	return &array->pdata[index];
 }
 
-static NEVER_INLINE void refresh_packet_text(const struct line_writer *writer,
-					     struct packet_text **entry, const tsdl_packet *packet)
+static NEVER_INLINE void refresh_packet_text(struct line_writer *writer, struct packet_text **entry,
+					     const tsdl_packet *packet)
 {
-	if (!*entry) {
-		*entry = g_new(struct packet_text, 1);
-		buffer_init(&(*entry)->text, NULL, 0);
-	}
+	struct buffer *text = &writer->packet_scratch;
+
+	text->next = text->begin;
+	writer->syntax->put_packet(writer, text, packet);
+	*entry = g_realloc(*entry, sizeof **entry + buffer_size(text) + TEXT_BLOCK);
 	(*entry)->serial = packet->serial;
-	(*entry)->text.next = (*entry)->text.begin;
-	writer->syntax->put_packet(writer, &(*entry)->text, packet);
+	(*entry)->length = buffer_size(text);
+	memcpy((*entry)->text, text->begin, buffer_size(text));
 }
 
 static ALWAYS_INLINE char *copy_blocks(char *next, const char *text, size_t length)
@@ -164,7 +166,7 @@ static ALWAYS_INLINE char *copy_blocks(char *next, const char *text, size_t leng
 	return next + length;
 }
 
-static ALWAYS_INLINE char *put_packet_text(const struct line_writer *writer, struct buffer *out,
+static ALWAYS_INLINE char *put_packet_text(struct line_writer *writer, struct buffer *out,
 					   char *next, const tsdl_packet *packet)
 {
 	struct packet_text **entry =
@@ -173,12 +175,10 @@ static ALWAYS_INLINE char *put_packet_text(const struct line_writer *writer, str
 	if (G_UNLIKELY(!*entry || (*entry)->serial != packet->serial))
 		refresh_packet_text(writer, entry, packet);
 
-	const struct buffer *text = &(*entry)->text;
-
-	if (G_LIKELY(buffer_size(text) <= LONGEST_TEXT))
-		return copy_blocks(next, text->begin, buffer_size(text));
+	if (G_LIKELY((*entry)->length <= LONGEST_TEXT))
+		return copy_blocks(next, (*entry)->text, (*entry)->length);
 	out->next = next;
-	buffer_put(out, text->begin, buffer_size(text));
+	buffer_put(out, (*entry)->text, (*entry)->length);
 	return out->next;
 }
 
@@ -346,25 +346,18 @@ void line_writer_put(struct line_writer *writer, struct buffer *out, const tsdl_
 		run_template(writer, out, *template, event, false);
 }
 
-static void free_packet_text(void *data)
-{
-	struct packet_text *entry = data;
-
-	if (entry)
-		buffer_clear(&entry->text);
-	g_free(entry);
-}
-
 void line_writer_init(struct line_writer *writer, const struct line_writer *model)
 {
 	*writer = *model;
 	writer->templates = g_ptr_array_new();
-	writer->packet_texts = g_ptr_array_new_with_free_func(free_packet_text);
+	writer->packet_texts = g_ptr_array_new_with_free_func(g_free);
+	buffer_init(&writer->packet_scratch, NULL, LONGEST_TEXT);
 }
 
 void line_writer_clear(struct line_writer *writer)
 {
 	g_ptr_array_unref(writer->templates);
 	g_ptr_array_unref(writer->packet_texts);
+	buffer_clear(&writer->packet_scratch);
 	arena_clear(&writer->arena);
 }

@@ -3,10 +3,10 @@
 /* The windows of one thread stay in the cache if they can, and those of all threads in a budget. */
 enum {
 	CACHE_BUDGET = 512 << 10,
-	MEMORY_BUDGET = 16 << 20,
+	MEMORY_BUDGET = 8 << 20,
 	LARGEST_WINDOW = 128 << 10,
 	EFFICIENT_WINDOW = 32 << 10,
-	SMALLEST_WINDOW = 1 << 10,
+	SMALLEST_WINDOW = 512,
 };
 
 static bool is_parked(const struct merge *merge, const struct cursor *cursor)

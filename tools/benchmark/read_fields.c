@@ -65,7 +65,9 @@ static uint64_t sum_values(const tsdl_event *event)
 	size_t count;
 
 	for (const tsdl_value *value = tsdl_event_values(event, &count); count--; value++) {
-		if (value->kind == TSDL_KIND_STRING)
+		if (value->kind <= TSDL_KIND_SIGNED)
+			sum += value->as.uint;
+		else if (value->kind == TSDL_KIND_STRING)
 			sum += value->length ? value->length + (uint8_t)value->as.text[0] : 0;
 		else if (value->kind == TSDL_KIND_FLOAT)
 			sum += value->as.real > 1;
