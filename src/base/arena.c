@@ -44,7 +44,10 @@ static void populate(G_GNUC_UNUSED void *bytes, G_GNUC_UNUSED size_t size)
 
 static void add_block(struct arena *arena, size_t at_least)
 {
-	size_t size = MAX(at_least, CLAMP(arena->total / 2, SMALLEST_BLOCK, LARGEST_BLOCK));
+	/* Blocks double at first, and then add an eighth, so that little is mapped and never used.
+	 */
+	size_t least = CLAMP(arena->total, SMALLEST_BLOCK, POPULATED_BLOCK / 2);
+	size_t size = MAX(at_least, CLAMP(arena->total / 8, least, LARGEST_BLOCK));
 	struct arena_block *block = g_malloc(sizeof *block + size);
 
 	if (size >= POPULATED_BLOCK && size <= LARGEST_BLOCK)

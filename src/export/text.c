@@ -96,7 +96,7 @@ static void put_preface(const struct line_writer *writer, struct buffer *out,
 	g_autofree char *vpid = describe_vpid(metadata);
 	g_autofree char *log_level = describe_log_level(event_class);
 
-	if (put_item(&preface, TSDL_FIELDS_TRACE, "trace", hostname) && is_labelled)
+	if (put_item(&preface, TSDL_FIELDS_TRACE, "trace", hostname ? hostname : "") && is_labelled)
 		buffer_puts(out, ", ");
 	put_item(&preface, TSDL_FIELDS_HOSTNAME, "trace:hostname", hostname);
 	put_item(&preface, TSDL_FIELDS_DOMAIN, "trace:domain",
