@@ -65,6 +65,12 @@ static void lint_file(struct run *run, const char *path)
 		.decryptor = run->options.decryptor,
 		.keep_invalid = true,
 	};
+	g_autoptr(tsdl_diagnostics) log_findings = diagnostics_new();
+
+	if (event_log_lint(path, log_findings)) {
+		add_findings(run, log_findings);
+		return;
+	}
 	g_autoptr(tsdl_error) error = NULL;
 	g_autoptr(tsdl_metadata) metadata = tsdl_metadata_open(path, &options, &error);
 
@@ -88,8 +94,7 @@ tsdl_diagnostics *tsdl_lint_path(const char *path, const tsdl_lint_options *opti
 
 		for (unsigned i = 0; i < traces->len; i++)
 			lint_file(&run, traces->pdata[i]);
-	} else if (!is_named || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-		   !event_log_lint(path, list)) {
+	} else {
 		lint_file(&run, path);
 	}
 	add_findings(&run, list);

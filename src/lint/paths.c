@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "lint/linter.h"
+#include "source/event_log.h"
 
 struct search {
 	GPtrArray *traces;
@@ -24,6 +25,8 @@ static void add_folder(struct search *search, const char *path, const struct sta
 
 static void list_folder(struct search *search, const char *folder)
 {
+	g_autofree char *metadata_path = g_build_filename(folder, "metadata", NULL);
+	bool is_trace = g_file_test(metadata_path, G_FILE_TEST_IS_REGULAR);
 	DIR *entries = opendir(folder);
 
 	if (!entries) {
@@ -41,6 +44,8 @@ static void list_folder(struct search *search, const char *folder)
 			add_folder(search, path, &status);
 		else if (strcmp(entry->d_name, "metadata") == 0)
 			g_ptr_array_add(search->traces, g_strdup(folder));
+		else if (!is_trace && event_log_sniff_in_folder(path) != EVENT_LOG_NONE)
+			g_ptr_array_add(search->traces, g_steal_pointer(&path));
 	}
 	closedir(entries);
 }

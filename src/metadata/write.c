@@ -30,10 +30,9 @@ static bool convert(const tsdl_metadata *metadata, bool is_tsdl, GString *out, t
 	g_autoptr(tsdl_diagnostics) refusals = diagnostics_new();
 	struct rewriter rewriter;
 
-	if (metadata->format > TSDL_FORMAT_CTF2_PROPOSAL)
+	if (metadata->format == TSDL_FORMAT_CSEL)
 		return error_set(error, CHECK_NOT_CONVERTIBLE, metadata->source.name,
-				 "no CTF metadata describes a %s file",
-				 tsdl_format_name(metadata->format));
+				 "a CSEL file is not converted; its stored form is TSDL already");
 	rewriter_init(&rewriter, metadata, is_tsdl ? "TSDL" : "CTF 2", refusals);
 	(is_tsdl ? write_tsdl : write_ctf2)(&rewriter, out);
 	if (!refusals->fatal_count)
@@ -56,6 +55,10 @@ bool tsdl_metadata_write(const tsdl_metadata *metadata, tsdl_metadata_form form,
 {
 	g_autoptr(GString) out = g_string_new(NULL);
 
+	if (metadata->format == TSDL_FORMAT_CPEL && form != TSDL_METADATA_LAYOUT)
+		return error_set(
+			error, CHECK_NOT_CONVERTIBLE, metadata->source.name,
+			"no CTF metadata describes a CPEL file; only its layout can be shown");
 	if (form == TSDL_METADATA_STORED)
 		return send(sink, metadata->source.text, metadata->source.length, error);
 	if ((unsigned)form > TSDL_METADATA_LAYOUT)

@@ -469,6 +469,22 @@ class Commands(LogCase):
         self.assertRegex(self.tsdl("inspect", self.csel).out,
                          r"126\.0 .* 16  07 00 +payload.event_id = 7\n")
 
+    def test_metadata(self):
+        self.assertIn("uint32 datum;", self.tsdl("metadata", "-f", "layout", self.cpel).out)
+        for content, words in (cpel(*sample()), "CPEL file"), (csel()[:50], "CSEL header"):
+            done = self.tsdl("metadata", self.file(content), status=1)
+            self.assertEqual(done.out, "")
+            self.assertIn(words, done.err)
+
+    def test_its_own_tsdl_reads_csel_from_standard_input(self):
+        layout = self.file(self.tsdl("metadata", self.csel).stdout)
+        self.assertEqual(self.names("--follow", "--metadata", layout, "-", stdin=csel(*RUN)),
+                         ["start", "event", "event", "stop", "end"])
+
+    def test_lint_searches_a_folder(self):
+        folder = self.file(csel(*RUN, timeouts=(0, 0))).parent
+        self.assertIn("[csel-timeout]", self.tsdl("lint", folder, status=1).err)
+
     def test_selection(self):
         self.assertEqual(self.names("--event", "log*", self.cpel), ["log 2"])
         self.assertEqual(self.names("--begin", "11ns", "--limit", 1, self.cpel), ["log 2"])

@@ -59,6 +59,52 @@ static enum status write_metadata(const tsdl_metadata *metadata, tsdl_metadata_f
 	return is_whole ? status : STATUS_FAILED;
 }
 
+/* Only a reader can describe a CPEL or CSEL file. NULL, without an error, for any other file. */
+static tsdl_metadata *open_event_log(const char *path, tsdl_error **error)
+{
+	if (strcmp(path, "-") == 0 || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		return NULL;
+	tsdl_error *failure = NULL;
+	tsdl_reader *reader = tsdl_reader_open(path, NULL, &failure);
+
+	if (!reader) {
+		const tsdl_diagnostic *first =
+			tsdl_diagnostics_at(tsdl_error_diagnostics(failure), 0);
+
+		if (g_str_has_prefix(tsdl_diagnostic_check(first), "log-"))
+			*error = failure;
+		else
+			tsdl_error_free(failure);
+		return NULL;
+	}
+	const tsdl_metadata *found = tsdl_trace_metadata(tsdl_reader_trace(reader, 0));
+	tsdl_format format = tsdl_metadata_format(found);
+	tsdl_metadata *metadata = format == TSDL_FORMAT_CPEL || format == TSDL_FORMAT_CSEL
+					  ? tsdl_metadata_ref((tsdl_metadata *)found)
+					  : NULL;
+
+	tsdl_reader_free(reader);
+	return metadata;
+}
+
+static tsdl_metadata *open_metadata(const char *path, const tsdl_metadata_options *options,
+				    tsdl_error **error)
+{
+	tsdl_metadata *metadata = tsdl_metadata_open(path, options, error);
+
+	if (metadata && tsdl_metadata_is_usable(metadata))
+		return metadata;
+	tsdl_error *log_error = NULL;
+	tsdl_metadata *log = open_event_log(path, &log_error);
+
+	if (!log && !log_error)
+		return metadata;
+	tsdl_metadata_unref(metadata);
+	tsdl_error_free(*error);
+	*error = log_error;
+	return log;
+}
+
 enum status command_metadata(int argc, char **argv)
 {
 	g_autofree char *format = NULL;
@@ -89,7 +135,7 @@ enum status command_metadata(int argc, char **argv)
 		.size = sizeof options,
 		.keep_invalid = form == TSDL_METADATA_STORED,
 	};
-	tsdl_metadata *metadata = tsdl_metadata_open(argv[1], &options, &error);
+	tsdl_metadata *metadata = open_metadata(argv[1], &options, &error);
 
 	if (!metadata)
 		return report_error(error);
