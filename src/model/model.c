@@ -42,10 +42,12 @@ tsdl_metadata *model_new(const char *name, const char *text, uint32_t length)
 	return metadata;
 }
 
-tsdl_metadata *tsdl_metadata_ref(tsdl_metadata *metadata)
+tsdl_metadata *tsdl_metadata_ref(const tsdl_metadata *metadata)
 {
-	g_atomic_ref_count_inc(&metadata->references);
-	return metadata;
+	tsdl_metadata *counted = (tsdl_metadata *)metadata;
+
+	g_atomic_ref_count_inc(&counted->references);
+	return counted;
 }
 
 void tsdl_metadata_unref(tsdl_metadata *metadata)

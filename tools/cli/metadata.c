@@ -80,7 +80,7 @@ static tsdl_metadata *open_event_log(const char *path, tsdl_error **error)
 	const tsdl_metadata *found = tsdl_trace_metadata(tsdl_reader_trace(reader, 0));
 	tsdl_format format = tsdl_metadata_format(found);
 	tsdl_metadata *metadata = format == TSDL_FORMAT_CPEL || format == TSDL_FORMAT_CSEL
-					  ? tsdl_metadata_ref((tsdl_metadata *)found)
+					  ? tsdl_metadata_ref(found)
 					  : NULL;
 
 	tsdl_reader_free(reader);
