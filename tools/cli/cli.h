@@ -43,13 +43,28 @@ struct output {
 	int errno_value; /* of the first write that failed */
 	char *path;
 	char *temporary_path;
+	/* On a terminal the sink escapes control characters, unless the caller clears this. */
+	bool escapes_controls;
+	char held[4]; /* the start of a character that the next write completes */
+	size_t held_size;
 };
 
 /* `path` is NULL or "-" for standard output. Returns false after a message. */
 bool output_open(struct output *output, const char *path);
-/* Unbuffered. Returns false once a write has failed. */
+/* The same, but a file is written under its own name, so that it can be read as it grows. */
+bool output_open_in_place(struct output *output, const char *path);
+/* Unbuffered, and never escaped. Returns false once a write has failed. */
 bool output_write(struct output *output, const void *bytes, size_t size);
 /* Publishes the file if `keep` is set and all writes succeeded. Reports a failed write. */
 enum status output_close(struct output *output, bool keep);
+/* To standard output. */
+enum status print_text(const char *text);
+
+/*
+ * Has a fatal signal remove `path`: a file, or a folder of `*file_count` files named 0, 1 and so
+ * on. NULL ends that.
+ */
+void remove_if_interrupted(const char *path, const guint *file_count);
+bool is_same_file(const char *path, const char *other);
 
 #endif

@@ -5,15 +5,13 @@
 
 static enum status count_events(struct reading *reading)
 {
-	struct output output;
 	uint64_t count;
 	char line[32];
 
 	tsdl_reader_count(reading->reader, &count, NULL);
 	reading_hide_progress(reading);
-	output_open(&output, NULL);
-	output_write(&output, line, g_snprintf(line, sizeof line, "%" PRIu64 "\n", count));
-	return output_close(&output, true);
+	g_snprintf(line, sizeof line, "%" PRIu64 "\n", count);
+	return print_text(line);
 }
 
 enum status command_count(int argc, char **argv)

@@ -160,7 +160,6 @@ static enum status show_summary(struct reading *reading, bool is_json)
 {
 	struct summary summary = gather(reading->reader);
 	g_autoptr(GString) text = g_string_new(NULL);
-	struct output output;
 
 	if (is_json)
 		summary_as_json(text, &summary);
@@ -170,9 +169,7 @@ static enum status show_summary(struct reading *reading, bool is_json)
 	g_array_unref(summary.losses);
 	g_array_unref(summary.names);
 	reading_hide_progress(reading);
-	output_open(&output, NULL);
-	output_write(&output, text->str, text->len);
-	return output_close(&output, true);
+	return print_text(text->str);
 }
 
 enum status command_info(int argc, char **argv)

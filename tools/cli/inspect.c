@@ -10,6 +10,7 @@
 enum {
 	SHOWN_BYTES = 8,
 	BYTES_WIDTH = 3 * SHOWN_BYTES + 3,
+	PLACE_WIDTH = 32,
 	SHOWN_TEXT = 4096,
 	UNREAD_BYTES = 32,
 	MOST_LABELS = 8
@@ -19,6 +20,8 @@ enum {
 	WAIT_MS = 200
 };
 
+#define UNKNOWN_SIZE UINT64_MAX
+
 struct inspection {
 	struct output output;
 	GString *text;
@@ -26,6 +29,8 @@ struct inspection {
 	const char *file;
 	uint64_t packet_offset;
 	uint64_t position; /* the end of the last field shown */
+	const char *check; /* that rejected what is being shown, or NULL */
+	uint64_t refused_roles;
 };
 
 static void flush(struct inspection *inspection)
@@ -45,9 +50,13 @@ static void start_row(struct inspection *inspection, uint64_t position, uint64_t
 {
 	GString *out = inspection->text;
 
-	g_string_append_printf(out, "%10" PRIu64 ".%u %10" PRIu64 " %6" PRIu64 "  ",
+	g_string_append_printf(out, "%10" PRIu64 ".%u %10" PRIu64 " ",
 			       inspection->packet_offset + position / 8, (unsigned)(position % 8),
-			       position, bits);
+			       position);
+	if (bits == UNKNOWN_SIZE)
+		g_string_append(out, "     ?  ");
+	else
+		g_string_append_printf(out, "%6" PRIu64 "  ", bits);
 
 	size_t start = out->len;
 
@@ -121,6 +130,8 @@ static void show_leaf(struct inspection *inspection, const tsdl_field *field)
 	start_row(inspection, field->position, tsdl_field_size(field), bytes, size);
 	g_string_append_printf(inspection->text, "%s = ", inspection->path->str);
 	append_value(inspection->text, field);
+	if (tsdl_type_roles(field->type) & inspection->refused_roles)
+		g_string_append_printf(inspection->text, "  <-- %s", inspection->check);
 	g_string_append_c(inspection->text, '\n');
 	inspection->position = field->position + tsdl_field_size(field);
 	if (inspection->text->len >= FLUSH_BYTES)
@@ -197,38 +208,67 @@ static void show_event(struct inspection *inspection, const tsdl_event *event, b
 		show_root(inspection, scope, tsdl_event_scope(event, scope));
 }
 
+static size_t read_unread(const tsdl_packet *packet, uint64_t offset, uint8_t *bytes)
+{
+	int descriptor = tsdl_packet_is_packed(packet) ? -1
+						       : open(tsdl_packet_file(packet),
+							      O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (descriptor < 0)
+		return 0;
+	ssize_t count = pread(descriptor, bytes, UNREAD_BYTES, (off_t)offset);
+
+	close(descriptor);
+	return MAX(count, 0);
+}
+
 static void show_unread(struct inspection *inspection, const tsdl_diagnostic *diagnostic,
 			const tsdl_packet *packet)
 {
 	GString *out = inspection->text;
-	uint64_t offset = inspection->packet_offset + inspection->position / 8;
 	uint8_t bytes[UNREAD_BYTES];
+	size_t count =
+		read_unread(packet, inspection->packet_offset + inspection->position / 8, bytes);
 
-	g_string_append_printf(out, "%10" PRIu64 ".%u %10" PRIu64 "  stopped", offset,
-			       (unsigned)(inspection->position % 8), inspection->position);
+	start_row(inspection, inspection->position, UNKNOWN_SIZE, bytes, count);
 	if (tsdl_diagnostic_field(diagnostic)) {
-		g_string_append(out, " at ");
 		append_shown(out, tsdl_diagnostic_field(diagnostic), -1);
+		g_string_append_printf(out, "  <-- %s\n", inspection->check);
+	} else {
+		g_string_append(out, "(not read)\n");
 	}
-	int descriptor = tsdl_packet_is_packed(packet) ? -1
-						       : open(tsdl_packet_file(packet),
-							      O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	ssize_t count = descriptor < 0 ? 0 : pread(descriptor, bytes, sizeof bytes, (off_t)offset);
+	for (size_t i = SHOWN_BYTES; i < count; i += SHOWN_BYTES) {
+		g_string_append_printf(out, "%*s", PLACE_WIDTH, "");
+		append_bytes(out, bytes + i, MIN(count - i, SHOWN_BYTES));
+		out->str[out->len - 1] = '\n';
+	}
+}
 
-	if (descriptor >= 0)
-		close(descriptor);
-	if (count > 0) {
-		g_string_append(out, "; next bytes: ");
-		append_bytes(out, bytes, count);
-		g_string_truncate(out, out->len - 1);
-	}
-	g_string_append_c(out, '\n');
+/* The roles of the fields that could be read, but whose values a check refused. */
+static uint64_t refused_roles(const char *check)
+{
+	static const struct {
+		const char *check;
+		uint64_t roles;
+	} refusals[] = {
+		{ "bad-magic", TSDL_ROLE_MAGIC },
+		{ "bad-packet-size", TSDL_ROLE_PACKET_SIZE | TSDL_ROLE_CONTENT_SIZE },
+		{ "unknown-event-id", TSDL_ROLE_EVENT_CLASS_ID },
+		{ "unknown-stream-id", TSDL_ROLE_STREAM_CLASS_ID },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
+		if (g_strcmp0(check, refusals[i].check) == 0)
+			return refusals[i].roles;
+	return 0;
 }
 
 static void show_step(struct inspection *inspection, const tsdl_step *step, bool shows_all_events)
 {
 	bool is_rejected = step->kind == TSDL_STEP_DIAGNOSTIC && step->packet;
 
+	inspection->check = is_rejected ? tsdl_diagnostic_check(step->diagnostic) : NULL;
+	inspection->refused_roles = refused_roles(inspection->check);
 	if (step->event)
 		show_event(inspection, step->event, shows_all_events);
 	else if (step->kind == TSDL_STEP_PACKET ||

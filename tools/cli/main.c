@@ -1,7 +1,6 @@
 /* The tsdl command: picks a subcommand. */
 #include <locale.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "tools/cli/cli.h"
@@ -22,12 +21,15 @@ static const struct command {
 
 static enum status show_help(void)
 {
-	puts("Usage: tsdl COMMAND [OPTION...] PATH...\n\n"
-	     "Reads Common Trace Format (1.8 and 2), CPEL and CSEL traces.\n\nCommands:");
+	g_autoptr(GString) text = g_string_new(
+		"Usage: tsdl COMMAND [OPTION...] PATH...\n\n"
+		"Reads Common Trace Format (1.8 and 2), CPEL and CSEL traces.\n\nCommands:\n");
+
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		printf("  %-10s%s\n", commands[i].name, commands[i].summary);
-	puts("\n'tsdl COMMAND --help' lists a command's options; 'tsdl --version' the version.");
-	return STATUS_OK;
+		g_string_append_printf(text, "  %-10s%s\n", commands[i].name, commands[i].summary);
+	g_string_append(text, "\n'tsdl COMMAND --help' lists a command's options; 'tsdl --version' "
+			      "the version.\n");
+	return print_text(text->str);
 }
 
 static enum status run(int argc, char **argv)
@@ -46,8 +48,9 @@ static enum status run(int argc, char **argv)
 	if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
 		return show_help();
 	if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
-		printf("tsdl %s\n", tsdl_version());
-		return STATUS_OK;
+		g_autofree char *line = g_strdup_printf("tsdl %s\n", tsdl_version());
+
+		return print_text(line);
 	}
 	if (argc < 2)
 		return usage_error("no command given");

@@ -51,16 +51,31 @@ bool parse_options(int *argc, char ***argv, const char *operands, const char *su
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(operands);
 	g_autoptr(GError) error = NULL;
+	gboolean wants_help = false;
+	const GOptionEntry help[] = {
+		{ "help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL },
+		{ 0 },
+	};
 
+	/* GLib's own --help exits with 0 even if it could not be written. */
+	g_option_context_set_help_enabled(context, false);
 	g_option_context_set_summary(context, summary);
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (more)
 		g_option_context_add_main_entries(context, more, NULL);
+	g_option_context_add_main_entries(context, help, NULL);
 	spell_out_short_options(*argc, *argv, entries);
 	spell_out_short_options(*argc, *argv, more);
 	if (!g_option_context_parse(context, argc, argv, &error)) {
 		usage_error("%s", error->message);
 		return false;
+	}
+	if (wants_help) {
+		char *text = g_option_context_get_help(context, true, NULL);
+		enum status status = print_text(text);
+
+		g_free(text);
+		exit((int)status);
 	}
 	drop_separator(argc, *argv);
 	return true;

@@ -93,8 +93,10 @@ bool output_folder_open(struct output_folder *folder, const char *path, const ch
 		.temporary_path = g_build_filename(path, ".tsdl-XXXXXX", NULL),
 		.files = g_ptr_array_new_with_free_func(file_free),
 	};
-	if (g_mkdir_with_parents(path, 0777) == 0 && g_mkdtemp(folder->temporary_path))
+	if (g_mkdir_with_parents(path, 0777) == 0 && g_mkdtemp(folder->temporary_path)) {
+		remove_if_interrupted(folder->temporary_path, &folder->files->len);
 		return true;
+	}
 	note_failure(folder, NULL, errno);
 	g_clear_pointer(&folder->temporary_path, g_free);
 	output_folder_close(folder, false);
@@ -150,6 +152,7 @@ enum status output_folder_close(struct output_folder *folder, bool keep)
 	}
 	if (folder->temporary_path)
 		rmdir(folder->temporary_path);
+	remove_if_interrupted(NULL, NULL);
 	if (folder->errno_value)
 		fprintf(stderr, "%s: error: cannot write: %s [write-failed]\n", folder->failed_path,
 			g_strerror(folder->errno_value));

@@ -132,15 +132,17 @@ static enum status print_lines(struct reading *reading, const struct print_optio
 	tsdl_error *error = NULL;
 	struct output output;
 
-	if (!output_open(&output, options->output))
+	if (!(reading->follows ? output_open_in_place : output_open)(&output, options->output))
 		return STATUS_FAILED;
 	text->for_terminal = isatty(output.descriptor);
 	text->color = g_strcmp0(options->color, "always") == 0 ||
 		      (g_strcmp0(options->color, "never") != 0 && wants_color(output.descriptor));
-	if (g_strcmp0(options->format, "jsonl") == 0)
+	if (g_strcmp0(options->format, "jsonl") == 0) {
 		tsdl_export_jsonl(reading->reader, &output.sink, &error);
-	else
+	} else {
+		output.escapes_controls = false;
 		tsdl_export_text(reading->reader, text, &output.sink, &error);
+	}
 	reading_hide_progress(reading);
 
 	/* The observer has told of damage, and the output tells of its own failure. */

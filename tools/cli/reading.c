@@ -113,9 +113,9 @@ static bool check_time(const char *option, const char *text)
 
 	if (!text || parse_time(text, &time))
 		return true;
-	usage_error("%s takes [YYYY-MM-DD ]hh:mm[:ss[.nnnnnnnnn]], seconds[.nnnnnnnnn] or "
+	usage_error("%s takes %s[YYYY-MM-DD ]hh:mm[:ss[.nnnnnnnnn]], seconds[.nnnnnnnnn] or "
 		    "nanoseconds as in 123ns, not '%s'",
-		    option, text);
+		    option, strcmp(option, "--time-origin") == 0 ? "'first', " : "", text);
 	return false;
 }
 
@@ -149,6 +149,8 @@ static bool check_operands(const struct reading *reading, int argc, char **argv)
 		usage_error("no trace given");
 	else if (inputs > 1)
 		usage_error("standard input can be read only once");
+	else if (reading->idle_ms && !reading->follows)
+		usage_error("--idle-ms needs --follow");
 	else if (inputs && !reading->metadata)
 		usage_error("a stream on standard input needs --metadata FILE");
 	else
@@ -198,6 +200,25 @@ static enum status select_times(struct reading *reading)
 	    (reading->intersects && !tsdl_reader_select_intersection(reading->reader, &error)))
 		return report_error(error);
 	return STATUS_OK;
+}
+
+static bool is_input(const struct reading *reading, const char *path)
+{
+	const tsdl_reader *reader = reading->reader;
+	bool is_found = is_same_file(path, reading->metadata);
+
+	for (size_t i = 0; i < tsdl_reader_stream_count(reader) && !is_found; i++) {
+		const tsdl_stream *stream = tsdl_reader_stream(reader, i);
+
+		for (size_t j = 0; j < tsdl_stream_file_count(stream) && !is_found; j++) {
+			g_autofree char *folder = g_path_get_dirname(tsdl_stream_file(stream, j));
+			g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
+
+			is_found = is_same_file(path, tsdl_stream_file(stream, j)) ||
+				   is_same_file(path, metadata);
+		}
+	}
+	return is_found;
 }
 
 static void stop_following(G_GNUC_UNUSED int number)
@@ -252,6 +273,10 @@ enum status reading_open(struct reading *reading, int argc, char **argv, const c
 		tsdl_reader_open_many((const char *const *)argv + 1, argc - 1, &options, &error);
 	if (!reading->reader)
 		return report_error(error);
+	if (output_path && g_file_test(output_path, G_FILE_TEST_IS_REGULAR) &&
+	    is_input(reading, output_path))
+		return usage_error("-o would overwrite '%s', which is read as part of the trace",
+				   output_path);
 	if (reading->follows)
 		stop_on_signals(reading->reader);
 	tsdl_reader_on_diagnostic(reading->reader, reading_observe, reading);
