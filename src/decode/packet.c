@@ -111,16 +111,28 @@ static void take_tally(tsdl_packet *packet)
 		tally->has_end = false;
 }
 
+/* Until they close a packet, tracers leave zeros or ones in its sizes. */
+static bool is_unwritten(const struct effects *effects, uint64_t role)
+{
+	uint64_t value = role_value(effects, role);
+
+	return effects->roles & role && (!value || value == low_mask(role_bits(effects, role)));
+}
+
 static bool take_sizes(tsdl_packet *packet)
 {
 	const struct effects *effects = &packet->effects;
 	bool has_size = effects->roles & TSDL_ROLE_PACKET_SIZE;
 	bool has_content = effects->roles & TSDL_ROLE_CONTENT_SIZE;
 
-	packet->was_left_open =
-		has_size && has_content && !role_value(effects, TSDL_ROLE_CONTENT_SIZE) &&
-		effects->roles & TSDL_ROLE_END_TIME && !role_value(effects, TSDL_ROLE_END_TIME);
-	if (!has_size && !has_content) {
+	packet->was_left_open = has_size && is_unwritten(effects, TSDL_ROLE_CONTENT_SIZE) &&
+				effects->roles & TSDL_ROLE_END_TIME &&
+				!role_value(effects, TSDL_ROLE_END_TIME);
+	/* Only the magic number can show where such a packet ends. */
+	bool is_open_ended = packet->was_left_open && packet->engine->has_magic &&
+			     packet->tally.begin && is_unwritten(effects, TSDL_ROLE_PACKET_SIZE);
+
+	if (is_open_ended || (!has_size && !has_content)) {
 		packet->size = packet->content_size = NO_SIZE;
 		return true;
 	}
@@ -216,6 +228,7 @@ static tsdl_diagnostic *explain_magic(const tsdl_packet *packet)
 		PACKET_MAGIC, found,
 		found == GUINT32_SWAP_LE_BE(PACKET_MAGIC)
 			? "the metadata states the wrong byte order"
+		: found == UINT32_MAX ? "this may be erased flash memory"
 		: packet->number
 			? "this packet is damaged, or the size of the one before it is wrong"
 			: "the file is damaged, or is no stream of this trace");
@@ -262,6 +275,12 @@ static tsdl_diagnostic *explain(const tsdl_packet *packet, enum packet_verdict v
 			return diagnostic_new(
 				CHECK_DATA_LIMIT, NULL,
 				"the packet's header and context exceed the limit of 1 GiB");
+		if (source->has_sequel)
+			return diagnostic_new(
+				CHECK_BAD_PACKET_SIZE, NULL,
+				"the next packet starts %" PRIu64
+				" bytes from here; the size of the last one may be wrong",
+				source->end - packet->offset);
 		return diagnostic_new(CHECK_TRUNCATED, NULL,
 				      "the file ends %" PRIu64
 				      " bytes into the packet's header; it was probably cut short",

@@ -2,7 +2,8 @@
 
 /* With neither a magic number nor a usual size, each byte up to this distance is tried. */
 enum {
-	FARTHEST_GUESS = 1 << 20
+	FARTHEST_GUESS = 1 << 20,
+	LONGEST_ZERO_START = 256 /* a packet has its size, which is not 0, within these bytes */
 };
 
 static uint64_t next_by_magic(const struct packet_search *search, const struct engine *engine,
@@ -20,6 +21,20 @@ static uint64_t next_by_magic(const struct packet_search *search, const struct e
 	return search->offset + (found ? (size_t)(found - first) : starts);
 }
 
+/* The first offset that may be where a packet of unknown size at `start` ends. */
+static uint64_t next_guess(const struct packet_search *search, const struct byte_source *source,
+			   uint64_t start)
+{
+	const uint8_t *bytes = window_at(source, search->offset);
+	size_t zeros = 0, left = window_left(source, search->offset);
+
+	if (search->offset - start > FARTHEST_GUESS)
+		return UINT64_MAX;
+	while (zeros < left && !bytes[zeros])
+		zeros++;
+	return search->offset + (MAX(zeros, LONGEST_ZERO_START) - LONGEST_ZERO_START);
+}
+
 static uint64_t next_by_size(const struct packet_search *search, const struct byte_source *source,
 			     bool *is_candidate)
 {
@@ -28,17 +43,33 @@ static uint64_t next_by_size(const struct packet_search *search, const struct by
 	if (search->end == UINT64_MAX && search->usual_size)
 		next = search->offset +
 		       (search->usual_size - distance % search->usual_size) % search->usual_size;
-	else if (search->end == UINT64_MAX && distance <= FARTHEST_GUESS && search->guesses_size)
-		next = search->offset;
+	else if (search->end == UINT64_MAX && search->guesses_size)
+		next = next_guess(search, source, search->start);
+	if (search->has_suspect) {
+		uint64_t true_end = search->suspect_size
+					    ? search->suspect + search->suspect_size
+					    : next_guess(search, source, search->suspect);
+
+		next = true_end >= search->offset ? MIN(next, true_end) : next;
+	}
 	*is_candidate = next < MIN(window_end(source), search->end);
 	return MIN(next, window_end(source));
 }
 
+static bool has_likely_size(const struct packet_search *search, uint64_t size)
+{
+	uint64_t distance = search->offset - search->start;
+
+	if (search->has_suspect && size == search->offset - search->suspect)
+		return true;
+	return search->usual_size ? size == search->usual_size && distance % size == 0
+				  : size == distance;
+}
+
 static bool is_plausible(const struct packet_search *search, const tsdl_packet *probe)
 {
-	if (!probe->engine->has_magic)
-		return probe->size / 8 ==
-		       (search->usual_size ? search->usual_size : search->offset - search->start);
+	if (!probe->engine->has_magic && !has_likely_size(search, probe->size / 8))
+		return false;
 	if (search->end == UINT64_MAX)
 		return true;
 	return !packet_has_foreign_uuid(probe) &&

@@ -20,7 +20,11 @@ struct packet_search {
 	uint64_t earliest_begin; /* an older packet within padding is a leftover */
 	bool guesses_size; /* without a usual size, try the packet that is as long as the distance
 			      to it */
-	bool is_all_zeros; /* set it to learn whether the bytes passed are */
+	/* The size that the last sound packet states may itself be the damage. */
+	bool has_suspect;
+	uint64_t suspect;      /* its offset */
+	uint64_t suspect_size; /* that of the packet before it, or 0 */
+	bool is_all_zeros;     /* set it to learn whether the bytes passed are */
 };
 
 /* Each candidate is read into `probe`. */

@@ -101,6 +101,11 @@ static void start_search(struct stream_decoder *stream, uint64_t offset, bool fo
 		.usual_size = is_inside ? 0 : stream->usual_size,
 		.earliest_begin = packet->has_full_begin ? packet->tally.begin : 0,
 		.guesses_size = !is_inside,
+		.has_suspect = is_inside
+				       ? has_size
+				       : stream->usual_size && stream->usual_size <= packet->offset,
+		.suspect = packet->offset - (is_inside ? 0 : stream->usual_size),
+		.suspect_size = stream->earlier_size,
 	};
 	stream->search_follows_damage = follows_damage;
 	stream->quick_limit = 0;
@@ -203,10 +208,11 @@ static void settle_suspicion(struct stream_decoder *stream, enum search_result r
 		report(stream, g_steal_pointer(&suspicion));
 		return;
 	}
-	tsdl_diagnostic *warning = diagnostic_new(
-		CHECK_ZERO_TAIL, suspicion->file,
-		"the remaining %" PRIu64 " bytes are all zeros, and are taken for unused space",
-		stream->search.offset - suspicion->offset);
+	uint64_t size = stream->search.offset - suspicion->offset;
+	tsdl_diagnostic *warning =
+		diagnostic_new(CHECK_ZERO_TAIL, suspicion->file,
+			       "the remaining %" PRIu64 " %s taken for unused space", size,
+			       size == 1 ? "byte is zero, and is" : "bytes are all zeros, and are");
 
 	warning->offset = suspicion->offset;
 	warning->packet = result == SEARCH_REACHED ? suspicion->packet : NO_PLACE;
@@ -227,15 +233,17 @@ static tsdl_step_kind search_packet(struct stream_decoder *stream)
 		return TSDL_STEP_END;
 	}
 	bool is_news = !stream->search_follows_damage && search->end != UINT64_MAX;
+	bool meets_packet =
+		result == SEARCH_FOUND || (result == SEARCH_ENDED && stream->source->has_sequel);
 
-	if (is_news && result == SEARCH_FOUND)
+	if (is_news && meets_packet)
 		report_at_packet(stream, search->start,
 				 diagnostic_new(CHECK_BAD_PACKET_SIZE, NULL,
 						"the packet claims %" PRIu64
 						" bytes, but the next one starts after %" PRIu64,
 						search->end - search->start,
 						search->offset - search->start));
-	if (is_news && result == SEARCH_ENDED)
+	else if (is_news && result == SEARCH_ENDED)
 		report_at_packet(stream, search->offset,
 				 diagnostic_new(CHECK_TRUNCATED, NULL,
 						"the file ends in the packet's padding, %" PRIu64

@@ -44,8 +44,8 @@ struct stream_decoder {
 	uint64_t next_offset; /* of the packet to read */
 	uint64_t next_number;
 	tsdl_packet packet;
-	struct packet_tally tally; /* of the last sound packet */
-	uint64_t usual_size;
+	struct packet_tally tally;         /* of the last sound packet */
+	uint64_t usual_size, earlier_size; /* in bytes, of that packet and the one before it */
 
 	bool has_last_event;
 	uint64_t first_cycles, last_cycles; /* of the events so far */

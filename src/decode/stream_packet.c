@@ -104,6 +104,7 @@ void stream_announce_packet(struct stream_decoder *stream)
 		report_discarded_events(stream);
 	}
 	check_packet(stream);
+	stream->earlier_size = stream->tally.size / 8;
 	stream->tally = packet->tally;
 	stream->usual_size = packet->size == NO_SIZE ? 0 : packet->size / 8;
 	stream->program = packet->program;

@@ -96,11 +96,13 @@ static struct source_file *add_file(struct catalog *catalog, const char *path,
 				    const char *trace_name, const struct stat *status)
 {
 	g_autofree char *name = g_path_get_basename(path);
+	g_autofree char *identity = identity_of(name, status);
+	struct source_file *file = g_hash_table_lookup(catalog->known_files, identity);
 
-	if (!g_hash_table_add(catalog->known_files, identity_of(name, status)))
+	if (file && source_file_recognise(file, path, status))
 		return NULL;
-	struct source_file *file = source_file_new(path, trace_name, status);
-
+	file = source_file_new(path, trace_name, status);
+	g_hash_table_insert(catalog->known_files, g_steal_pointer(&identity), file);
 	g_ptr_array_add(catalog->files, file);
 	catalog->has_pipe |= file->is_pipe;
 	return file;
@@ -212,6 +214,8 @@ static void add_trace_folder(struct search_root *root, const char *folder,
 	tsdl_trace *trace = g_hash_table_lookup(catalog->folders, identity);
 
 	root->found++;
+	if (trace && !catalog->metadata_path)
+		trace_note_metadata_path(trace, metadata_path);
 	if (!trace && (trace = load_trace(catalog, metadata_path, name, folder)))
 		g_hash_table_insert(catalog->folders, g_steal_pointer(&identity), trace);
 	if (trace)
@@ -314,13 +318,16 @@ static void add_bare_stream(struct search_root *root, const char *path, const st
 		g_ptr_array_add(catalog->bare_trace->new_files, file);
 }
 
+static bool is_named_metadata(const char *path)
+{
+	return strcmp(path, "metadata") == 0 || g_str_has_suffix(path, "/metadata");
+}
+
 static bool looks_like_metadata(const char *path, const char *start)
 {
-	g_autofree char *name = g_path_get_basename(path);
-
 	if (g_str_has_prefix(start, "\xEF\xBB\xBF"))
 		start += 3;
-	return strcmp(name, "metadata") == 0 || g_str_has_prefix(start, "/* CTF") ||
+	return is_named_metadata(path) || g_str_has_prefix(start, "/* CTF") ||
 	       g_str_has_prefix(start, "\x1E{") || g_str_has_prefix(start, "\x57\x1D\xD1\x75") ||
 	       g_str_has_prefix(start, "\x75\xD1\x1D\x57");
 }
@@ -363,7 +370,7 @@ static void search_path(struct catalog *catalog, const char *path)
 	name = name ? name : ".";
 	if (is_folder && !root.found && catalog->metadata_path)
 		add_trace_folder(&root, path, &status, NULL, name);
-	else if (!is_folder && catalog->metadata_path)
+	else if (!is_folder && catalog->metadata_path && !is_named_metadata(path))
 		add_bare_stream(&root, path, &status, name);
 	else if (S_ISREG(status.st_mode) && strcmp(path, "-") != 0)
 		add_named_file(&root, path, &status, name);

@@ -69,6 +69,8 @@ void catalog_report_findings(struct catalog *catalog, const tsdl_diagnostics *li
 tsdl_trace *catalog_add_trace(struct catalog *catalog, tsdl_metadata *metadata, const char *name,
 			      const char *path);
 void trace_set_metadata_path(tsdl_trace *trace, const char *path);
+/* Takes `path` if it leads to the same file: a rotation moves a chunk's folder. */
+void trace_note_metadata_path(tsdl_trace *trace, const char *path);
 /* Compiles the metadata again if its file has changed. Returns whether that added classes. */
 bool catalog_reload(struct catalog *catalog, tsdl_trace *trace);
 /* Returns invalid metadata too; NULL, with `error` set, if the file cannot be read. */

@@ -217,14 +217,16 @@ static void split_into_packets(const struct grouping *grouping, GArray *segments
 	g_array_sort(segments, compare_times);
 }
 
-static bool repeats(const struct segment *a, const struct segment *b)
+static bool is_fuller(const struct segment *a, const struct segment *b)
 {
-	return a->file != b->file && a->last.size == b->last.size && a->last.end == b->last.end &&
-	       compare_times(a, b) == 0;
+	uint64_t a_end = a->last.has_end ? a->last.end : 0,
+		 b_end = b->last.has_end ? b->last.end : 0;
+
+	return a_end != b_end ? a_end > b_end : a->end - a->offset > b->end - b->offset;
 }
 
-/* Overlapping snapshots hold the same packets. Of two copies, a whole one is kept. */
-static void drop_repeats(GArray *packets)
+/* Overlapping snapshots hold the same packets, though one may be cut or not closed yet. */
+static void drop_repeats(const struct grouping *grouping, GArray *packets)
 {
 	guint kept = 0;
 
@@ -234,11 +236,12 @@ static void drop_repeats(GArray *packets)
 		for (guint j = kept; j-- && !twin &&
 				     compare_times(segment_at(packets, j), packet) == 0 &&
 				     kept - j < 64;)
-			twin = repeats(segment_at(packets, j), packet) ? segment_at(packets, j)
-								       : NULL;
+			if (segment_at(packets, j)->file != packet->file &&
+			    segments_start_alike(&grouping->scan, segment_at(packets, j), packet))
+				twin = segment_at(packets, j);
 		if (!twin)
 			*segment_at(packets, kept++) = *packet;
-		else if (twin->end - twin->offset < packet->end - packet->offset)
+		else if (is_fuller(packet, twin))
 			*twin = *packet;
 	}
 	g_array_set_size(packets, kept);
@@ -280,8 +283,10 @@ static void add_indexed_stream(const struct grouping *grouping, const struct seg
 	if (stream)
 		append_segments(stream, segments, count);
 	else
-		catalog_add_stream(grouping->catalog, grouping->trace, segments, count)
-			->is_indexed = true;
+		stream = catalog_add_stream(grouping->catalog, grouping->trace, segments, count);
+	stream->is_indexed = true;
+	for (guint i = 0; grouping->catalog->is_growing && i + 1 < stream->files->len; i++)
+		source_file_retire(stream->files->pdata[i]);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -296,7 +301,7 @@ static void add_indexed_group(struct grouping *grouping, GArray *segments)
 	g_array_sort(segments, compare_times);
 	if (segments_interleave(segments)) {
 		split_into_packets(grouping, segments);
-		drop_repeats(segments);
+		drop_repeats(grouping, segments);
 	}
 	if (!files_overlap(segments)) {
 		add_indexed_stream(grouping, segment_at(segments, 0), segments->len);

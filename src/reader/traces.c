@@ -225,6 +225,16 @@ void trace_set_metadata_path(tsdl_trace *trace, const char *path)
 	trace->metadata_status.st_size = -1;
 }
 
+void trace_note_metadata_path(tsdl_trace *trace, const char *path)
+{
+	struct stat status;
+
+	if (trace->metadata_path && strcmp(path, trace->metadata_path) != 0 &&
+	    stat(path, &status) == 0 && status.st_dev == trace->metadata_status.st_dev &&
+	    status.st_ino == trace->metadata_status.st_ino)
+		trace_set_metadata_path(trace, path);
+}
+
 tsdl_metadata *catalog_compile(const struct catalog *catalog, const char *path, tsdl_error **error)
 {
 	tsdl_metadata_options options = {

@@ -28,11 +28,14 @@ struct source_file *source_file_new(const char *path, const char *trace_name,
 	file->size = file->is_pipe ? 0 : status->st_size;
 	file->device = status->st_dev;
 	file->inode = status->st_ino;
+	file->modified = status->st_mtim;
 	return file;
 }
 
 void source_file_free(struct source_file *file)
 {
+	g_slist_free_full(file->former_paths, g_free);
+	g_free(file->fingerprint);
 	g_free(file->path);
 	g_free(file->name);
 	g_free(file->trace_name);
@@ -51,6 +54,39 @@ ssize_t read_file_start(const char *path, void *bytes, size_t size)
 	close(descriptor);
 	errno = reason;
 	return count;
+}
+
+void source_file_retire(struct source_file *file)
+{
+	uint8_t start[FINGERPRINT_SIZE] = { 0 };
+
+	if (!file->fingerprint && read_file_start(file->path, start, sizeof start) > 0)
+		file->fingerprint = g_memdup2(start, sizeof start);
+}
+
+static bool is_file(const struct source_file *file, const struct stat *status)
+{
+	return status->st_dev == file->device && status->st_ino == file->inode;
+}
+
+bool source_file_recognise(struct source_file *file, const char *path, const struct stat *status)
+{
+	uint8_t start[FINGERPRINT_SIZE] = { 0 };
+	struct stat former;
+
+	if (file->is_pipe)
+		return true;
+	if (strcmp(path, file->path) != 0 &&
+	    (stat(file->path, &former) != 0 || !is_file(file, &former))) {
+		file->former_paths = g_slist_prepend(file->former_paths, file->path);
+		file->path = g_strdup(path);
+	}
+	if (!file->fingerprint || (status->st_mtim.tv_sec == file->modified.tv_sec &&
+				   status->st_mtim.tv_nsec == file->modified.tv_nsec))
+		return true;
+	file->modified = status->st_mtim;
+	return read_file_start(path, start, sizeof start) < 0 ||
+	       memcmp(start, file->fingerprint, sizeof start) == 0;
 }
 
 static void close_descriptor(struct file_window *window)
@@ -97,8 +133,7 @@ static enum fill open_descriptor(struct file_window *window)
 	if (file->is_pipe)
 		return FILL_DONE;
 	g_queue_push_tail_link(open_windows, &window->link);
-	if (fstat(window->descriptor, &status) == 0 && status.st_dev == file->device &&
-	    status.st_ino == file->inode)
+	if (fstat(window->descriptor, &status) == 0 && is_file(file, &status))
 		return FILL_DONE;
 	close_descriptor(window);
 	return fail(window, diagnostic_new(CHECK_READ_FAILED, file->path,

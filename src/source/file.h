@@ -7,8 +7,13 @@
 
 #include "decode/byte_source.h"
 
+enum {
+	FINGERPRINT_SIZE = 64
+};
+
 struct source_file {
 	char *path;
+	GSList *former_paths; /* packets may still point to them */
 	char *name;
 	char *trace_name;
 	uint64_t size; /* when it was found */
@@ -16,12 +21,21 @@ struct source_file {
 	ino_t inode;
 	bool is_pipe; /* anything that can be read only once */
 	bool is_standard_input;
+	struct timespec modified; /* when it was last looked at */
+	uint8_t *fingerprint;     /* its first bytes, once the tracer has gone on to another file */
 };
 
 /* `path` is "-" for standard input. */
 struct source_file *source_file_new(const char *path, const char *trace_name,
 				    const struct stat *status);
 void source_file_free(struct source_file *file);
+/* Says that the tracer is done with the file, so that new bytes at its start make it another. */
+void source_file_retire(struct source_file *file);
+/*
+ * Takes note of seeing the file's inode again, perhaps in a folder that was moved. Returns false if
+ * that holds a new file by now, as in a ring of files.
+ */
+bool source_file_recognise(struct source_file *file, const char *path, const struct stat *status);
 
 struct progress {
 	_Atomic uint64_t done;

@@ -7,7 +7,8 @@
 enum {
 	HEADER_READ = 512,
 	BULK_READ = 128 << 10,
-	SMALL_PACKET = 8 << 10
+	SMALL_PACKET = 8 << 10,
+	SAMPLE_BYTES = 4 << 10
 };
 
 struct scanner {
@@ -18,6 +19,7 @@ struct scanner {
 	guint first;
 	uint64_t offset, number; /* of the next packet */
 	uint64_t usual_size;
+	struct packet_search padding; /* of the last packet */
 	bool is_sequential;
 };
 
@@ -30,11 +32,21 @@ static struct segment *last_segment(const struct scanner *scanner)
 		       : NULL;
 }
 
+/* Unlike the oldest packet of a ring, it has the next number, so it is stored in its place. */
+static bool clock_steps_back(const tsdl_packet *packet, const struct packet_tally *last)
+{
+	return packet->tally.begin < last->begin && tallies_share_stream(&packet->tally, last) &&
+	       role_bits(&packet->effects, TSDL_ROLE_SEQUENCE_NUMBER) >= 16 &&
+	       packet->tally.sequence == last->sequence + 1;
+}
+
 static void add_packet(struct scanner *scanner)
 {
 	const tsdl_packet *packet = &scanner->packet;
 	struct segment *last = last_segment(scanner);
+	uint64_t content_end = packet->was_left_open ? packet->header_end : packet->content_size;
 
+	scanner->is_sequential |= last && clock_steps_back(packet, &last->last);
 	if (!last || packet->tally.begin < last->last.begin ||
 	    !tallies_share_stream(&packet->tally, &last->last) ||
 	    packet->offset - last->offset >= scanner->scan->segment_bytes) {
@@ -52,6 +64,15 @@ static void add_packet(struct scanner *scanner)
 	}
 	last_segment(scanner)->last = packet->tally;
 	scanner->is_sequential |= !packet->has_full_begin;
+	scanner->padding = (struct packet_search){
+		.start = packet->offset,
+		.offset = packet->offset + (content_end + 7) / 8,
+		.end = packet->offset + packet->size / 8,
+		.earliest_begin = packet->tally.begin,
+		.has_suspect = true,
+		.suspect = packet->offset,
+		.suspect_size = scanner->usual_size,
+	};
 	scanner->usual_size = packet->size / 8;
 	scanner->offset = packet->offset + packet->size / 8;
 	scanner->number++;
@@ -113,6 +134,9 @@ static bool find_next_packet(struct scanner *scanner)
 		.end = UINT64_MAX,
 		.usual_size = scanner->usual_size,
 		.guesses_size = true,
+		.has_suspect = scanner->padding.has_suspect,
+		.suspect = scanner->padding.suspect,
+		.suspect_size = scanner->padding.suspect_size,
 	};
 
 	scanner->window.read_size = BULK_READ;
@@ -120,6 +144,19 @@ static bool find_next_packet(struct scanner *scanner)
 		return false;
 	scanner->offset = search.offset;
 	scanner->number++;
+	return true;
+}
+
+/* If the last packet's size leads to no other, it may be wrong, and hide some in its padding. */
+static bool look_into_padding(struct scanner *scanner)
+{
+	struct packet_search search = scanner->padding;
+
+	scanner->padding.end = 0;
+	scanner->window.read_size = BULK_READ;
+	if (packet_search_run(&search, &scanner->packet, &scanner->window.source) != SEARCH_FOUND)
+		return false;
+	scanner->offset = search.offset;
 	return true;
 }
 
@@ -133,10 +170,13 @@ static enum file_nature scan_packets(struct scanner *scanner)
 
 		if (verdict == PACKET_SOUND) {
 			add_packet(scanner);
+			if (scanner->offset > scanner->window.file->size && !scanner->is_sequential)
+				look_into_padding(scanner);
 			continue;
 		}
 		looks_foreign |= !scanner->offset && verdict == PACKET_WRONG_MAGIC;
-		if (verdict == PACKET_UNREADABLE || !find_next_packet(scanner))
+		if (verdict == PACKET_UNREADABLE ||
+		    (!look_into_padding(scanner) && !find_next_packet(scanner)))
 			break;
 	}
 	if (!last_segment(scanner))
@@ -167,4 +207,44 @@ enum file_nature segments_scan(const struct segment_scan *scan, const struct sou
 	packet_clear(&scanner.packet);
 	file_window_release(&scanner.window);
 	return nature;
+}
+
+/* Copies the first bytes of a packet's events, less any final zeros. Returns their number, or -1.
+ */
+static ssize_t sample_events(const struct segment_scan *scan, const struct segment *segment,
+			     uint8_t *sample)
+{
+	struct file_window window;
+	tsdl_packet packet;
+	ssize_t size = -1;
+
+	file_window_init(&window, scan->pool, HEADER_READ + SAMPLE_BYTES);
+	file_window_aim(&window, segment->file, segment->end);
+	packet_init(&packet, scan->engine);
+	if (packet_read(&packet, &window.source, segment->offset, 0) == PACKET_SOUND) {
+		uint64_t first = (packet.header_end + 7) / 8;
+		uint64_t wanted = MIN(MAX(packet.content_size / 8, first) - first, SAMPLE_BYTES);
+
+		first += segment->offset;
+		window_require(&window.source, first, wanted);
+		size = (ssize_t)MIN(wanted, window_left(&window.source, first));
+		if (size)
+			memcpy(sample, window_at(&window.source, first), size);
+		while (size && !sample[size - 1])
+			size--;
+	}
+	packet_clear(&packet);
+	file_window_release(&window);
+	return size;
+}
+
+bool segments_start_alike(const struct segment_scan *scan, const struct segment *a,
+			  const struct segment *b)
+{
+	uint8_t first[SAMPLE_BYTES], second[SAMPLE_BYTES];
+	ssize_t first_size = sample_events(scan, a, first);
+	ssize_t second_size = sample_events(scan, b, second);
+
+	return first_size >= 0 && second_size >= 0 &&
+	       memcmp(first, second, MIN(first_size, second_size)) == 0;
 }

@@ -33,5 +33,8 @@ struct segment_scan {
 /* Appends the segments of a regular file, in the order in which they are stored. */
 enum file_nature segments_scan(const struct segment_scan *scan, const struct source_file *file,
 			       GArray *segments);
+/* Whether the events of one's first packet start as those of the other's do. */
+bool segments_start_alike(const struct segment_scan *scan, const struct segment *a,
+			  const struct segment *b);
 
 #endif
