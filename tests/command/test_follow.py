@@ -1,0 +1,210 @@
+"""Pipes, and traces that are still being written."""
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+import unittest
+
+from harness import TESTDATA, run
+from packets import BARE, FULL, LATE_EVENT, Layout, ReadingCase, checks, wait_until
+
+FOREVER = 600000
+
+
+def append(path, content):
+    with open(path, "ab") as file:
+        file.write(content)
+
+
+class Pipes(ReadingCase):
+    def test_events_appear_as_their_bytes_arrive(self):
+        for layout, stream in (BARE, BARE.body([1, 2, 3])), (FULL, FULL.stream([1, 2, 3])):
+            live = self.start("print", "-f", "jsonl", "--metadata",
+                              self.trace(layout.metadata) / "metadata", "-")
+            sent = 0
+            for n in 1, 2, 3:
+                end = layout.header_size + len(layout.body(range(1, n + 1)))
+                live.process.stdin.write(stream[sent:end])
+                sent = end
+                self.assertEqual(live.numbers(1), [n])
+            live.process.stdin.write(stream[sent:])
+            self.assertEqual(live.finish(), (0, "", ""))
+
+    def test_limit_and_end_do_not_wait_for_the_writer(self):
+        for options in ["--limit", "2"], ["--end", "2ns"]:
+            live = self.start("count", *options, "--metadata",
+                              self.trace(BARE.metadata) / "metadata", "-")
+            live.process.stdin.write(BARE.body([1, 2, 3]))
+            self.assertEqual(live.lines(1), [b"2"])
+            self.assertEqual(live.process.wait(60), 0)
+
+    def test_selection_and_origin(self):
+        options = ["--metadata", self.trace(FULL.metadata) / "metadata", "-"]
+        stream = FULL.stream(range(11, 20))
+        done = self.expect([*options, "--time-origin", "first", "-b", "2ns", "--event", "note"],
+                           [14, 16, 18], stdin=stream)
+        self.assertEqual([event["ts"] for event in done.events], [3, 5, 7])
+        self.expect([*options, "-b", "00:00:00.000000018"], [18, 19], stdin=stream)
+        self.expect([*options, "--follow"], range(11, 20), stdin=stream)
+
+    def test_named_pipe(self):
+        root = self.trace(BARE.metadata)
+        os.mkfifo(root / "uart")
+        live = self.start("print", "-f", "jsonl", "--metadata", root / "metadata", root / "uart")
+        with open(root / "uart", "wb", buffering=0) as pipe:
+            pipe.write(BARE.body([1, 2]))
+            self.assertEqual(live.numbers(2), [1, 2])
+        self.assertEqual(live.finish(), (0, "", ""))
+
+
+class Following(ReadingCase):
+    def follow(self, path, idle_ms=50, *options):
+        return self.start("print", "-f", "jsonl", "--follow", "--idle-ms", idle_ms, *options, path)
+
+    def test_new_bytes_packets_and_files(self):
+        first, second, third = FULL.packets(range(1, 10))
+        trace = self.trace(FULL.metadata, a_0=first, b=b"")
+        live = self.follow(trace)
+        self.assertEqual(live.numbers(3), [1, 2, 3])
+        append(trace / "a_0", second[:75])
+        self.assertEqual(live.numbers(1), [4])
+        append(trace / "a_0", second[75:])
+        self.assertEqual(live.numbers(2), [5, 6])
+        append(trace / "a_1", third)
+        self.assertEqual(live.numbers(3), [7, 8, 9])
+        append(trace / "b", FULL.packet([10], stream_instance_id=1))
+        self.assertEqual(live.numbers(1), [10])
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+
+    def test_new_folders(self):
+        root = self.folder()
+        live = self.follow(root)
+        for n, layout in enumerate([FULL, Layout(trace=b"another trace id")]):
+            (root / f"pid/{n}").mkdir(parents=True)
+            append(root / f"pid/{n}/metadata", layout.metadata.encode())
+            append(root / f"pid/{n}/chan", layout.packet([n]))
+            self.assertEqual(live.numbers(1), [n])
+        self.assertEqual(live.finish(signal.SIGTERM), (0, "", ""))
+
+    def test_a_chunk_that_is_moved_away(self):
+        root = self.tree({"now/metadata": FULL.metadata, "now/a": FULL.packet([1]), "now/b": b""})
+        live = self.follow(root)
+        self.assertEqual(live.numbers(1), [1])
+        (root / "now").rename(root / "archived")
+        append(root / "archived/metadata", LATE_EVENT.encode())
+        append(root / "archived/b",
+               FULL.packet([2], body=FULL.event(2, id=3), stream_instance_id=1))
+        self.assertEqual(live.numbers(1), [2])
+        self.tree({"metadata": FULL.metadata + LATE_EVENT,
+                   "a": FULL.packet([3], packet_seq_num=1)}).rename(root / "now")
+        self.assertEqual(live.numbers(1), [3])
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+
+    def test_a_ring_of_files_that_reuses_its_names(self):
+        packets = FULL.packets(range(1, 7), each=1)
+        trace = self.trace(FULL.metadata, a_0=packets[0])
+        live = self.follow(trace)
+        self.assertEqual(live.numbers(1), [1])
+        for n in range(1, 6):
+            (trace / f"a_{n % 2}").unlink(missing_ok=True)
+            append(trace / f"a_{n % 2}", packets[n])
+            self.assertEqual(live.numbers(1), [n + 1])
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+
+    def test_metadata_that_comes_after_its_events(self):
+        trace = self.trace(BARE.metadata, s=BARE.event(1) + BARE.event(2, id=3) + BARE.event(3))
+        live = self.follow(trace, FOREVER, "--event", "tick", "--event", "late")
+        self.assertEqual(live.numbers(1), [1])
+        append(trace / "metadata", LATE_EVENT[:30].encode())
+        append(trace / "metadata", LATE_EVENT[30:].encode())
+        self.assertEqual(live.numbers(2), [2, 3])
+        status, out, err = live.finish(signal.SIGINT)
+        self.assertEqual((status, out, checks(err)), (0, "", ["warning empty-selection"]))
+
+    def test_an_id_that_stays_unknown_is_damage(self):
+        live = self.follow(self.trace(FULL.metadata, s=FULL.packet([1], body=FULL.event(1, id=3)) +
+                                      FULL.packet([2], packet_seq_num=1)))
+        self.assertEqual(live.numbers(1), [2])
+        status, out, err = live.finish(signal.SIGINT)
+        self.assertEqual((status, out, checks(err)), (1, "", ["error unknown-event-id"]))
+
+    def test_an_idle_stream_holds_up_the_others(self):
+        trace = self.trace(BARE.metadata, a=BARE.body([1]), b=BARE.body([5, 9]))
+        live = self.follow(trace, FOREVER)
+        self.assertEqual(live.numbers(1), [1])
+        append(trace / "a", BARE.body([3, 7]))
+        self.assertEqual(live.numbers(3), [3, 5, 7])
+        status, out, err = live.finish(signal.SIGINT)
+        self.assertEqual((status, json.loads(out)["ts"], err), (0, 9, ""))
+
+    def test_but_only_for_the_idle_time(self):
+        started = time.monotonic()
+        live = self.follow(self.trace(BARE.metadata, a=BARE.body([1]), b=BARE.body([5])), 300)
+        self.assertEqual(live.numbers(2), [1, 5])
+        self.assertGreaterEqual(time.monotonic() - started, 0.3)
+
+    def test_limit_and_end_finish_it(self):
+        trace = self.trace(BARE.metadata, a=BARE.body([1, 3, 5]), b=BARE.body([2]))
+        self.expect(["--follow", "--idle-ms", "20", "--limit", "3", trace], [1, 2, 3])
+        self.expect(["--follow", "--idle-ms", "20", "--end", "4ns", trace], [1, 2, 3])
+
+    def test_an_output_file_grows_too(self):
+        output = self.folder() / "events"
+        live = self.follow(self.trace(BARE.metadata, s=BARE.body([1])), 50, "-o", output)
+        wait_until(lambda: output.exists() and output.read_text().endswith('{"n":1}}\n'))
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+
+
+@unittest.skipUnless(shutil.which("lttng-sessiond") and shutil.which("cc"), "LTTng is absent")
+class RunningSession(ReadingCase):
+    def setUp(self):
+        """Root shares one daemon with the whole machine; any other user can have a private one."""
+        self.home = self.folder()
+        producers = TESTDATA / "producers"
+        if run("cc", f"-I{producers}", producers / "server.c", "-o", self.home / "server",
+               "-pthread", "-llttng-ust", "-ldl").returncode:
+            self.skipTest("LTTng-UST's headers are absent")
+        self.user = {"cwd": self.home}
+        if os.getuid() == 0:
+            os.chown(self.home, 65534, 65534)
+            self.user.update(user=65534, group=65534, extra_groups=[])
+        self.environment = {"LTTNG_HOME": str(self.home), "LTTNG_UST_ALLOW_BLOCKING": "1",
+                            "LTTNG_UST_REGISTER_TIMEOUT": "-1"}
+        daemon = subprocess.Popen(["lttng-sessiond", "--no-kernel", "--quiet"], **self.user,
+                                  env={**os.environ, **self.environment})
+        self.addCleanup(daemon.wait)
+        self.addCleanup(daemon.terminate)
+        wait_until(lambda: not self.control("list", check=False).returncode)
+
+    def control(self, *arguments, check=True):
+        return run("lttng", "--no-sessiond", *arguments, env=self.environment, check=check,
+                   **self.user)
+
+    def test_follows_new_events_metadata_and_chunks(self):
+        session = self.home / "session"
+        self.control("create", "followed", f"--output={session}")
+        self.control("enable-channel", "-u", "--subbuf-size=4096", "--blocking-timeout=inf",
+                     "--switch-timer=50000", "chan")
+        self.control("enable-event", "-u", "-c", "chan", "demo:request_begin")
+        self.control("start")
+        wait_until(session.exists)
+        live = self.start("print", "-f", "jsonl", "--follow", "--idle-ms", 200, session)
+        lines = []
+        for count, command in [(100, ["enable-event", "-u", "-c", "chan", "demo:request_end"]),
+                               (200, ["rotate"]), (200, ["rotate"]), (200, ["destroy"])]:
+            run(self.home / "server", env=self.environment, check=True, **self.user)
+            lines += live.lines(count)
+            self.control(*command)
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+
+        def essence(event):
+            return event["ts"], event["name"], str(event["payload"])
+
+        self.assertEqual(sorted(essence(json.loads(line)) for line in lines),
+                         sorted(map(essence, self.events(session))))
+
+
+if __name__ == "__main__":
+    unittest.main()
