@@ -294,10 +294,9 @@ static void search_folder(struct search_root *root, const char *folder, const st
 			search_folder(root, path, &inner, inner_name);
 		if (!S_ISREG(inner.st_mode) || root->catalog->metadata_path)
 			continue;
-		enum event_log_kind kind = event_log_sniff(path);
+		enum event_log_kind kind = event_log_sniff_in_folder(path);
 
-		if (kind == EVENT_LOG_CPEL || kind == EVENT_LOG_CSEL ||
-		    (kind == EVENT_LOG_DOUBTFUL_CPEL && g_str_has_suffix(path, ".cpel")))
+		if (kind != EVENT_LOG_NONE)
 			add_event_log(root, path, &inner, kind, name ? name : ".");
 	}
 }
@@ -351,6 +350,20 @@ static void add_named_file(struct search_root *root, const char *path, const str
 	}
 }
 
+static const char *explain_no_trace(const struct stat *status)
+{
+	if (S_ISDIR(status->st_mode))
+		return "no trace here: no folder in it has a file named 'metadata'; for bare "
+		       "streams, "
+		       "give --metadata FILE";
+	if (!S_ISREG(status->st_mode))
+		return "a CTF stream from a pipe or a device needs --metadata FILE, and a CPEL or "
+		       "CSEL "
+		       "log must be a regular file";
+	return "this is no metadata, CPEL or CSEL file; for a data stream, name its folder or give "
+	       "--metadata FILE";
+}
+
 static void search_path(struct catalog *catalog, const char *path)
 {
 	g_autoptr(GHashTable) visited =
@@ -377,13 +390,7 @@ static void search_path(struct catalog *catalog, const char *path)
 
 	if (!root.found && !(is_folder && catalog->is_growing))
 		report_once(catalog,
-			    diagnostic_new(
-				    CHECK_NO_TRACE, path, "%s",
-				    is_folder
-					    ? "no trace here: no folder in it has a file named "
-					      "'metadata'; for bare streams, give --metadata FILE"
-					    : "this is no metadata, CPEL or CSEL file; for a data "
-					      "stream, name its folder or give --metadata FILE"));
+			    diagnostic_new(CHECK_NO_TRACE, path, "%s", explain_no_trace(&status)));
 }
 
 void catalog_discover(struct catalog *catalog)

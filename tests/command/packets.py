@@ -6,6 +6,7 @@ import select
 import struct
 import subprocess
 import time
+from signal import SIGKILL
 
 from harness import TSDL, Case
 
@@ -115,7 +116,7 @@ class Live:
 
     def lines(self, count):
         while self.pending.count(b"\n") < count:
-            assert select.select([self.process.stdout], [], [], 60)[0], self.pending
+            assert select.select([self.process.stdout], [], [], 60)[0], self.finish(SIGKILL)
             more = os.read(self.process.stdout.fileno(), 1 << 16)
             assert more, self.process.stderr.read()
             self.pending += more

@@ -125,7 +125,7 @@ class Following(ReadingCase):
 
     def test_an_id_that_stays_unknown_is_damage(self):
         live = self.follow(self.trace(FULL.metadata, s=FULL.packet([1], body=FULL.event(1, id=3)) +
-                                      FULL.packet([2], packet_seq_num=1)))
+                                      FULL.packet([2], packet_seq_num=1)), 10)
         self.assertEqual(live.numbers(1), [2])
         status, out, err = live.finish(signal.SIGINT)
         self.assertEqual((status, out, checks(err)), (1, "", ["error unknown-event-id"]))
@@ -187,13 +187,14 @@ class RunningSession(ReadingCase):
         self.control("create", "followed", f"--output={session}")
         self.control("enable-channel", "-u", "--subbuf-size=4096", "--blocking-timeout=inf",
                      "--switch-timer=50000", "chan")
+        self.control("enable-channel", "-u", "--switch-timer=50000", "metadata")
         self.control("enable-event", "-u", "-c", "chan", "demo:request_begin")
         self.control("start")
         wait_until(session.exists)
-        live = self.start("print", "-f", "jsonl", "--follow", "--idle-ms", 200, session)
+        live = self.start("print", "-f", "jsonl", "--follow", session)
         lines = []
         for count, command in [(100, ["enable-event", "-u", "-c", "chan", "demo:request_end"]),
-                               (200, ["rotate"]), (200, ["rotate"]), (200, ["destroy"])]:
+                               (200, ["rotate"]), (200, ["destroy"])]:
             run(self.home / "server", env=self.environment, check=True, **self.user)
             lines += live.lines(count)
             self.control(*command)

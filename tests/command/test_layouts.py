@@ -51,6 +51,7 @@ class Paths(ReadingCase):
         self.expect(self.folder(), [], "error no-trace")
         done = self.expect(self.session() / "kernel/chan_0", [], "error no-trace")
         self.assertIn("--metadata", done.err)
+        self.assertIn("from a pipe", self.expect("/dev/stdin", [], "error no-trace").err)
 
     def test_metadata_option(self):
         root = self.tree({"types.tsdl": BARE.metadata, "raw/a": BARE.body([1, 3]),
