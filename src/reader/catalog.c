@@ -120,7 +120,9 @@ static GPtrArray *list_folder(struct catalog *catalog, const char *path)
 	DIR *folder = opendir(path);
 
 	if (!folder) {
-		report_errno(catalog, path, "list the folder");
+		/* A rotation may have moved it just now. */
+		if (!catalog->is_growing || errno != ENOENT)
+			report_errno(catalog, path, "list the folder");
 		return names;
 	}
 	for (const struct dirent *entry; (entry = readdir(folder));)
@@ -138,10 +140,10 @@ static tsdl_metadata *load_metadata(struct catalog *catalog, const char *path)
 	bool is_usable = metadata && tsdl_metadata_is_usable(metadata);
 	struct stat status;
 
-	/* The tracer may be in the middle of writing it. */
+	/* The tracer may be in the middle of writing it, or of moving it. */
 	if (!is_usable && catalog->is_growing && !catalog->metadata_path &&
-	    stat(path, &status) == 0 &&
-	    (!status.st_size || g_get_real_time() / G_USEC_PER_SEC - status.st_mtime < 5))
+	    (lstat(path, &status) != 0 || !status.st_size ||
+	     g_get_real_time() / G_USEC_PER_SEC - status.st_mtime < 5))
 		return NULL;
 	if (is_usable || g_hash_table_add(catalog->known_files, g_strconcat("!", path, NULL)))
 		catalog_report_findings(catalog, metadata ? metadata->diagnostics
