@@ -10,7 +10,7 @@
  *     tsdl_arrow_free(arrow);
  *
  * Schemas and batches belong to the caller, who calls their `release`. They may outlive all else,
- * and go to any thread.
+ * and go to any thread. Their buffers are read-only: batches may share them.
  */
 #ifndef TSDL_ARROW_H
 #define TSDL_ARROW_H
@@ -107,7 +107,7 @@ TSDL_API bool tsdl_arrow_schema(tsdl_arrow *arrow, size_t table, struct ArrowSch
 
 /*
  * The next batch of any table, never empty, or false at the end. Damage is reported once every
- * readable event has been delivered.
+ * readable event has been delivered. While following a trace, it waits until a batch is full.
  */
 TSDL_API bool tsdl_arrow_next(tsdl_arrow *arrow, size_t *table, struct ArrowArray *batch,
 			      tsdl_error **error);

@@ -39,6 +39,16 @@ struct column *column_new(const char *name, enum column_type type)
 	return column;
 }
 
+static void free_buffers(struct column *column)
+{
+	g_clear_pointer(&column->values, g_free);
+	g_clear_pointer(&column->bytes, g_free);
+	g_clear_pointer(&column->validity, g_free);
+	column->capacity = column->byte_capacity = column->validity_capacity = 0;
+	for (size_t i = 0; i < BUFFER_COUNT; i++)
+		g_clear_pointer(&column->shared[i], g_bytes_unref);
+}
+
 void column_free(struct column *column)
 {
 	if (!column)
@@ -46,9 +56,7 @@ void column_free(struct column *column)
 	g_ptr_array_unref(column->children);
 	g_clear_pointer(&column->indexes, g_hash_table_unref);
 	g_free(column->recent);
-	g_free(column->values);
-	g_free(column->bytes);
-	g_free(column->validity);
+	free_buffers(column);
 	g_free(column->name);
 	g_free(column);
 }
@@ -156,12 +164,8 @@ void column_finish(struct column *column, size_t length)
 void column_empty(struct column *column, bool keeps_memory)
 {
 	column->length = column->end = column->validity_size = column->null_count = 0;
-	if (!keeps_memory) {
-		g_clear_pointer(&column->values, g_free);
-		g_clear_pointer(&column->bytes, g_free);
-		g_clear_pointer(&column->validity, g_free);
-		column->capacity = column->byte_capacity = column->validity_capacity = 0;
-	}
+	if (!keeps_memory)
+		free_buffers(column);
 	if (column->type == COLUMN_DICTIONARY) {
 		g_hash_table_remove_all(column->indexes);
 		memset(column->recent, 0, sizeof *column->recent << RECENT_BITS);

@@ -30,7 +30,8 @@ enum column_type {
 };
 
 enum {
-	RECENT_BITS = 6
+	RECENT_BITS = 6,
+	BUFFER_COUNT = 3 /* validity, values, bytes */
 };
 
 /* A shortcut to a dictionary's index from what produced the text: an address and a number. */
@@ -55,6 +56,9 @@ struct column {
 
 	struct recent_entry *recent;
 	GHashTable *indexes; /* a dictionary's texts, and their index */
+
+	/* Delivered buffers that the next batch is likely to repeat; see delivery.c. */
+	GBytes *shared[BUFFER_COUNT];
 
 	char *name;
 	GPtrArray *children;

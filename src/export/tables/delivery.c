@@ -8,18 +8,18 @@
 enum {
 	BUFFER_ALIGNMENT = 64,
 	LARGE_BLOCK = 1 << 18,
-	BUFFER_COUNT = 3 /* validity, values, bytes */
+	SMALLEST_SHARED = 1 << 12
 };
 
-/* All buffers of a batch lie in one block, which lives as long as any array of the batch. */
+/* The buffers that are a batch's own lie in one block, which lives as long as any of its arrays. */
 struct block {
-	gatomicrefcount references;
-	void *memory;
+	GBytes *memory;
 	char *next;
 };
 
 struct holding {
-	struct block *block;
+	GBytes *memory;
+	GBytes *shared[BUFFER_COUNT];
 	const void *buffers[BUFFER_COUNT];
 	struct ArrowArray children[];
 };
@@ -76,18 +76,6 @@ static void buffer_sizes(const struct column *column, size_t sizes[BUFFER_COUNT]
 	sizes[2] = column_has_bytes(column) ? column->end : 0;
 }
 
-static size_t total_size(const struct column *column)
-{
-	size_t sizes[BUFFER_COUNT], total = 0;
-
-	buffer_sizes(column, sizes);
-	for (size_t i = 0; i < BUFFER_COUNT; i++)
-		total += align_up(sizes[i], BUFFER_ALIGNMENT);
-	for (guint i = 0; i < column->children->len; i++)
-		total += total_size(column_child(column, i));
-	return total;
-}
-
 /*
  * A fault for each page takes longer than decoding does, so all are asked for at once. Huge pages
  * would be slower in virtual machines that give them back to their host.
@@ -102,23 +90,13 @@ static void map_pages(G_GNUC_UNUSED char *start, G_GNUC_UNUSED size_t size)
 #endif
 }
 
-static struct block *block_new(size_t size)
+static struct block block_new(size_t size)
 {
-	struct block *block = g_new(struct block, 1);
+	char *memory = g_malloc(size + BUFFER_ALIGNMENT);
+	char *start = memory + -(uintptr_t)memory % BUFFER_ALIGNMENT;
 
-	g_atomic_ref_count_init(&block->references);
-	block->memory = g_malloc(size + BUFFER_ALIGNMENT);
-	block->next = (char *)block->memory + -(uintptr_t)block->memory % BUFFER_ALIGNMENT;
-	map_pages(block->next, size);
-	return block;
-}
-
-static void block_unref(struct block *block)
-{
-	if (!g_atomic_ref_count_dec(&block->references))
-		return;
-	g_free(block->memory);
-	g_free(block);
+	map_pages(start, size);
+	return (struct block){ g_bytes_new_with_free_func(start, size, g_free, memory), start };
 }
 
 /* Zeroes the padding after it, which consumers may write out. */
@@ -131,6 +109,58 @@ static uint8_t *block_take(struct block *block, size_t size)
 	return (uint8_t *)start;
 }
 
+/* Whether it looks as if all rows had the same value, or for offsets the same length. */
+static bool is_uniform(const struct column *column, const char *buffer, size_t size)
+{
+	size_t period = column->width;
+
+	if (column_has_offsets(column)) {
+		period = (size_t)((const int32_t *)(const void *)column->values)[1];
+		if ((uint64_t)period * column->length != column->end)
+			return false;
+		if (buffer != column->bytes)
+			return true;
+	}
+	return memcmp(buffer, buffer + period, size - period) == 0;
+}
+
+/*
+ * Fresh memory costs as much as decoding, and columns such as `trace` and a process's id and name
+ * seldom change. So batches share such a buffer for as long as it comes out the same.
+ */
+static void share_if_uniform(struct column *column, size_t index, const void *buffer, size_t size)
+{
+	GBytes **shared = &column->shared[index];
+
+	if (*shared && g_bytes_get_size(*shared) >= size &&
+	    memcmp(g_bytes_get_data(*shared, NULL), buffer, size) == 0)
+		return;
+	g_clear_pointer(shared, g_bytes_unref);
+	if (size < SMALLEST_SHARED || !is_uniform(column, buffer, size))
+		return;
+	struct block block = block_new(align_up(size, BUFFER_ALIGNMENT));
+
+	memcpy(block_take(&block, size), buffer, size);
+	*shared = block.memory;
+}
+
+/* Settles which buffers are shared, and returns the size of all others. */
+static size_t plan_buffers(struct column *column)
+{
+	size_t sizes[BUFFER_COUNT], total = 0;
+
+	buffer_sizes(column, sizes);
+	if (column->type != COLUMN_BOOLEAN)
+		share_if_uniform(column, 1, column->values, sizes[1]);
+	if (column_has_bytes(column))
+		share_if_uniform(column, 2, column->bytes, sizes[2]);
+	for (size_t i = 0; i < BUFFER_COUNT; i++)
+		total += column->shared[i] ? 0 : align_up(sizes[i], BUFFER_ALIGNMENT);
+	for (guint i = 0; i < column->children->len; i++)
+		total += plan_buffers(column_child(column, i));
+	return total;
+}
+
 static void release_array(struct ArrowArray *array)
 {
 	struct holding *holding = array->private_data;
@@ -138,7 +168,9 @@ static void release_array(struct ArrowArray *array)
 	for (int64_t i = 0; i < array->n_children + !!array->dictionary; i++)
 		if (holding->children[i].release)
 			holding->children[i].release(&holding->children[i]);
-	block_unref(holding->block);
+	for (size_t i = 0; i < BUFFER_COUNT; i++)
+		g_clear_pointer(&holding->shared[i], g_bytes_unref);
+	g_bytes_unref(holding->memory);
 	g_free((void *)array->children);
 	g_free(holding);
 	array->release = NULL;
@@ -155,14 +187,19 @@ static void pack_booleans(uint8_t *bitmap, const uint8_t *values, size_t length)
 	}
 }
 
-static void copy_buffers(const struct column *column, struct holding *holding)
+static void copy_buffers(struct block *block, const struct column *column, struct holding *holding)
 {
 	const void *sources[BUFFER_COUNT] = { column->validity, column->values, column->bytes };
 	size_t sizes[BUFFER_COUNT];
 
 	buffer_sizes(column, sizes);
 	for (size_t i = column->null_count ? 0 : 1; i < BUFFER_COUNT; i++) {
-		uint8_t *copy = block_take(holding->block, sizes[i]);
+		if (column->shared[i]) {
+			holding->shared[i] = g_bytes_ref(column->shared[i]);
+			holding->buffers[i] = g_bytes_get_data(column->shared[i], NULL);
+			continue;
+		}
+		uint8_t *copy = block_take(block, sizes[i]);
 
 		if (i == 1 && column->type == COLUMN_BOOLEAN)
 			pack_booleans(copy, column->values, column->length);
@@ -183,9 +220,8 @@ static void deliver_into(struct block *block, const struct column *column, struc
 	size_t count = column->children->len;
 	struct holding *holding = g_malloc0(sizeof *holding + count * sizeof *array);
 
-	g_atomic_ref_count_inc(&block->references);
-	holding->block = block;
-	copy_buffers(column, holding);
+	holding->memory = g_bytes_ref(block->memory);
+	copy_buffers(block, column, holding);
 	*array = (struct ArrowArray){
 		.length = (int64_t)column->length,
 		.null_count = (int64_t)column->null_count,
@@ -206,10 +242,10 @@ static void deliver_into(struct block *block, const struct column *column, struc
 		array->children[i] = &holding->children[i];
 }
 
-void deliver_array(const struct column *column, struct ArrowArray *array)
+void deliver_array(struct column *column, struct ArrowArray *array)
 {
-	struct block *block = block_new(total_size(column));
+	struct block block = block_new(plan_buffers(column));
 
-	deliver_into(block, column, array);
-	block_unref(block);
+	deliver_into(&block, column, array);
+	g_bytes_unref(block.memory);
 }

@@ -8,6 +8,6 @@
 
 void deliver_schema(const struct column *column, struct ArrowSchema *schema);
 /* Copies a finished column. */
-void deliver_array(const struct column *column, struct ArrowArray *array);
+void deliver_array(struct column *column, struct ArrowArray *array);
 
 #endif
