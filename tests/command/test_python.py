@@ -9,7 +9,9 @@ import shutil
 import sys
 import unittest
 import warnings
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
+from unittest import mock
 
 import table_samples as samples
 from exports import compare_arrow, parse
@@ -132,6 +134,19 @@ class Types(Case):
         for options in ({}, {"batch_rows": 301}):
             compare_arrow(events, tsdl.read_all(trace, **options))
 
+    def test_batches_share_constant_columns_until_they_change(self):
+        trace = self.trace(
+            metadata([("e", "u32 n; string s; string uneven;")]),
+            stream=b"".join(event(0, n, "Izz", 7 + (n == 8191), "abcd" if n != 6000 else "abce",
+                                  ["abcd", "abcdabcd", "", "abcd"][n % 4 if n > 4096 else 0])
+                            for n in range(13500)))
+        tables = tsdl.read_all(trace, batch_rows=2048)
+        lines = self.tsdl("print", "-f", "jsonl", trace).stdout.splitlines()
+        compare_arrow(list(map(parse, lines)), tables)
+        for name, count in (("payload.n", 3), ("payload.s", 3), ("ts", 7)):
+            chunks = tables["e"][name].chunks
+            self.assertEqual(len({chunk.buffers()[-1].address for chunk in chunks}), count, name)
+
     def test_wide_varint_is_never_cut(self):
         trace = samples.ctf2(self, {"n": {"type": "variable-length-unsigned-integer"}},
                              b"\xff" * 9 + b"\x01" + b"\x80" * 9 + b"\x02")
@@ -178,6 +193,28 @@ class Choices(Case):
             self.assertEqual(tsdl.read(LTTNG, "alloc", **options).to_arrow()["ts"].to_pylist(),
                              wanted)
 
+    def test_dates_select_to_the_nanosecond(self):
+        times = tsdl.read(LTTNG, "demo:alloc", timestamps=True).to_pandas()["ts"]
+        tick = pandas.Timedelta(1, "ns")
+        for begin, end, expected in ((times[3], times[6], times[3:7]),
+                                     (times[3] + tick, times[6] - tick, times[4:6]),
+                                     (times[3].tz_localize("UTC").astimezone(
+                                         timezone(timedelta(hours=9))), None, times[3:]),
+                                     (datetime(1999, 1, 1), times[0], times[:1])):
+            table = tsdl.read(LTTNG, "demo:alloc", timestamps=True, begin=begin, end=end)
+            self.assertEqual(list(table.to_pandas()["ts"]), list(expected))
+
+    def test_paths_keep_their_meaning(self):
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(TESTDATA)
+        table = tsdl.read("lttng", "demo:request_end", metadata="lttng/metadata")
+        batches = tsdl.batches("lttng")
+        os.chdir(self.folder())
+        self.assertEqual(len(table.to_arrow()), 100)
+        self.assertEqual(sum(len(batch) for _, batch in batches), 280)
+        with mock.patch.dict(os.environ, HOME=str(TESTDATA)):
+            self.assertIn("demo:alloc", tsdl.names("~/lttng"))
+
     def test_memory_is_bounded(self):
         trace = self.trace(metadata([(f"e{n}", "string s;") for n in range(10)]), stream=b"".join(
             event(n % 10, n, "z", "x" * 1000) for n in range(1000)))
@@ -204,6 +241,7 @@ class Choices(Case):
         self.assertCountEqual(pa.concat_tables(parts).to_pylist(), table.to_arrow().to_pylist())
 
     def test_mistakes(self):
+        self.assertRaisesRegex(TypeError, "read_all", tsdl.read, LTTNG, ["demo:alloc"])
         for kind, message, name, options in (
                 (tsdl.Error, "did you mean 'demo:alloc'", "demo:aloc", {}),
                 (tsdl.Error, "stands for .*read_all", "demo:request_*", {}),

@@ -8,6 +8,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_char_p, c_size_t, c_void_p
+from datetime import datetime, timedelta, timezone
 from typing import Any, Literal, TypedDict, Union
 
 from ._capsules import Array, Batch, Schema, Stream
@@ -24,8 +25,8 @@ class Options(TypedDict, total=False):
     """The keywords that `read`, `read_all` and `batches` share."""
 
     columns: Sequence[str] | None
-    begin: int | None
-    end: int | None
+    begin: int | datetime | None
+    end: int | datetime | None
     limit: int | None
     partition: tuple[int, int] | None
     metadata: Path | None
@@ -48,6 +49,15 @@ def number(name: str, value: Any, default: int, least: int = 0, most: int = LARG
     if not least <= result <= most:
         raise ValueError(f"{name} must be from {least} to {most}, not {result}")
     return result
+
+
+def nanoseconds(name: str, value: Any, default: int) -> int:
+    """A date without a zone is in UTC, as those of the column `ts` are."""
+    if isinstance(value, datetime):
+        epoch = datetime(1970, 1, 1, tzinfo=None if value.utcoffset() is None else timezone.utc)
+        value = ((value - epoch) // timedelta(microseconds=1) * 1000
+                 + getattr(value, "nanosecond", 0))
+    return number(name, value, default, EARLIEST, LATEST)
 
 
 def c_text(text: Path) -> bytes:
@@ -124,8 +134,8 @@ def select(reader: int, globs: Sequence[str], options: Settings) -> None:
         library().tsdl_reader_select_events(reader, c_text(glob))
     if options.get("begin") is not None or options.get("end") is not None:
         call(library().tsdl_reader_select_times, reader,
-             number("begin", options.get("begin"), EARLIEST, EARLIEST, LATEST),
-             number("end", options.get("end"), LATEST, EARLIEST, LATEST))
+             nanoseconds("begin", options.get("begin"), EARLIEST),
+             nanoseconds("end", options.get("end"), LATEST))
     if options.get("limit") is not None:
         library().tsdl_reader_set_limit(reader, number("limit", options["limit"], 0, 0, LATEST))
     if partition := options.get("partition"):

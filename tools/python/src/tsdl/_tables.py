@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import difflib
 import os
+import pathlib
 import tempfile
 import weakref
 from collections.abc import Iterator, Sequence
@@ -135,8 +136,19 @@ def stream_batches(paths: Sequence[Path], globs: Sequence[str],
             yield found[0], pyarrow.record_batch(found[1])
 
 
+def anchored(path: Path) -> Path:
+    """Reading may come later, in another working directory or another process."""
+    text = os.path.expanduser(os.fsdecode(path))
+    return text if text in ("", "-") else str(pathlib.Path(text).absolute())
+
+
 def as_paths(path: Path | Sequence[Path]) -> list[Path]:
-    return [path] if isinstance(path, (str, bytes, os.PathLike)) else list(path)
+    return list(map(anchored, [path] if isinstance(path, (str, bytes, os.PathLike)) else path))
+
+
+def as_settings(options: Settings) -> Settings:
+    metadata = options.get("metadata")
+    return options if metadata is None else {**options, "metadata": anchored(metadata)}
 
 
 def matching(paths: Sequence[Path], globs: Sequence[str], options: Settings) -> list[str]:
@@ -162,17 +174,19 @@ def listing(found: Sequence[str], most: int = 10) -> str:
 
 def names(path: Path | Sequence[Path], *, metadata: Path | None = None) -> list[str]:
     """The event names that the metadata declares."""
-    return matching(as_paths(path), [], {"metadata": metadata})
+    return matching(as_paths(path), [], as_settings({"metadata": metadata}))
 
 
 def read(path: Path | Sequence[Path], event: str,
          **options: Unpack[Options]) -> Table:  # type: ignore[misc]
     """The table of one event name. The provider may be left out, if that leaves no doubt."""
-    paths = as_paths(path)
-    found = resolve(paths, event, options)
+    if not isinstance(event, str):
+        raise TypeError("read() takes one event name; read_all() takes several")
+    paths, settings = as_paths(path), as_settings(options)
+    found = resolve(paths, event, settings)
     if len(found) > 1:
         raise Error(f"{event!r} stands for {listing(found)}; choose one, or use read_all()")
-    table = Table(paths, found[0], options)
+    table = Table(paths, found[0], settings)
     # Mistakes in the options are raised here, not inside another library.
     with table._open():
         return table
@@ -182,12 +196,12 @@ def batches(path: Path | Sequence[Path], events: str | Sequence[str] | None = No
             **options: Unpack[Options],  # type: ignore[misc]
             ) -> Iterator[tuple[str, pyarrow.RecordBatch]]:
     """Event names and batches of their rows, from one pass in bounded memory."""
-    paths = as_paths(path)
+    paths, settings = as_paths(path), as_settings(options)
     if events is None:
-        return stream_batches(paths, [], options)
+        return stream_batches(paths, [], settings)
     chosen = [name for event in ([events] if isinstance(events, str) else events)
-              for name in resolve(paths, event, options)]
-    return stream_batches(paths, chosen, options) if chosen else iter(())
+              for name in resolve(paths, event, settings)]
+    return stream_batches(paths, chosen, settings) if chosen else iter(())
 
 
 def read_all(path: Path | Sequence[Path], events: str | Sequence[str] | None = None,
