@@ -23,14 +23,15 @@ TSDL_API bool tsdl_export_csv(tsdl_reader *reader, const tsdl_csv_options *optio
 
 /*
  * Makes sinks. `open` gets a name that comes from the trace, so it may hold any character but
- * NUL. It fills in `sink` and returns 0, or returns an errno value.
+ * NUL. It fills in `sink` and returns 0, or returns an errno value. The caller closes the sinks
+ * once the export has returned.
  */
 typedef struct tsdl_sink_factory {
 	int (*open)(void *data, const char *name, tsdl_sink *sink);
 	void *data;
 } tsdl_sink_factory;
 
-/* A table for each event name that occurs, in one pass. Sinks are written in turns. */
+/* A table for each event name that occurs, in one pass. Writes to the sinks alternate. */
 TSDL_API bool tsdl_export_csv_by_name(tsdl_reader *reader, const tsdl_csv_options *options,
 				      const tsdl_sink_factory *sinks, tsdl_error **error);
 

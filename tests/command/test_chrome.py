@@ -132,8 +132,8 @@ class Chrome(Case):
     def test_slices_named_by_a_field(self):
         phase = "enum : u8 { minor, major } phase;"
         trace = self.trace(
-            metadata([("entry", phase), ("exit", phase), ("func_entry", "u32 addr;"),
-                      ("func_exit", "u32 addr;")]),
+            metadata([("entry", phase), ("exit", phase), ("cyg:func_entry", "u32 addr;"),
+                      ("cyg:func_exit", "u32 addr;")]),
             stream=event(0, 1, "B", 1) + event(2, 2, "I", 0xAB) + event(2, 3, "I", 0xCD)
             + event(3, 5, "I", 0xAB) + event(1, 9, "B", 1))
         self.assertEqual([each[1:] for each in self.timeline(trace).slices],

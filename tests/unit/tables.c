@@ -1,6 +1,7 @@
 /* Ownership in the Arrow export, where sanitizers can see it. test_python.py checks the values. */
 #include <criterion/criterion.h>
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
 #include <tsdl/arrow.h>
 #include <tsdl/reader.h>
@@ -107,6 +108,125 @@ Test(arrow, cancelling_fails_the_stream)
 	cr_assert_eq(stream.get_next(&stream, &batch), EINVAL);
 	cr_assert_not_null(strstr(stream.get_last_error(&stream), "enough"));
 	stream.release(&stream);
+}
+
+/* A trace that is followed. An event is a byte for its class, then one for its field. */
+struct growing {
+	char *folder;
+	tsdl_reader *reader;
+	unsigned class_count;
+};
+
+static void append(const struct growing *trace, const char *file, const void *bytes, size_t size)
+{
+	g_autofree char *path = g_build_filename(trace->folder, file, NULL);
+	FILE *stream = fopen(path, "ab");
+
+	cr_assert(stream && fwrite(bytes, 1, size, stream) == size && fclose(stream) == 0);
+}
+
+static void add_event(const struct growing *trace, uint8_t id)
+{
+	append(trace, "stream", (uint8_t[]){ id, 7 }, 2);
+}
+
+static void add_class_and_event(struct growing *trace, const char *name, const char *field)
+{
+	g_autofree char *text =
+		g_strdup_printf("event { name = %s; id = %u; fields := struct { u8 %s; }; };\n",
+				name, trace->class_count, field);
+
+	append(trace, "metadata", text, strlen(text));
+	add_event(trace, trace->class_count++);
+}
+
+static struct growing start_growing(const char *name)
+{
+	static const char prelude[] = "/* CTF 1.8 */ typealias integer { size = 8; } := u8;\n"
+				      "trace { major = 1; minor = 8; byte_order = le; };\n"
+				      "stream { event.header := struct { u8 id; }; };\n";
+	struct growing trace = { .folder = g_dir_make_tmp(NULL, NULL) };
+	tsdl_reader_options options = { .size = sizeof options, .follow = true };
+
+	append(&trace, "metadata", prelude, strlen(prelude));
+	add_class_and_event(&trace, name, "n");
+	trace.reader = tsdl_reader_open(trace.folder, &options, NULL);
+	cr_assert_not_null(trace.reader);
+	return trace;
+}
+
+static void remove_growing(struct growing *trace)
+{
+	g_autofree char *metadata = g_build_filename(trace->folder, "metadata", NULL);
+	g_autofree char *stream = g_build_filename(trace->folder, "stream", NULL);
+
+	cr_assert(!g_remove(metadata) && !g_remove(stream) && !g_rmdir(trace->folder));
+	g_free(trace->folder);
+}
+
+static void expect_batch(tsdl_arrow *arrow, const char *name)
+{
+	struct ArrowArray batch;
+	size_t table;
+
+	cr_assert(tsdl_arrow_next(arrow, &table, &batch, NULL));
+	cr_assert_str_eq(tsdl_arrow_table_name(arrow, table), name);
+	cr_assert_eq(*(const uint8_t *)batch.children[batch.n_children - 1]->buffers[1], 7);
+	batch.release(&batch);
+}
+
+Test(arrow, late_metadata_adds_tables_but_no_columns, .timeout = 60)
+{
+	struct growing trace = start_growing("old");
+	tsdl_arrow_options options = { .size = sizeof options, .batch_rows = 1 };
+	tsdl_arrow *arrow = tsdl_arrow_new(trace.reader, &options, NULL);
+	g_autoptr(tsdl_error) error = NULL;
+	struct ArrowArray batch;
+	size_t table;
+
+	expect_batch(arrow, "old");
+	add_class_and_event(&trace, "fresh", "other");
+	expect_batch(arrow, "fresh");
+	add_class_and_event(&trace, "old", "n");
+	expect_batch(arrow, "old");
+	add_class_and_event(&trace, "old", "other");
+	cr_assert_not(tsdl_arrow_next(arrow, &table, &batch, &error));
+	cr_assert_not_null(strstr(tsdl_error_message(error), "gives 'old' other fields"));
+	tsdl_arrow_free(arrow);
+	remove_growing(&trace);
+}
+
+struct watched_timeline {
+	struct growing trace;
+	GString *text;
+};
+
+/* Declares the end only once a beginning has been written. */
+static int watch_timeline(void *data, const void *bytes, size_t size)
+{
+	struct watched_timeline *watched = data;
+
+	g_string_append_len(watched->text, bytes, (gssize)size);
+	if (watched->trace.class_count == 1 && strstr(watched->text->str, "job_begin")) {
+		add_class_and_event(&watched->trace, "job_end", "n");
+		add_event(&watched->trace, 0);
+		add_event(&watched->trace, 1);
+		tsdl_reader_stop_following(watched->trace.reader);
+	}
+	return 0;
+}
+
+Test(chrome, late_metadata_completes_a_pair, .timeout = 60)
+{
+	g_autoptr(GString) text = g_string_new("");
+	struct watched_timeline watched = { start_growing("job_begin"), text };
+
+	cr_assert(tsdl_export_chrome(watched.trace.reader, NULL,
+				     &(tsdl_sink){ watch_timeline, &watched }, NULL));
+	cr_assert_not_null(strstr(text->str, "\"ts\":3.000,\"dur\":1.000,\"name\":\"job\""), "%s",
+			   text->str);
+	tsdl_reader_free(watched.trace.reader);
+	remove_growing(&watched.trace);
 }
 
 static int refuse_sink(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *name,

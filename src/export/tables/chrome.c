@@ -20,6 +20,7 @@ struct event_plan {
 	const tsdl_event_class *event_class;
 	struct clues clues;
 	struct slice_role role;
+	size_t known_class_count; /* when the role was found */
 };
 
 /* The time of a stream without a clock. */
@@ -64,10 +65,15 @@ static const struct event_plan *obtain_plan(struct chrome *chrome,
 	struct event_plan **plan = (struct event_plan **)slot_at(chrome->plans, event_class->index);
 
 	if (!*plan) {
-		learn_classes(chrome);
 		*plan = g_new(struct event_plan, 1);
-		**plan = (struct event_plan){ event_class, find_clues(event_class),
-					      pairing_find_role(&chrome->pairing, event_class) };
+		**plan = (struct event_plan){ .event_class = event_class,
+					      .clues = find_clues(event_class) };
+	}
+	/* Metadata that arrives while reading may bring a partner. */
+	if ((*plan)->known_class_count != tsdl_reader_event_class_count(chrome->reader)) {
+		learn_classes(chrome);
+		(*plan)->role = pairing_find_role(&chrome->pairing, event_class);
+		(*plan)->known_class_count = chrome->known_class_count;
 	}
 	return *plan;
 }

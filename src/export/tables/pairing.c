@@ -206,7 +206,10 @@ struct slice_role pairing_find_role(struct pairing *pairing, const tsdl_event_cl
 	}
 	if (search.partner)
 		find_key(&search, &role);
-	role.stem = search.stem;
+	/* A viewer cuts a name at its end, where the key is. The provider stays as the category. */
+	const char *colon = role.shows_key ? strchr(search.stem, ':') : NULL;
+
+	role.stem = colon ? colon + 1 : search.stem;
 	role.begins = finish_list(&pairing->arena, search.lists[0]);
 	role.ends = finish_list(&pairing->arena, search.lists[1]);
 	return role;

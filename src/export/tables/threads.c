@@ -303,12 +303,14 @@ static struct track *lane_track(const struct sighting *sighting)
 	struct process *process = obtain_process(sighting, process_id);
 	bool is_by_cpu = sighting->cpu->id != UNKNOWN && !clues->lane_name.type;
 	uint64_t number = is_by_cpu ? sighting->cpu->id : process_id;
+	const void *owner = is_by_cpu ? (const void *)process : sighting->stream;
 
-	clue_number(&clues->lane, sighting->event, &number);
+	/* A numbered lane is the same in all streams of its trace. */
+	if (clue_number(&clues->lane, sighting->event, &number))
+		owner = sighting->trace;
 
-	struct track **slot = (struct track **)entry_slot(
-		sighting->threads, ENTRY_LANE, is_by_cpu ? (const void *)process : sighting->stream,
-		number);
+	struct track **slot =
+		(struct track **)entry_slot(sighting->threads, ENTRY_LANE, owner, number);
 
 	if (!*slot) {
 		*slot = timeline_add_track(sighting->threads->timeline, 0);
