@@ -31,10 +31,7 @@ TSDL_API tsdl_metadata *tsdl_metadata_open(const char *path, const tsdl_metadata
 TSDL_API tsdl_metadata *tsdl_metadata_parse(const void *bytes, size_t size, const char *name,
 					    const tsdl_metadata_options *options,
 					    tsdl_error **error);
-/*
- * Takes a reference of your own, also to metadata that a reader lends. Metadata that grew while a
- * reader followed it shares its older classes with that reader, and must not outlive it.
- */
+/* Takes a reference of your own, also to metadata that a reader lends. */
 TSDL_API tsdl_metadata *tsdl_metadata_ref(const tsdl_metadata *metadata);
 /* Accepts NULL. Types, classes and strings live as long as their metadata. */
 TSDL_API void tsdl_metadata_unref(tsdl_metadata *metadata);

@@ -159,13 +159,20 @@ tsdl_field tsdl_field_child(const tsdl_field *parent, uint64_t index)
 	const tsdl_member *member = &type->members[index];
 	uint64_t position = parent->position + member->offset;
 
-	node = type->is_static ? NULL : &node->children[index];
-	if (node && G_UNLIKELY(node->callee))
-		return any_child(parent, index);
-	if (node)
+	if (!type->is_static) {
+		node = &node->children[index];
+		if (G_UNLIKELY(node->callee))
+			return any_child(parent, index);
 		position = view->tape[parent->private_frame + node->slot] + node->offset;
-	return (tsdl_field){ member->type,       member->name,          index, position,
-			     member->type->kind, parent->private_frame, node,  view };
+	}
+	return (tsdl_field){ member->type,
+			     member->name,
+			     index,
+			     position,
+			     member->type->kind,
+			     parent->private_frame,
+			     type->is_static ? NULL : node,
+			     view };
 }
 
 static NEVER_INLINE bool next_framed_element(const tsdl_field *array, tsdl_field *element)

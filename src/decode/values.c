@@ -7,11 +7,12 @@ enum {
 
 /*
  * A plan sorts the values by how they are read, so that each sort is a loop without branches.
- * The first two sorts lie at a fixed byte of the first run.
+ * The first three sorts lie at a fixed byte of the first run.
  */
 enum sort {
 	SORT_WORD,
 	SORT_SHORT_TEXT,
+	SORT_SHIFTED,
 	SORT_BITS,
 	SORT_OTHER,
 	SORT_COUNT
@@ -23,10 +24,12 @@ enum {
 
 struct source {
 	tsdl_value *value;
-	uint64_t offset; /* in bytes for the first two sorts, otherwise in bits */
+	uint64_t offset; /* in bytes for the first three sorts, otherwise in bits */
 	uint64_t mask;   /* of a word's bits; for a short text, the bit that stands for its end */
 	uint64_t sign;
 	uint32_t slot;
+	uint8_t rotation;
+	bool is_big_endian;
 	const struct node *called; /* a structure whose frame differs from event to event */
 	tsdl_field *field;
 };
@@ -97,12 +100,13 @@ static bool is_stored_as_read(const tsdl_type *type)
 static enum sort sort_of(const struct leaf *leaf, const struct program *body)
 {
 	const tsdl_type *type = leaf->field.type;
-	bool has_fixed_byte =
-		leaf->slot == FIRST_RUN_SLOT && leaf->offset % 8 == 0 && starts_at_byte(body);
+	bool has_fixed_byte = leaf->slot == FIRST_RUN_SLOT && starts_at_byte(body);
+	unsigned skip = leaf->offset % 8;
 
+	if (is_stored_as_read(type) && (!has_fixed_byte || skip + type->bits > 64))
+		return SORT_BITS;
 	if (is_stored_as_read(type))
-		return has_fixed_byte && type->byte_order == TSDL_LITTLE_ENDIAN ? SORT_WORD
-										: SORT_BITS;
+		return !skip && type->byte_order == TSDL_LITTLE_ENDIAN ? SORT_WORD : SORT_SHIFTED;
 	if (type->kind == TSDL_KIND_STRING && string_is_plain(type) && type->is_static &&
 	    type->length <= SHORT_TEXT && has_fixed_byte)
 		return SORT_SHORT_TEXT;
@@ -115,8 +119,12 @@ static struct source make_source(struct arena *arena, const struct leaf *leaf, e
 	const tsdl_type *type = leaf->field.type;
 
 	*value = (tsdl_value){ .kind = type->kind, .type = type, .path = leaf->path };
-	if (sort == SORT_WORD)
+	if (sort == SORT_WORD || sort == SORT_SHIFTED)
 		return (struct source){ .value = value,
+					.rotation = type->byte_order == TSDL_BIG_ENDIAN
+							    ? 64 - leaf->offset % 8 - type->bits
+							    : leaf->offset % 8,
+					.is_big_endian = type->byte_order == TSDL_BIG_ENDIAN,
 					.offset = leaf->offset / 8,
 					.mask = low_mask(type->bits),
 					.sign = (uint64_t)(type->kind == TSDL_KIND_SIGNED)
@@ -225,12 +233,21 @@ const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count)
 		source->value->as.uint =
 			((load_le64(run + source->offset) & source->mask) ^ source->sign) -
 			source->sign;
-	for (const struct source *end = plan->bounds[SORT_BITS]; source < end; source++) {
+	for (const struct source *end = plan->bounds[SORT_SHIFTED]; source < end; source++) {
 		const uint8_t *text = run + source->offset;
 		tsdl_value *value = source->value;
 
 		value->length = __builtin_ctzll(zeros_in_block(text) | source->mask);
 		value->as.text = (const char *)text;
+	}
+	if (source == plan->bounds[SORT_COUNT])
+		return plan->values;
+	for (const struct source *end = plan->bounds[SORT_BITS]; source < end; source++) {
+		uint64_t word = load_le64(run + source->offset);
+
+		word = rotate_right(source->is_big_endian ? __builtin_bswap64(word) : word,
+				    source->rotation);
+		source->value->as.uint = ((word & source->mask) ^ source->sign) - source->sign;
 	}
 	return source < plan->bounds[SORT_COUNT] ? read_rest(plan, view) : plan->values;
 }

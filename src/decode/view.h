@@ -72,6 +72,7 @@ static inline uint64_t field_detail(const tsdl_field *field, uint32_t index)
 	const struct view *view = field->private_view;
 	const struct node *node = field->private_node;
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only static fields lack a node */
 	return view->tape[field->private_frame + node->detail + index];
 }
 

@@ -50,10 +50,8 @@ tsdl_metadata *tsdl_metadata_ref(const tsdl_metadata *metadata)
 	return counted;
 }
 
-void tsdl_metadata_unref(tsdl_metadata *metadata)
+static void destroy(tsdl_metadata *metadata)
 {
-	if (!metadata || !g_atomic_ref_count_dec(&metadata->references))
-		return;
 	g_hash_table_unref(metadata->stream_classes_by_id);
 	g_hash_table_unref(metadata->event_classes_by_id);
 	g_ptr_array_unref(metadata->clocks);
@@ -65,6 +63,16 @@ void tsdl_metadata_unref(tsdl_metadata *metadata)
 	source_text_clear(&metadata->source);
 	arena_clear(&metadata->arena);
 	g_free(metadata);
+}
+
+void tsdl_metadata_unref(tsdl_metadata *metadata)
+{
+	while (metadata && g_atomic_ref_count_dec(&metadata->references)) {
+		tsdl_metadata *previous = metadata->previous;
+
+		destroy(metadata);
+		metadata = previous;
+	}
 }
 
 bool tsdl_metadata_is_usable(const tsdl_metadata *metadata)

@@ -109,6 +109,8 @@ struct tsdl_metadata {
 	GPtrArray *callsites;
 	GPtrArray *declarations;
 
+	tsdl_metadata *previous; /* the earlier generation whose classes it shares, or NULL */
+
 	GHashTable *stream_classes_by_id;
 	GHashTable *event_classes_by_id;
 };

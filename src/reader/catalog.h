@@ -11,7 +11,7 @@ struct tsdl_trace {
 	char *name;
 	char *path;
 	tsdl_metadata *metadata; /* the last of the generations */
-	GPtrArray *generations;
+
 	char *metadata_path; /* or NULL if it cannot be read again */
 	struct stat metadata_status;
 	struct engine *engine; /* of the caller's thread */

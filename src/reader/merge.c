@@ -114,10 +114,10 @@ void merge_open(struct merge *merge, const GArray *plans, unsigned threads)
 
 void merge_close(struct merge *merge)
 {
-	if (merge->cursors) {
-		view_clear(&merge->taken.header);
-		view_clear(&merge->taken.body);
-	}
+	if (!merge->cursors)
+		return;
+	view_clear(&merge->taken.header);
+	view_clear(&merge->taken.body);
 	while (merge->count)
 		cursor_free(merge->cursors[--merge->count]);
 	g_clear_pointer(&merge->cursors, g_free);

@@ -165,7 +165,7 @@ static void add_generation(struct catalog *catalog, tsdl_trace *trace, tsdl_meta
 		event_class->index = catalog->event_classes->len;
 		g_ptr_array_add(catalog->event_classes, event_class);
 	}
-	g_ptr_array_add(trace->generations, fresh);
+	fresh->previous = trace->metadata;
 	trace->metadata = fresh;
 	if (trace->engine)
 		engine_update(trace->engine, fresh);
@@ -193,7 +193,7 @@ tsdl_trace *catalog_add_trace(struct catalog *catalog, tsdl_metadata *metadata, 
 	trace->index = catalog->traces->len;
 	trace->name = g_strdup(name);
 	trace->path = g_strdup(path);
-	trace->generations = g_ptr_array_new_with_free_func((GDestroyNotify)tsdl_metadata_unref);
+
 	trace->streams = g_ptr_array_new();
 	trace->new_files = g_ptr_array_new();
 	add_generation(catalog, trace, metadata);
@@ -208,7 +208,7 @@ void trace_free(tsdl_trace *trace)
 	engine_free(trace->engine);
 	g_ptr_array_unref(trace->new_files);
 	g_ptr_array_unref(trace->streams);
-	g_ptr_array_unref(trace->generations);
+	tsdl_metadata_unref(trace->metadata);
 	g_free(trace->metadata_path);
 	g_free(trace->path);
 	g_free(trace->name);

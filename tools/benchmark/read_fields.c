@@ -76,7 +76,7 @@ static uint64_t sum_values(const tsdl_event *event)
 		else if (value->kind >= TSDL_KIND_STRUCT)
 			sum += sum_children(value->as.field);
 		else
-			sum += value->as.uint;
+			sum += value->as.uint != 0;
 	}
 	return sum;
 }
