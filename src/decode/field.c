@@ -160,6 +160,7 @@ tsdl_field tsdl_field_child(const tsdl_field *parent, uint64_t index)
 	uint64_t position = parent->position + member->offset;
 
 	if (!type->is_static) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): as in field_detail() */
 		node = &node->children[index];
 		if (G_UNLIKELY(node->callee))
 			return any_child(parent, index);

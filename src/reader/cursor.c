@@ -3,7 +3,8 @@
 #include <poll.h>
 
 enum {
-	SMALLEST_WINDOW = 64
+	SMALLEST_WINDOW = 64,
+	METADATA_PATIENCE = 30, /* in idle times; the stream holds up the others for only one */
 };
 
 void workspace_init(struct workspace *workspace, struct catalog *catalog,
@@ -52,8 +53,9 @@ static enum reload reload_metadata(struct stream_decoder *decoder)
 		return RELOAD_NOTHING_NEW;
 	if (!cursor->unknown_since)
 		cursor->unknown_since = now;
-	return now - cursor->unknown_since < workspace->patience_us ? RELOAD_LATER
-								    : RELOAD_NOTHING_NEW;
+	return now - cursor->unknown_since < METADATA_PATIENCE * workspace->patience_us
+		       ? RELOAD_LATER
+		       : RELOAD_NOTHING_NEW;
 }
 
 static bool is_live(const struct cursor *cursor)
