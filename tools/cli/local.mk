@@ -16,6 +16,8 @@ tsdl_SOURCES += \
 	tools/cli/summary.h \
 	tools/cli/time_argument.c
 
+tests_unit_run_SOURCES += tests/unit/numbers.c
+
 include tests/logs.mk
 include tests/reading.mk
 
