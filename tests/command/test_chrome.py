@@ -4,6 +4,7 @@ import random
 import unittest
 from decimal import Decimal
 
+import event_logs
 import table_samples as samples
 from exports import ENGINE, load_timeline
 from harness import TESTDATA, Case
@@ -72,6 +73,15 @@ class Chrome(Case):
         return self.kernel(
             [event(1, 5, "i", 3), switch(10, 7, 8), event(3, 20, "zi", "cat", 7), switch(25, 8, 0)],
             [switch(30, 0, 7), event(2, 40, "q", 99), switch(50, 7, 0)])
+
+    def test_a_cpel_track_spans_event_sections(self):
+        table = event_logs.Strings()
+        file = self.folder() / "log.cpel"
+        file.write_bytes(event_logs.cpel(
+            table, event_logs.tracks(table, (1, "worker")),
+            event_logs.events(table, (1, 1, 0, 0)), event_logs.events(table, (2, 1, 0, 0))))
+        timeline = self.timeline(file)
+        self.assertEqual((list(timeline.threads.values()), len(timeline.instants)), (["worker"], 2))
 
     def test_names_that_pair(self):
         for begin, end, name in (

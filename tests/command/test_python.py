@@ -134,6 +134,17 @@ class Types(Case):
         for options in ({}, {"batch_rows": 301}):
             compare_arrow(events, tsdl.read_all(trace, **options))
 
+    def test_numbers_of_every_order_and_alignment_in_bulk(self):
+        fields = ("i8 a; integer { size = 16; byte_order = be; signed = true; } b; f32 c; i64 d;"
+                  "integer { size = 24; signed = true; } e; integer { size = 3; } f;"
+                  "integer { size = 16; align = 1; } g; integer { size = 5; } h;")
+        trace = self.trace(metadata([("e", fields)]), stream=b"".join(
+            event(0, n, "bHfqIH", n % 256 - 128, n * 97, n / 4, -n, n * 6700417 % 2**32, n * 89)
+            for n in range(600)))
+        lines = self.tsdl("print", "-f", "jsonl", trace).stdout.splitlines()
+        self.assertEqual(len(lines), 600)
+        compare_arrow(list(map(parse, lines)), tsdl.read_all(trace))
+
     def test_batches_share_constant_columns_until_they_change(self):
         trace = self.trace(
             metadata([("e", "u32 n; string s; string uneven;")]),

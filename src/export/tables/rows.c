@@ -40,38 +40,65 @@ struct run {
 	struct filling *filling;
 };
 
+/* Makes the run's rows valid, and returns the place of their values. */
+static void *claim_run(struct column *column, struct run run)
+{
+	column_prepare(column, run.first, run.count);
+	column->length = run.first + run.count;
+	return column->values + run.first * column->width;
+}
+
 static void store_times(struct column *column, struct run run)
 {
-	for (size_t i = 0; i < run.count; i++)
+	int64_t *times = claim_run(column, run);
+	size_t i = 0;
+
+	for (; i < run.count && run.rows[i].has_time; i++)
+		times[i] = run.rows[i].time;
+	column->length = run.first + i;
+	for (; i < run.count; i++)
 		if (run.rows[i].has_time)
 			COLUMN_SET(column, run.first + i, int64_t, run.rows[i].time);
 }
 
 static void store_names(struct column *column, size_t which, struct run run)
 {
+	int32_t *indexes = claim_run(column, run);
+
 	for (size_t i = 0; i < run.count; i++) {
 		const char *name = run.rows[i].names[which];
 		const struct recent_entry *recent = column_recent(column, name, 0);
 
-		if (G_LIKELY(recent->source == name))
-			COLUMN_SET(column, run.first + i, int32_t, recent->index);
-		else
-			store_name(column, name, run.first + i, run.filling);
+		indexes[i] = G_LIKELY(recent->source == name)
+				     ? recent->index
+				     : intern_name(column, name, run.filling);
 	}
+}
+
+/* Whether the packet holds the number just as the column does. */
+static bool is_native(const tsdl_type *type, const struct column *column)
+{
+	return type->bits == 8 * column->width && type->alignment >= 8 &&
+	       (type->byte_order == TSDL_BIG_ENDIAN) == (G_BYTE_ORDER == G_BIG_ENDIAN);
 }
 
 /* The copies let the compiler keep it all in registers. */
 static void store_numbers(const struct shortcut shortcut, struct run run)
 {
 	const tsdl_type type = *shortcut.type;
-	struct column *column = shortcut.column;
-	unsigned width = column->width;
+	unsigned width = shortcut.column->width;
+	uint8_t *next = claim_run(shortcut.column, run);
 
-	column_prepare(column, run.first, run.count);
-	column->length = run.first + run.count;
-
-	uint8_t *next = column->values + run.first * width;
-
+	if (is_native(&type, shortcut.column)) {
+		/* Both sides have padding for a whole word. */
+		for (const struct row *row = run.rows; row < run.rows + run.count;
+		     row++, next += width)
+			memcpy(next,
+			       view_bytes(&(struct view){ .base = row->base },
+					  row->tape[shortcut.slot] + shortcut.offset),
+			       sizeof(uint64_t));
+		return;
+	}
 	for (const struct row *row = run.rows; row < run.rows + run.count; row++, next += width)
 		store_low_bytes(next, width,
 				plain_value(&(struct view){ .base = row->base }, &type,

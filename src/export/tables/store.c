@@ -77,14 +77,14 @@ static int32_t intern_scratch(struct column *column, struct filling *filling)
 			     &filling->size);
 }
 
-void store_name(struct column *column, const char *name, size_t row, struct filling *filling)
+int32_t intern_name(struct column *column, const char *name, struct filling *filling)
 {
 	put_repaired(buffer_reuse(&filling->scratch), name, strlen(name));
 
 	int32_t index = intern_scratch(column, filling);
 
 	*column_recent(column, name, 0) = (struct recent_entry){ name, 0, index };
-	COLUMN_SET(column, row, int32_t, index);
+	return index;
 }
 
 void store_labels(struct column *column, const tsdl_field *field, size_t row,

@@ -30,7 +30,7 @@ void store_text(struct column *column, const char *text, size_t length, size_t r
 		struct filling *filling);
 void store_labels(struct column *column, const tsdl_field *field, size_t row,
 		  struct filling *filling);
-/* Notes its address, which the reader's names keep, among the dictionary's recent entries. */
-void store_name(struct column *column, const char *name, size_t row, struct filling *filling);
+/* Its index. Notes its address, which the reader's names keep, among the recent entries. */
+int32_t intern_name(struct column *column, const char *name, struct filling *filling);
 
 #endif
