@@ -86,7 +86,7 @@ static uint64_t calm_delta(const struct header_shape *shape)
 		return INT64_MAX;
 	if (shape->has_long_form || mask < low_mask(NARROWEST_SUSPECT_CLOCK))
 		return mask;
-	return mask - (mask >> 10);
+	return mask - (mask >> 10) - 1;
 }
 
 static struct stream_program *compile_stream(struct engine *engine,

@@ -39,6 +39,7 @@ struct job {
 	const tsdl_sink *sink;
 	unsigned threads;
 	struct slice *slices;
+	bool has_told_of_failure; /* set in a slice's turn */
 
 	pthread_mutex_t lock; /* of all that follows */
 	pthread_cond_t turn_has_passed;
@@ -81,6 +82,7 @@ static void deliver(struct slice *slice, const char *bytes, size_t size)
 		done = message->offset;
 		if (!job->errno_value)
 			reporter_add(&job->reader->reporter, message->diagnostic, message->lost);
+		job->has_told_of_failure |= message->diagnostic->check == CHECK_READ_FAILED;
 		diagnostic_free(message->diagnostic);
 	}
 	g_array_set_size(slice->messages, 0);
@@ -220,6 +222,22 @@ static void *work(void *data)
 	return NULL;
 }
 
+/* Damage is the same for all threads, but a read can fail for one while it skims another's slice.
+ */
+static void collect_worker(struct job *job, struct worker *worker)
+{
+	g_autoptr(tsdl_diagnostic) error = worker->merge.skipped_error;
+	tsdl_reader *reader = job->reader;
+
+	reader->merge.workspace.has_selected |= worker->merge.workspace.has_selected;
+	if (!error || job->errno_value)
+		return;
+	if (error->check == CHECK_READ_FAILED ? !job->has_told_of_failure
+					      : !reader->reporter.first_error)
+		reporter_add(&reader->reporter, error, 0);
+	job->has_told_of_failure |= error->check == CHECK_READ_FAILED;
+}
+
 int export_slices(tsdl_reader *reader, const GArray *plans, unsigned jobs,
 		  const struct line_writer *model, const tsdl_sink *sink)
 {
@@ -248,7 +266,7 @@ int export_slices(tsdl_reader *reader, const GArray *plans, unsigned jobs,
 		workers[i] = (struct worker){ .job = &job, .is_first = !i };
 	run_in_threads(work, workers, sizeof *workers, jobs);
 	for (unsigned i = 0; i < jobs; i++)
-		reader->merge.workspace.has_selected |= workers[i].merge.workspace.has_selected;
+		collect_worker(&job, &workers[i]);
 	for (unsigned i = 0; i < SLOTS_PER_JOB * jobs; i++) {
 		buffer_clear(&slices[i].out);
 		g_array_unref(slices[i].messages);

@@ -125,7 +125,19 @@ void merge_close(struct merge *merge)
 	merge->head = NULL;
 }
 
-static struct passed_event skip_cursor(struct cursor *cursor, int64_t key)
+static void keep_error(struct merge *merge, tsdl_diagnostic **diagnostic)
+{
+	const tsdl_diagnostic *kept = merge->skipped_error;
+
+	if (!*diagnostic || (*diagnostic)->severity != TSDL_SEVERITY_ERROR ||
+	    (kept &&
+	     (kept->check == CHECK_READ_FAILED || (*diagnostic)->check != CHECK_READ_FAILED)))
+		return;
+	diagnostic_free(merge->skipped_error);
+	merge->skipped_error = g_steal_pointer(diagnostic);
+}
+
+static struct passed_event skip_cursor(struct merge *merge, struct cursor *cursor, int64_t key)
 {
 	struct stream_decoder *decoder = &cursor->decoder;
 	const struct time_base *time = NULL;
@@ -133,8 +145,10 @@ static struct passed_event skip_cursor(struct cursor *cursor, int64_t key)
 	uint64_t cycles = 0;
 
 	for (; cursor->kind != TSDL_STEP_END && cursor->key < key; cursor_step(cursor)) {
-		if (cursor->kind != TSDL_STEP_EVENT)
+		if (cursor->kind != TSDL_STEP_EVENT) {
+			keep_error(merge, &decoder->notice.diagnostic);
 			continue;
+		}
 		if (decoder->event.has_time)
 			last = (struct passed_event){ true, cursor->key, decoder->event.time,
 						      decoder->event.cycles };
@@ -158,7 +172,7 @@ struct passed_event merge_skip_to(struct merge *merge, int64_t key)
 	size_t last_index = 0;
 
 	for (size_t i = 0; i < merge->count; i++) {
-		struct passed_event own = skip_cursor(merge->cursors[i], key);
+		struct passed_event own = skip_cursor(merge, merge->cursors[i], key);
 		size_t trace = merge->cursors[i]->plan.stream->trace->index;
 
 		if (own.exists &&

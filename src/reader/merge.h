@@ -19,6 +19,7 @@ struct merge {
 		*losers; /* node i has the children 2i and 2i + 1; cursor i is leaf count + i */
 	tsdl_event taken;
 	uint64_t taken_count;
+	tsdl_diagnostic *skipped_error; /* a failed read if there was one; the owner frees it */
 	struct workspace workspace;
 };
 
