@@ -105,7 +105,8 @@ class LikeBabeltrace2(ReadingCase):
                          "trace:vpid", "loglevel", "emf", "callsite", "loglevel,trace:domain")),
                      "--color=always", "--color=never"]:
             self.compare(flag, LTTNG)
-        self.compare("--color=always", "--names=all", "--fields=all", LTTNG)
+        for trace in LTTNG, TESTDATA / "barectf":
+            self.compare("--color=always", "--names=all", "--fields=all", trace)
 
     def test_selection(self):
         times = [event["ts"] for event in self.events(LTTNG)]

@@ -24,8 +24,8 @@ struct reading {
 void reading_init(struct reading *reading);
 /* Opens `reader` on the operands, and applies the options. `output_path` may be NULL. */
 enum status reading_open(struct reading *reading, int argc, char **argv, const char *output_path);
-/* Reports a diagnostic, as the reader's observer does. */
-void reading_observe(void *reading, const tsdl_diagnostic *diagnostic);
+/* Reports a diagnostic, as the reader's observer does. `data` is the reading. */
+void reading_observe(void *data, const tsdl_diagnostic *diagnostic);
 void reading_hide_progress(struct reading *reading);
 /* Frees everything, and returns the worse of `status` and what has been reported. */
 enum status reading_close(struct reading *reading, enum status status);
