@@ -14,9 +14,16 @@
 #define TSDL_END_DECLS
 #endif
 
-#if defined(__has_attribute) && __has_attribute(noplt)
+/* The version of these headers; tsdl_version() has that of the library in use. */
+#define TSDL_VERSION_MAJOR 1
+#define TSDL_VERSION_MINOR 0
+
+#ifdef __has_attribute
+#if __has_attribute(noplt)
 #define TSDL_API __attribute__((visibility("default"), noplt))
-#else
+#endif
+#endif
+#ifndef TSDL_API
 #define TSDL_API __attribute__((visibility("default")))
 #endif
 
@@ -51,7 +58,8 @@ typedef struct tsdl_span {
 
 /*
  * Where output goes. `write` takes all `size` bytes and returns 0, or returns an errno value,
- * which ends the job with a TSDL_ERROR_WRITE. It is never called by two threads at once.
+ * which ends the job with a TSDL_ERROR_WRITE. With several jobs it is called on any thread, but
+ * never on two at once.
  */
 typedef struct tsdl_sink {
 	int (*write)(void *data, const void *bytes, size_t size);
@@ -61,7 +69,8 @@ typedef struct tsdl_sink {
 /*
  * Decrypts the content of a packet, since CTF names AES but neither a mode nor a key. `decrypt`
  * replaces the `*size` bytes at `bytes`, may lower `*size`, and returns false on failure. `header`
- * holds the bytes of the packet that precede them. Several threads may call it at once.
+ * holds the bytes of the packet that precede them. Several threads may call it at once. The
+ * structure is copied; `data` must outlive its user.
  */
 typedef struct tsdl_decryptor {
 	bool (*decrypt)(void *data, const uint8_t *header, size_t header_size, uint8_t *bytes,

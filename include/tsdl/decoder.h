@@ -15,6 +15,7 @@
 #ifndef TSDL_DECODER_H
 #define TSDL_DECODER_H
 
+#include <tsdl/diagnostic.h>
 #include <tsdl/event.h>
 
 TSDL_BEGIN_DECLS
@@ -23,7 +24,7 @@ TSDL_BEGIN_DECLS
  * Takes its own reference to `metadata`, and fails if that has errors which prevent decoding.
  * `name` stands for the stream in messages.
  */
-TSDL_API tsdl_decoder *tsdl_decoder_new(tsdl_metadata *metadata, const char *name,
+TSDL_API tsdl_decoder *tsdl_decoder_new(const tsdl_metadata *metadata, const char *name,
 					tsdl_error **error);
 TSDL_API void tsdl_decoder_free(tsdl_decoder *decoder);
 TSDL_API void tsdl_decoder_set_decryptor(tsdl_decoder *decoder, const tsdl_decryptor *decryptor);

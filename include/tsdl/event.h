@@ -1,4 +1,5 @@
-/* What a decoder or a reader yields. Each item lives until the next step, feed or seek. */
+/* What a decoder or a reader yields. Each item lives until the next step, feed, seek or choice of
+ * partition. */
 #ifndef TSDL_EVENT_H
 #define TSDL_EVENT_H
 

@@ -21,23 +21,23 @@ typedef enum tsdl_time_style {
 
 /* Which names are shown, as with babeltrace2's --names. 0 means PAYLOAD and CONTEXT. */
 enum {
-	TSDL_NAMES_NONE = 1 << 0,
-	TSDL_NAMES_PAYLOAD = 1 << 1,
-	TSDL_NAMES_CONTEXT = 1 << 2,
-	TSDL_NAMES_SCOPE = 1 << 3,
-	TSDL_NAMES_HEADER = 1 << 4,
+	TSDL_TEXT_NAMES_NONE = 1 << 0,
+	TSDL_TEXT_NAMES_PAYLOAD = 1 << 1,
+	TSDL_TEXT_NAMES_CONTEXT = 1 << 2,
+	TSDL_TEXT_NAMES_SCOPE = 1 << 3,
+	TSDL_TEXT_NAMES_HEADER = 1 << 4,
 };
 
 /* What precedes an event's name, as with its --fields. 0 means HOSTNAME, PROCNAME and VPID. */
 enum {
-	TSDL_FIELDS_NONE = 1 << 0,
-	TSDL_FIELDS_TRACE = 1 << 1,
-	TSDL_FIELDS_HOSTNAME = 1 << 2,
-	TSDL_FIELDS_DOMAIN = 1 << 3,
-	TSDL_FIELDS_PROCNAME = 1 << 4,
-	TSDL_FIELDS_VPID = 1 << 5,
-	TSDL_FIELDS_LOG_LEVEL = 1 << 6,
-	TSDL_FIELDS_EMF_URI = 1 << 7,
+	TSDL_TEXT_FIELDS_NONE = 1 << 0,
+	TSDL_TEXT_FIELDS_TRACE = 1 << 1,
+	TSDL_TEXT_FIELDS_HOSTNAME = 1 << 2,
+	TSDL_TEXT_FIELDS_DOMAIN = 1 << 3,
+	TSDL_TEXT_FIELDS_PROCNAME = 1 << 4,
+	TSDL_TEXT_FIELDS_VPID = 1 << 5,
+	TSDL_TEXT_FIELDS_LOG_LEVEL = 1 << 6,
+	TSDL_TEXT_FIELDS_EMF_URI = 1 << 7,
 };
 
 /* Zero it, then set `size` to its sizeof. Zero is the default of every other member. */

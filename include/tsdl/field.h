@@ -67,8 +67,8 @@ TSDL_API size_t tsdl_field_decimal(const tsdl_field *field, char *buffer, size_t
 TSDL_API size_t tsdl_field_labels(const tsdl_field *field, const char **labels, size_t count);
 
 /*
- * The text of a string, up to its first NUL. It has no terminator, so use `*length`. UTF-8 and
- * ASCII point into the packet, unchecked; other encodings are converted to UTF-8.
+ * The text of a string, up to its first NUL. It has no terminator, so `length` is required. UTF-8
+ * and ASCII point into the packet, unchecked; other encodings are converted to UTF-8.
  */
 TSDL_API const char *tsdl_field_string(const tsdl_field *field, size_t *length);
 
@@ -110,7 +110,8 @@ TSDL_API const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *co
  * A path names a field as JSON Lines does: "payload.next_tid", "common.vtid", "packet.cpu_id",
  * "payload.items[2].name". The scopes are packet_header, packet, header, common, context and
  * payload. A path is resolved once for a class and reads that class's events, in constant time
- * outside arrays. tsdl_path_new() returns NULL if the class has no such field.
+ * outside arrays. It is usable while that class lives. tsdl_path_new() returns NULL if the class
+ * has no such field.
  */
 TSDL_API tsdl_path *tsdl_path_new(const tsdl_event_class *event_class, const char *path,
 				  tsdl_error **error);

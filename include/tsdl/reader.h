@@ -14,6 +14,7 @@
 #ifndef TSDL_READER_H
 #define TSDL_READER_H
 
+#include <tsdl/diagnostic.h>
 #include <tsdl/event.h>
 
 TSDL_BEGIN_DECLS
@@ -41,7 +42,8 @@ typedef struct tsdl_reader_options {
 
 /*
  * A path is a trace directory, a folder to search for traces, a metadata file, or a CPEL or CSEL
- * file. `options` may be NULL. Opening fails only if there is nothing that can be read.
+ * file. `options` may be NULL, and are copied. Opening fails only if there is nothing that can be
+ * read.
  */
 TSDL_API tsdl_reader *tsdl_reader_open(const char *path, const tsdl_reader_options *options,
 				       tsdl_error **error);
@@ -71,7 +73,8 @@ TSDL_API bool tsdl_reader_count(tsdl_reader *reader, uint64_t *count, tsdl_error
 TSDL_API void tsdl_reader_on_diagnostic(tsdl_reader *reader,
 					void (*observe)(void *data, const tsdl_diagnostic *),
 					void *data);
-/* Now and then, `observe` gets the bytes read so far and their total, which is 0 for a pipe. */
+/* Now and then, `observe` gets the bytes read so far and their total, which is 0 for a pipe. It is
+ * called on the caller's thread, maybe while another is in the sink or the observer above. */
 TSDL_API void tsdl_reader_on_progress(tsdl_reader *reader,
 				      void (*observe)(void *data, uint64_t done, uint64_t total),
 				      void *data);

@@ -10,6 +10,7 @@
 
 TSDL_BEGIN_DECLS
 
+/* TSDL_KIND_NONE for NULL, the type of what is absent. The other functions need a type. */
 TSDL_API tsdl_kind tsdl_type_kind(const tsdl_type *type);
 /* "unsigned", "signed", "float", "boolean", "bit array", "string", "structure" and so on. */
 TSDL_API const char *tsdl_kind_name(tsdl_kind kind);

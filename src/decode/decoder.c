@@ -57,7 +57,7 @@ static enum fill fill_from_pieces(struct byte_source *source, uint64_t offset, u
 	return FILL_ENDED;
 }
 
-tsdl_decoder *tsdl_decoder_new(tsdl_metadata *metadata, const char *name, tsdl_error **error)
+tsdl_decoder *tsdl_decoder_new(const tsdl_metadata *metadata, const char *name, tsdl_error **error)
 {
 	if (!tsdl_metadata_is_usable(metadata)) {
 		error_from_list(error, metadata->diagnostics);

@@ -96,6 +96,7 @@ static void take_tally(tsdl_packet *packet)
 		.has_stream_id = effects->roles & TSDL_ROLE_STREAM_ID,
 		.class_id = packet->program->stream_class->id,
 		.stream_id = role_value(effects, TSDL_ROLE_STREAM_ID),
+		.is_packed = tsdl_packet_is_packed(packet),
 		.begin = effects->clock,
 		.size = role_value(effects, TSDL_ROLE_PACKET_SIZE),
 		.end = role_value(effects, TSDL_ROLE_END_TIME),

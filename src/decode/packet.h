@@ -38,7 +38,7 @@ struct packet_tally {
 	bool is_known;
 	bool has_begin, has_end;
 	bool has_discarded, has_sequence;
-	bool has_stream_id;
+	bool has_stream_id, is_packed;
 	uint64_t class_id, stream_id;
 	uint64_t begin, end;
 	uint64_t discarded, sequence;

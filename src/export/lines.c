@@ -30,12 +30,26 @@ static bool export_in_turn(tsdl_reader *reader, const struct line_writer *model,
 	return buffer_finish(out, error) && reporter_finish(&reader->reporter, error);
 }
 
+/* Every thread would unpack every packet, which multiplies the memory and saves little time. */
+static bool has_packed_stream(const struct catalog *catalog)
+{
+	for (guint i = 0; i < catalog->streams->len; i++) {
+		const tsdl_stream *stream = catalog->streams->pdata[i];
+
+		for (guint j = 0; j < stream->segments->len; j++)
+			if (stream_segment(stream, j)->last.is_packed)
+				return true;
+	}
+	return false;
+}
+
 bool export_lines(tsdl_reader *reader, const struct line_writer *model, const tsdl_sink *sink,
 		  tsdl_error **error)
 {
 	unsigned jobs = MIN(MIN(reader_job_count(reader), MOST_WRITERS),
 			    MOST_CURSORS / MAX(reader->catalog.streams->len, 1));
-	g_autoptr(GArray) plans = jobs > 1 ? reader_hand_over(reader) : NULL;
+	g_autoptr(GArray) plans =
+		jobs > 1 && !has_packed_stream(&reader->catalog) ? reader_hand_over(reader) : NULL;
 	struct buffer out;
 	bool succeeded;
 

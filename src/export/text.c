@@ -49,7 +49,7 @@ static bool put_item(struct preface *preface, unsigned field, const char *label,
 	else if (preface->has_item)
 		buffer_putc(preface->out, ':');
 	put_text_name(preface->out, text);
-	preface->has_item |= field != TSDL_FIELDS_TRACE;
+	preface->has_item |= field != TSDL_TEXT_FIELDS_TRACE;
 	return true;
 }
 
@@ -88,7 +88,7 @@ static void put_preface(const struct line_writer *writer, struct buffer *out,
 			const tsdl_event_class *event_class)
 {
 	const tsdl_metadata *metadata = event_class->stream_class->metadata;
-	bool is_labelled = writer->options.names & TSDL_NAMES_HEADER;
+	bool is_labelled = writer->options.names & TSDL_TEXT_NAMES_HEADER;
 	struct preface preface = { writer, out, is_labelled,
 				   is_labelled && event_class->stream_class->clock ? ", " : "",
 				   false };
@@ -96,16 +96,17 @@ static void put_preface(const struct line_writer *writer, struct buffer *out,
 	g_autofree char *vpid = describe_vpid(metadata);
 	g_autofree char *log_level = describe_log_level(event_class);
 
-	if (put_item(&preface, TSDL_FIELDS_TRACE, "trace", hostname ? hostname : "") && is_labelled)
+	if (put_item(&preface, TSDL_TEXT_FIELDS_TRACE, "trace", hostname ? hostname : "") &&
+	    is_labelled)
 		buffer_puts(out, ", ");
-	put_item(&preface, TSDL_FIELDS_HOSTNAME, "trace:hostname", hostname);
-	put_item(&preface, TSDL_FIELDS_DOMAIN, "trace:domain",
+	put_item(&preface, TSDL_TEXT_FIELDS_HOSTNAME, "trace:hostname", hostname);
+	put_item(&preface, TSDL_TEXT_FIELDS_DOMAIN, "trace:domain",
 		 environment_text(metadata, "domain"));
-	put_item(&preface, TSDL_FIELDS_PROCNAME, "trace:procname",
+	put_item(&preface, TSDL_TEXT_FIELDS_PROCNAME, "trace:procname",
 		 environment_text(metadata, "procname"));
-	put_item(&preface, TSDL_FIELDS_VPID, "trace:vpid", vpid);
-	put_item(&preface, TSDL_FIELDS_LOG_LEVEL, "loglevel", log_level);
-	put_item(&preface, TSDL_FIELDS_EMF_URI, "model.emf.uri", event_class->emf_uri);
+	put_item(&preface, TSDL_TEXT_FIELDS_VPID, "trace:vpid", vpid);
+	put_item(&preface, TSDL_TEXT_FIELDS_LOG_LEVEL, "loglevel", log_level);
+	put_item(&preface, TSDL_TEXT_FIELDS_EMF_URI, "model.emf.uri", event_class->emf_uri);
 	buffer_puts(out, preface.has_item && !is_labelled ? " " : preface.separator);
 	if (is_labelled)
 		put_text_label(writer, out, "name", COLOR_BOLD);
@@ -148,7 +149,7 @@ static void put_event(const struct line_writer *writer, struct buffer *out, cons
 		if (!root.type || text_hides(root.type))
 			continue;
 		buffer_puts(out, separator);
-		if (writer->options.names & TSDL_NAMES_SCOPE)
+		if (writer->options.names & TSDL_TEXT_NAMES_SCOPE)
 			put_text_label(writer, out, labels[scope], COLOR_BOLD);
 		if (builder && scope == TSDL_SCOPE_PACKET_CONTEXT)
 			template_add(builder, PUT_PACKET);
@@ -170,11 +171,13 @@ bool tsdl_export_text(tsdl_reader *reader, const tsdl_text_options *options, con
 	if (!options_import(own, sizeof *own, options, error))
 		return false;
 	if (!own->names)
-		own->names = TSDL_NAMES_PAYLOAD | TSDL_NAMES_CONTEXT;
+		own->names = TSDL_TEXT_NAMES_PAYLOAD | TSDL_TEXT_NAMES_CONTEXT;
 	if (!own->fields)
-		own->fields = TSDL_FIELDS_HOSTNAME | TSDL_FIELDS_PROCNAME | TSDL_FIELDS_VPID;
+		own->fields = TSDL_TEXT_FIELDS_HOSTNAME | TSDL_TEXT_FIELDS_PROCNAME |
+			      TSDL_TEXT_FIELDS_VPID;
 	model.escaping = own->for_terminal ? ESCAPE_TERMINAL : ESCAPE_TEXT;
-	model.has_plain_times = !own->no_delta && !own->color && !(own->names & TSDL_NAMES_HEADER);
+	model.has_plain_times =
+		!own->no_delta && !own->color && !(own->names & TSDL_TEXT_NAMES_HEADER);
 	tzset();
 	return export_lines(reader, &model, sink, error);
 }

@@ -11,7 +11,7 @@ enum {
 
 static void put_opening(const struct line_writer *writer, struct buffer *out)
 {
-	if (writer->options.names & TSDL_NAMES_HEADER)
+	if (writer->options.names & TSDL_TEXT_NAMES_HEADER)
 		put_text_label(writer, out, "timestamp", COLOR_BOLD);
 	else
 		buffer_putc(out, '[');
@@ -109,7 +109,7 @@ static NEVER_INLINE void put_any_time(struct line_writer *writer, struct buffer 
 				      const tsdl_event *event, bool has_time, int64_t ns)
 {
 	const struct time_prefix *prefix = &writer->time_prefix;
-	bool is_labelled = writer->options.names & TSDL_NAMES_HEADER;
+	bool is_labelled = writer->options.names & TSDL_TEXT_NAMES_HEADER;
 
 	if (writer->options.time_style == TSDL_TIME_CYCLES) {
 		put_opening(writer, out);

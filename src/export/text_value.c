@@ -261,7 +261,8 @@ static void put_value(const struct text_out *text, const tsdl_field *field)
 void put_text_value(const struct line_writer *writer, struct buffer *out, const tsdl_field *field,
 		    tsdl_scope scope, struct template_builder *builder)
 {
-	unsigned names = scope == TSDL_SCOPE_PAYLOAD ? TSDL_NAMES_PAYLOAD : TSDL_NAMES_CONTEXT;
+	unsigned names =
+		scope == TSDL_SCOPE_PAYLOAD ? TSDL_TEXT_NAMES_PAYLOAD : TSDL_TEXT_NAMES_CONTEXT;
 	struct text_out text = { writer, out, scope, writer->options.names & names, builder };
 
 	put_value(&text, field);

@@ -16,7 +16,7 @@ static const char *const kind_names[] = {
 
 tsdl_kind tsdl_type_kind(const tsdl_type *type)
 {
-	return type->kind;
+	return type ? type->kind : TSDL_KIND_NONE;
 }
 
 const char *tsdl_kind_name(tsdl_kind kind)

@@ -16,7 +16,7 @@ tsdl_SOURCES += \
 	tools/cli/summary.h \
 	tools/cli/time_argument.c
 
-tests_unit_run_SOURCES += tests/unit/numbers.c
+tests_unit_run_SOURCES += tests/unit/numbers.c tests/unit/public_api.c
 
 include tests/logs.mk
 include tests/reading.mk

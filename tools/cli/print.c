@@ -18,30 +18,31 @@ struct flag_name {
 };
 
 static const struct flag_name name_flags[] = {
-	{ "none", TSDL_NAMES_NONE },
-	{ "all", TSDL_NAMES_PAYLOAD | TSDL_NAMES_CONTEXT | TSDL_NAMES_SCOPE | TSDL_NAMES_HEADER },
-	{ "payload", TSDL_NAMES_PAYLOAD },
-	{ "args", TSDL_NAMES_PAYLOAD },
-	{ "arg", TSDL_NAMES_PAYLOAD },
-	{ "context", TSDL_NAMES_CONTEXT },
-	{ "ctx", TSDL_NAMES_CONTEXT },
-	{ "scope", TSDL_NAMES_SCOPE },
-	{ "header", TSDL_NAMES_HEADER },
+	{ "none", TSDL_TEXT_NAMES_NONE },
+	{ "all", TSDL_TEXT_NAMES_PAYLOAD | TSDL_TEXT_NAMES_CONTEXT | TSDL_TEXT_NAMES_SCOPE |
+			 TSDL_TEXT_NAMES_HEADER },
+	{ "payload", TSDL_TEXT_NAMES_PAYLOAD },
+	{ "args", TSDL_TEXT_NAMES_PAYLOAD },
+	{ "arg", TSDL_TEXT_NAMES_PAYLOAD },
+	{ "context", TSDL_TEXT_NAMES_CONTEXT },
+	{ "ctx", TSDL_TEXT_NAMES_CONTEXT },
+	{ "scope", TSDL_TEXT_NAMES_SCOPE },
+	{ "header", TSDL_TEXT_NAMES_HEADER },
 	{ 0 },
 };
 
 static const struct flag_name field_flags[] = {
-	{ "all", TSDL_FIELDS_TRACE | TSDL_FIELDS_HOSTNAME | TSDL_FIELDS_DOMAIN |
-			 TSDL_FIELDS_PROCNAME | TSDL_FIELDS_VPID | TSDL_FIELDS_LOG_LEVEL |
-			 TSDL_FIELDS_EMF_URI },
-	{ "trace", TSDL_FIELDS_TRACE },
-	{ "trace:hostname", TSDL_FIELDS_HOSTNAME },
-	{ "trace:domain", TSDL_FIELDS_DOMAIN },
-	{ "trace:procname", TSDL_FIELDS_PROCNAME },
-	{ "trace:vpid", TSDL_FIELDS_VPID },
-	{ "loglevel", TSDL_FIELDS_LOG_LEVEL },
-	{ "emf", TSDL_FIELDS_EMF_URI },
-	{ "callsite", TSDL_FIELDS_NONE }, /* babeltrace2 accepts it and shows nothing */
+	{ "all", TSDL_TEXT_FIELDS_TRACE | TSDL_TEXT_FIELDS_HOSTNAME | TSDL_TEXT_FIELDS_DOMAIN |
+			 TSDL_TEXT_FIELDS_PROCNAME | TSDL_TEXT_FIELDS_VPID |
+			 TSDL_TEXT_FIELDS_LOG_LEVEL | TSDL_TEXT_FIELDS_EMF_URI },
+	{ "trace", TSDL_TEXT_FIELDS_TRACE },
+	{ "trace:hostname", TSDL_TEXT_FIELDS_HOSTNAME },
+	{ "trace:domain", TSDL_TEXT_FIELDS_DOMAIN },
+	{ "trace:procname", TSDL_TEXT_FIELDS_PROCNAME },
+	{ "trace:vpid", TSDL_TEXT_FIELDS_VPID },
+	{ "loglevel", TSDL_TEXT_FIELDS_LOG_LEVEL },
+	{ "emf", TSDL_TEXT_FIELDS_EMF_URI },
+	{ "callsite", TSDL_TEXT_FIELDS_NONE }, /* babeltrace2 accepts it and shows nothing */
 	{ 0 },
 };
 
