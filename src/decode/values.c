@@ -10,26 +10,25 @@ enum {
  * The first three sorts lie at a fixed byte of the first run.
  */
 enum sort {
-	SORT_WORD,
+	SORT_LITTLE_ENDIAN,
 	SORT_SHORT_TEXT,
-	SORT_SHIFTED,
+	SORT_BIG_ENDIAN,
 	SORT_BITS,
+	SORT_TERMINATED_TEXT,
 	SORT_OTHER,
 	SORT_COUNT
 };
 
 enum {
-	SHORT_TEXT = 16
+	SHORT_TEXT = 32
 };
 
 struct source {
 	tsdl_value *value;
 	uint64_t offset; /* in bytes for the first three sorts, otherwise in bits */
-	uint64_t mask;   /* of a word's bits; for a short text, the bit that stands for its end */
-	uint64_t sign;
-	uint32_t slot;
-	uint8_t rotation;
-	bool is_big_endian;
+	uint64_t mask;   /* of a number's bits; for a short text, the bit that stands for its end */
+	uint32_t slot, length_slot;
+	uint8_t skip, spare; /* the bits before a number in its first byte, and 64 less its own */
 	const struct node *called; /* a structure whose frame differs from event to event */
 	tsdl_field *field;
 };
@@ -101,45 +100,47 @@ static enum sort sort_of(const struct leaf *leaf, const struct program *body)
 {
 	const tsdl_type *type = leaf->field.type;
 	bool has_fixed_byte = leaf->slot == FIRST_RUN_SLOT && starts_at_byte(body);
-	unsigned skip = leaf->offset % 8;
 
-	if (is_stored_as_read(type) && (!has_fixed_byte || skip + type->bits > 64))
-		return SORT_BITS;
+	if (is_stored_as_read(type) && has_fixed_byte && type->byte_order == TSDL_BIG_ENDIAN)
+		return SORT_BIG_ENDIAN;
 	if (is_stored_as_read(type))
-		return !skip && type->byte_order == TSDL_LITTLE_ENDIAN ? SORT_WORD : SORT_SHIFTED;
-	if (type->kind == TSDL_KIND_STRING && string_is_plain(type) && type->is_static &&
-	    type->length <= SHORT_TEXT && has_fixed_byte)
-		return SORT_SHORT_TEXT;
-	return SORT_OTHER;
+		return has_fixed_byte && leaf->offset % 8 + type->bits <= 64 ? SORT_LITTLE_ENDIAN
+									     : SORT_BITS;
+	if (type->kind != TSDL_KIND_STRING || !string_is_plain(type))
+		return SORT_OTHER;
+	if (type->extent == TSDL_EXTENT_TERMINATED)
+		return SORT_TERMINATED_TEXT;
+	return type->is_static && type->length <= SHORT_TEXT && has_fixed_byte ? SORT_SHORT_TEXT
+									       : SORT_OTHER;
 }
 
 static struct source make_source(struct arena *arena, const struct leaf *leaf, enum sort sort,
 				 tsdl_value *value)
 {
 	const tsdl_type *type = leaf->field.type;
+	const struct node *node = leaf->field.private_node;
+	struct source source = {
+		.value = value,
+		.offset = sort < SORT_BITS ? leaf->offset / 8 : leaf->offset,
+		.slot = leaf->slot,
+		.called = leaf->called,
+	};
 
 	*value = (tsdl_value){ .kind = type->kind, .type = type, .path = leaf->path };
-	if (sort == SORT_WORD || sort == SORT_SHIFTED)
-		return (struct source){ .value = value,
-					.rotation = type->byte_order == TSDL_BIG_ENDIAN
-							    ? 64 - leaf->offset % 8 - type->bits
-							    : leaf->offset % 8,
-					.is_big_endian = type->byte_order == TSDL_BIG_ENDIAN,
-					.offset = leaf->offset / 8,
-					.mask = low_mask(type->bits),
-					.sign = (uint64_t)(type->kind == TSDL_KIND_SIGNED)
-						<< (type->bits - 1) };
+	if (sort == SORT_LITTLE_ENDIAN || sort == SORT_BIG_ENDIAN) {
+		source.skip = leaf->offset % 8;
+		source.spare = 64 - type->bits;
+		source.mask = type->value_mask;
+	}
+	if (sort == SORT_LITTLE_ENDIAN)
+		source.skip = source.spare - source.skip;
 	if (sort == SORT_SHORT_TEXT)
-		return (struct source){ .value = value,
-					.offset = leaf->offset / 8,
-					.mask = UINT64_C(1) << type->length };
-	return (struct source){ .value = value,
-				.offset = leaf->offset,
-				.slot = leaf->slot,
-				.called = leaf->called,
-				.field = sort == SORT_OTHER ? arena_copy(arena, &leaf->field,
-									 sizeof leaf->field)
-							    : NULL };
+		source.mask = UINT64_C(1) << type->length;
+	if (sort == SORT_TERMINATED_TEXT)
+		source.length_slot = node->detail;
+	if (sort == SORT_OTHER)
+		source.field = arena_copy(arena, &leaf->field, sizeof leaf->field);
+	return source;
 }
 
 static void make_plan(const tsdl_event *event)
@@ -174,18 +175,9 @@ static void make_plan(const tsdl_event *event)
 	((struct program *)event->body.program)->values = plan;
 }
 
-static void read_by_cursor(const struct source *source, const struct view *view)
+static NEVER_INLINE void read_by_cursor(const tsdl_field *field, tsdl_value *value)
 {
-	tsdl_field *field = source->field;
-	tsdl_value *value = source->value;
-
-	field->position = view->tape[source->slot] + source->offset;
-	field->private_view = view;
-	if (source->called)
-		field->private_frame = (uint32_t)view->tape[source->called->detail];
-	if (kind_is_compound(field->kind))
-		value->as.field = field;
-	else if (field->kind == TSDL_KIND_STRING)
+	if (field->kind == TSDL_KIND_STRING)
 		value->as.text = tsdl_field_string(field, &value->length);
 	else if (field->kind == TSDL_KIND_BLOB)
 		value->as.text = (const char *)tsdl_field_bytes(field, &value->length);
@@ -200,12 +192,28 @@ static NEVER_INLINE const tsdl_value *read_rest(const struct value_plan *plan,
 						const struct view *view)
 {
 	const struct source *source = plan->bounds[SORT_BITS];
+	const uint64_t *tape = view->tape;
 
-	for (; source < plan->bounds[SORT_OTHER]; source++)
-		source->value->as.uint = plain_value(view, source->value->type,
-						     view->tape[source->slot] + source->offset);
-	for (; source < plan->bounds[SORT_COUNT]; source++)
-		read_by_cursor(source, view);
+	for (; source < plan->bounds[SORT_TERMINATED_TEXT]; source++)
+		source->value->as.uint =
+			plain_value(view, source->value->type, tape[source->slot] + source->offset);
+	for (; source < plan->bounds[SORT_OTHER]; source++) {
+		source->value->as.text =
+			(const char *)view_bytes(view, tape[source->slot] + source->offset);
+		source->value->length = (size_t)tape[source->length_slot];
+	}
+	for (; source < plan->bounds[SORT_COUNT]; source++) {
+		tsdl_field *field = source->field;
+
+		field->position = tape[source->slot] + source->offset;
+		field->private_view = view;
+		if (source->called)
+			field->private_frame = (uint32_t)tape[source->called->detail];
+		if (kind_is_compound(field->kind))
+			source->value->as.field = field;
+		else
+			read_by_cursor(field, source->value);
+	}
 	return plan->values;
 }
 
@@ -218,6 +226,12 @@ static NEVER_INLINE const tsdl_value *plan_and_read(const tsdl_event *event, siz
 	return tsdl_event_values(event, count);
 }
 
+/* The number is in the highest bits of `word`. */
+static ALWAYS_INLINE void store_number(const struct source *source, uint64_t word)
+{
+	source->value->as.uint = (uint64_t)((int64_t)word >> source->spare) & source->mask;
+}
+
 const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count)
 {
 	const struct view *view = &event->body;
@@ -225,29 +239,27 @@ const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count)
 	if (G_UNLIKELY(!view->program || view->is_partial || !view->program->values))
 		return plan_and_read(event, count);
 	const struct value_plan *plan = view->program->values;
-	const struct source *source = plan->bounds[SORT_WORD];
+	const struct source *source = plan->bounds[SORT_LITTLE_ENDIAN];
 	const uint8_t *run = view_bytes(view, view->tape[FIRST_RUN_SLOT]);
 
 	*count = plan->count;
 	for (const struct source *end = plan->bounds[SORT_SHORT_TEXT]; source < end; source++)
-		source->value->as.uint =
-			((load_le64(run + source->offset) & source->mask) ^ source->sign) -
-			source->sign;
-	for (const struct source *end = plan->bounds[SORT_SHIFTED]; source < end; source++) {
+		store_number(source, load_le64(run + source->offset) << source->skip);
+	for (const struct source *end = plan->bounds[SORT_BIG_ENDIAN]; source < end; source++) {
 		const uint8_t *text = run + source->offset;
 		tsdl_value *value = source->value;
 
-		value->length = __builtin_ctzll(zeros_in_block(text) | source->mask);
+		value->length = __builtin_ctzll(zeros_in_block(text) |
+						zeros_in_block(text + 16) << 16 | source->mask);
 		value->as.text = (const char *)text;
 	}
 	if (source == plan->bounds[SORT_COUNT])
 		return plan->values;
 	for (const struct source *end = plan->bounds[SORT_BITS]; source < end; source++) {
-		uint64_t word = load_le64(run + source->offset);
+		const uint8_t *bytes = run + source->offset;
 
-		word = rotate_right(source->is_big_endian ? __builtin_bswap64(word) : word,
-				    source->rotation);
-		source->value->as.uint = ((word & source->mask) ^ source->sign) - source->sign;
+		store_number(source, __builtin_bswap64(load_le64(bytes)) << source->skip |
+					     (unsigned)bytes[8] << source->skip >> 8);
 	}
 	return source < plan->bounds[SORT_COUNT] ? read_rest(plan, view) : plan->values;
 }
