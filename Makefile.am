@@ -8,7 +8,7 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-semantic-interposition \
 BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
-EXTRA_DIST = LICENSE libtsdl.abi libtsdl.map testdata
+EXTRA_DIST = LICENSE README.md libtsdl.abi libtsdl.map testdata
 TESTS =
 check_PROGRAMS =
 pkginclude_HEADERS =
@@ -72,4 +72,5 @@ include src/export/tables/local.mk
 include tools/cli/local.mk
 include tools/local.mk
 include docs/local.mk
+include examples/local.mk
 include tests/local.mk

@@ -1,2 +1,21 @@
 dist_man_MANS = docs/libtsdl.3 docs/tsdl.1
-EXTRA_DIST += docs/development.md docs/limits.md
+EXTRA_DIST += \
+	docs/architecture.md \
+	docs/checks.md \
+	docs/command.md \
+	docs/ctf2.md \
+	docs/development.md \
+	docs/event-logs.md \
+	docs/exports.md \
+	docs/formats.md \
+	docs/library.md \
+	docs/limits.md \
+	docs/metadata.md \
+	docs/performance.md \
+	docs/python.md \
+	docs/reading.md \
+	docs/tsdl.md
+
+.PHONY: update-checks
+update-checks: tsdl$(EXEEXT)
+	./tsdl lint --list -f json | $(PYTHON) -B $(srcdir)/tools/checks_page.py >$(srcdir)/docs/checks.md

@@ -38,7 +38,8 @@ static bool decode(tsdl_decoder *decoder)
 			tsdl_diagnostic_render(step->diagnostic, 0, message, sizeof message);
 			fflush(stdout);
 			fputs(message, stderr);
-			is_sound &= tsdl_diagnostic_severity(step->diagnostic) != TSDL_SEVERITY_ERROR;
+			is_sound &=
+				tsdl_diagnostic_severity(step->diagnostic) != TSDL_SEVERITY_ERROR;
 		} else if (step->kind == TSDL_STEP_AGAIN) {
 			size = fread(piece, 1, sizeof piece, stdin);
 			if (size)

@@ -1,14 +1,50 @@
+tests_unit_run_SOURCES += \
+	tests/unit/codec.c \
+	tests/unit/lint.c \
+	tests/unit/metadata_api.c \
+	tests/unit/metadata_details.c \
+	tests/unit/numbers.c \
+	tests/unit/public_api.c \
+	tests/unit/reader.c \
+	tests/unit/tables.c
+
 command_tests = \
+	tests/command/test_bitfields.py \
+	tests/command/test_chrome.py \
+	tests/command/test_command.py \
+	tests/command/test_conversion.py \
+	tests/command/test_csv.py \
+	tests/command/test_ctf2.py \
+	tests/command/test_ctf2_proposal.py \
+	tests/command/test_damage.py \
 	tests/command/test_docs.py \
+	tests/command/test_envelope.py \
+	tests/command/test_event_logs.py \
 	tests/command/test_examples.py \
+	tests/command/test_follow.py \
 	tests/command/test_hostile.py \
+	tests/command/test_layouts.py \
 	tests/command/test_limits.py \
+	tests/command/test_lint.py \
+	tests/command/test_lint_messages.py \
+	tests/command/test_options.py \
+	tests/command/test_portability.py \
+	tests/command/test_python.py \
 	tests/command/test_samples.py \
+	tests/command/test_tsdl.py \
 	tests/reference/test_properties.py
 TESTS += $(command_tests)
 EXTRA_DIST += \
 	$(command_tests) \
+	tests/command/ctf2_builders.py \
+	tests/command/event_logs.py \
+	tests/command/exports.py \
 	tests/command/harness.py \
+	tests/command/load_timeline.mjs \
+	tests/command/packets.py \
+	tests/command/table_samples.py \
+	tests/command/tsdl_text.py \
+	tests/lint \
 	tests/reference/random_trace.py \
 	tests/reference/random_types.py \
 	tests/reference/schema.py
@@ -35,8 +71,3 @@ tests_fuzz_fuzzer_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'
 tests_fuzz_fuzzer_LDADD = libinternal.la
 tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
 EXTRA_DIST += tests/fuzz/dictionary tests/fuzz/seeds.py tests/package/user.cpp
-
-check_PROGRAMS += examples/decoder examples/metadata examples/reader
-examples_decoder_LDADD = libtsdl.la
-examples_metadata_LDADD = libtsdl.la
-examples_reader_LDADD = libtsdl.la

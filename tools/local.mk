@@ -10,8 +10,23 @@ EXTRA_DIST += \
 	tools/benchmark/workload.c \
 	tools/benchmark/workload_tp.h \
 	tools/build \
+	tools/check-conversion \
+	tools/check-exports \
+	tools/checks_page.py \
+	tools/completion.bash \
 	tools/coverage \
 	tools/fuzz \
+	tools/python/benchmark/read_arrow.py \
+	tools/python/benchmark/read_bt2.py \
+	tools/python/pyproject.toml \
+	tools/python/setup.py \
+	tools/python/src/tsdl/__init__.py \
+	tools/python/src/tsdl/_capsules.py \
+	tools/python/src/tsdl/_errors.py \
+	tools/python/src/tsdl/_library.py \
+	tools/python/src/tsdl/_reading.py \
+	tools/python/src/tsdl/_tables.py \
+	tools/python/src/tsdl/py.typed \
 	tools/run \
 	tools/setup \
 	tools/sysroot \
@@ -24,4 +39,3 @@ install-data-local:
 uninstall-local:
 	rm -f '$(DESTDIR)$(completiondir)/tsdl'
 completiondir = $(datadir)/bash-completion/completions
-EXTRA_DIST += tools/completion.bash

@@ -16,6 +16,7 @@ TSDL_BEGIN_DECLS
 TSDL_API tsdl_attribute_kind tsdl_attribute_get_kind(const tsdl_attribute *attribute);
 /* Its name in the object that holds it. */
 TSDL_API const char *tsdl_attribute_name(const tsdl_attribute *attribute);
+/* In CTF 2 that of the value; in TSDL that of the whole entry. */
 TSDL_API tsdl_span tsdl_attribute_span(const tsdl_attribute *attribute);
 
 TSDL_API bool tsdl_attribute_bool(const tsdl_attribute *attribute);

@@ -5,5 +5,3 @@ libinternal_la_SOURCES += \
 	src/codec/codec.h \
 	src/codec/compression.c \
 	src/codec/compression.h
-
-tests_unit_run_SOURCES += tests/unit/codec.c

@@ -29,24 +29,3 @@ libinternal_la_SOURCES += \
 	src/tsdl/write.c \
 	src/tsdl/write.h \
 	src/tsdl/write_types.c
-
-tsdl_SOURCES += \
-	tools/cli/metadata.c
-
-tests_unit_run_SOURCES += \
-	tests/unit/metadata_api.c
-
-TESTS += \
-	tests/command/test_conversion.py \
-	tests/command/test_ctf2.py \
-	tests/command/test_ctf2_proposal.py
-
-EXTRA_DIST += \
-	docs/ctf2.md \
-	docs/metadata.md \
-	examples/metadata.c \
-	tests/command/ctf2_builders.py \
-	tests/command/test_conversion.py \
-	tests/command/test_ctf2.py \
-	tests/command/test_ctf2_proposal.py \
-	tools/check-conversion

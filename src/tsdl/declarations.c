@@ -306,12 +306,11 @@ static void compile_alias(struct compiler *compiler, const struct entry *entry)
 	for (const struct declarator *each = entry->right.declarators;
 	     each && can_afford(compiler, &entry->right, each); each = each->next) {
 		const struct symbol *name =
-			each->name && !each->stars
-				? each->name->symbol
-				: spell_name(compiler, &words, each->stars, true);
+			each->name ? each->name->symbol
+				   : spell_name(compiler, &words, each->stars, true);
 
 		refuse_width(compiler, each);
-		if (!name || (each->name && each->stars))
+		if (each->name ? each->stars != NULL : !name)
 			report(compiler, SYNTAX, base_span(&words),
 			       "only the new name can follow ':='; the type comes before it");
 		else

@@ -3,10 +3,10 @@ import json
 import os
 import re
 import select
+import signal
 import struct
 import subprocess
 import time
-from signal import SIGKILL
 
 from harness import TSDL, Case
 
@@ -102,12 +102,19 @@ def checks(messages):
             re.findall(r"^.*?: (warning|error): .*\[([a-z0-9-]+)\]$", messages, re.M)]
 
 
+def heed_signals():
+    """A background job inherits an ignored SIGINT, and one under nohup an ignored SIGHUP."""
+    for number in signal.SIGINT, signal.SIGHUP:
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Live:
     """A running command, whose output can be waited for."""
 
     def __init__(self, *arguments):
         self.process = subprocess.Popen([TSDL, *map(str, arguments)], stdin=subprocess.PIPE,
-                                        stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+                                        stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0,
+                                        preexec_fn=heed_signals)
         self.pending = b""
 
     def close(self):
@@ -116,7 +123,8 @@ class Live:
 
     def lines(self, count):
         while self.pending.count(b"\n") < count:
-            assert select.select([self.process.stdout], [], [], 60)[0], self.finish(SIGKILL)
+            is_ready = select.select([self.process.stdout], [], [], 60)[0]
+            assert is_ready, self.finish(signal.SIGKILL)
             more = os.read(self.process.stdout.fileno(), 1 << 16)
             assert more, self.process.stderr.read()
             self.pending += more
@@ -126,10 +134,10 @@ class Live:
     def numbers(self, count):
         return [json.loads(line)["payload"]["n"] for line in self.lines(count)]
 
-    def finish(self, signal=None):
+    def finish(self, signal_number=None):
         """The exit status, the rest of the output, and the messages."""
-        if signal:
-            self.process.send_signal(signal)
+        if signal_number:
+            self.process.send_signal(signal_number)
         out, err = self.process.communicate(timeout=60)
         return self.process.returncode, (self.pending + out).decode(), err.decode()
 

@@ -1,13 +1,14 @@
 """Pipes, and traces that are still being written."""
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import time
 import unittest
 
-from harness import TESTDATA, run
+from harness import ROOT, TESTDATA, run
 from packets import BARE, FULL, LATE_EVENT, Layout, ReadingCase, checks, wait_until
 
 FOREVER = 600000
@@ -181,6 +182,17 @@ class RunningSession(ReadingCase):
     def control(self, *arguments, check=True):
         return run("lttng", "--no-sessiond", *arguments, env=self.environment, check=check,
                    **self.user)
+
+    def test_the_example_of_the_manual(self):
+        session = self.home / "demo"
+        script = re.search(r"```sh\n(.*?)\n```", (ROOT / "docs/reading.md").read_text(), re.S)[1]
+        set_up, _, arguments = script.replace("/tmp/demo", str(session)).rpartition("\ntsdl ")
+        run("sh", "-ec", set_up, env=self.environment, check=True, **self.user)
+        wait_until(session.exists)
+        live = self.start(*arguments.split())
+        run(self.home / "server", env=self.environment, check=True, **self.user)
+        self.assertIn(b"demo:request_begin", b"".join(live.lines(100)))
+        self.assertEqual(live.finish(signal.SIGINT)[0], 0)
 
     def test_follows_new_events_metadata_and_chunks(self):
         session = self.home / "session"

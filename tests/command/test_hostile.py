@@ -74,6 +74,12 @@ class Inputs(Case):
                 self.assertEqual(lines, 300 * EVENTS_PER_PACKET)
                 self.assertRegex(messages, "stream.*error: ")
 
+    def test_file_that_is_emptied_while_threads_skim_it(self):
+        trace = self.trace(METADATA, stream=packets(1, 600))
+        lines, messages = self.disturbed(trace, 4, lambda: os.truncate(trace / "stream", 0))
+        self.assertLess(lines, 600 * EVENTS_PER_PACKET)
+        self.assertRegex(messages, "stream.*error: ")
+
     def test_file_that_vanishes(self):
         for jobs in 1, 2:
             with self.subTest(jobs=jobs):

@@ -8,6 +8,7 @@ import resource
 import struct
 import subprocess
 import unittest
+import zlib
 
 from harness import TSDL, VARIANT, Case
 
@@ -138,6 +139,16 @@ class Metadata(Capped):
         self.reads(trace(12))
         self.refuses(trace(60), "", memory=512 * MIB)
 
+    @needs_gigabytes
+    def test_values_of_a_fragment(self):
+        def trace(values):
+            """The fragment, its type, version and attributes, and the list are five."""
+            return self.trace('\x1e{"type": "preamble", "version": 2, "attributes": {"list": ['
+                              + "[]," * (values - 6) + '[]]}}\n\x1e{"type": "data-stream-class"}')
+
+        self.capped("lint", trace(2**24), memory=4 * GIB, seconds=30)
+        self.refuses(trace(2**24 + 1), "16,?777,?216 values", ["lint"], memory=4 * GIB, seconds=30)
+
     def test_diagnostics(self):
         for mistakes, is_cut in (9999, False), (30000, True):
             trace = self.trace(event("".join(f"u8 a{n}[b{n}];\n" for n in range(mistakes))))
@@ -225,6 +236,19 @@ class Data(Capped):
     def test_event_beyond_the_address_space(self):
         self.refuses(self.one_event_of(2 * GIB), "memory")
 
+    def one_context_of(self, size):
+        context = "stream { packet.context := struct { u64 n; u8 a[n]; }; };"
+        trace = self.trace(event("u8 a;", context), stream=struct.pack("<Q", size - 8))
+        os.truncate(trace / "stream", size + 1)
+        return trace
+
+    @needs_gigabytes
+    def test_largest_packet_context(self):
+        self.reads(self.one_context_of(GIB), memory=5 * GIB, seconds=60)
+
+    def test_larger_packet_context_is_not_even_read(self):
+        self.refuses(self.one_context_of(GIB + 1), "1 GiB")
+
     def packed(self, scheme, compress, size):
         """One packet that unpacks to `size` bytes. Its context takes 9, and each event a MiB."""
         whole, rest = divmod(size - 9, 16 * MIB)
@@ -245,6 +269,21 @@ class Data(Capped):
             with self.subTest(module.__name__):
                 self.refuses(self.packed(scheme, module.compress, 9 * GIB), "limit of 2048 MiB",
                              ["count"], seconds=60)
+
+    @unittest.skipIf(VARIANT == "minimal", "needs liblzma")
+    def test_memory_that_xz_asks_for(self):
+        def trace(dictionary_code):
+            def compress(content):
+                """The block's header states the dictionary's size, and ends in its checksum."""
+                packed = bytearray(lzma.compress(content, preset=0))
+                packed[16] = dictionary_code
+                packed[20:24] = struct.pack("<I", zlib.crc32(packed[12:20]))
+                return bytes(packed)
+            return self.packed(3, compress, 9 + MIB)
+
+        mebibytes = {192: 31, 256: 32}
+        self.reads(trace(mebibytes[192]), memory=GIB)
+        self.refuses(trace(mebibytes[256]), "memory", memory=GIB)
 
     @unittest.skipUnless(VARIANT == "minimal", "needs a build without compression libraries")
     def test_missing_library_is_named(self):
