@@ -18,7 +18,8 @@ static void free_stream_program(void *data)
 {
 	struct stream_program *stream = data;
 
-	g_free(stream->classes);
+	g_free(stream->usual.classes);
+	g_free(stream->long_form.classes);
 	g_free(stream);
 }
 
@@ -89,21 +90,27 @@ static uint64_t calm_delta(const struct header_shape *shape)
 	return mask - (mask >> 10) - 1;
 }
 
+static struct quick_form make_form(struct header_shape shape)
+{
+	return (struct quick_form){ .shape = shape,
+				    .calm_delta = calm_delta(&shape),
+				    .classes = g_memdup2(&unused_entry, sizeof unused_entry) };
+}
+
 static struct stream_program *compile_stream(struct engine *engine,
 					     const tsdl_stream_class *stream_class)
 {
 	struct stream_program *stream = g_new0(struct stream_program, 1);
 
 	stream->stream_class = stream_class;
-	stream->classes = g_memdup2(&unused_entry, sizeof unused_entry);
 	stream->packet_context =
 		program_compile(&engine->store, TSDL_SCOPE_PACKET_CONTEXT,
 				&stream_class->packet_context, 1, engine->metadata->packet_header);
 	stream->event_header = program_compile(&engine->store, TSDL_SCOPE_EVENT_HEADER,
 					       &stream_class->event_header, 1, NULL);
-	stream->shape = header_shape_of(stream_class);
-	stream->shape.is_recognised &= !stream->event_header->checks_byte_order;
-	stream->calm_delta = calm_delta(&stream->shape);
+	stream->usual = make_form(header_shape_of(stream_class));
+	stream->usual.shape.is_recognised &= !stream->event_header->checks_byte_order;
+	stream->long_form = make_form(long_shape_of(stream_class, &stream->usual.shape));
 	time_base_init(&stream->time, stream_class->clock, engine->shift_ns);
 	return stream;
 }
@@ -158,16 +165,16 @@ const tsdl_event_class *engine_event_class(struct engine *engine,
 	return event_class;
 }
 
-static void double_class_table(struct stream_program *stream)
+static void double_class_table(struct quick_form *form)
 {
-	uint64_t count = stream->class_mask + 1;
+	uint64_t count = form->class_mask + 1;
 
-	stream->classes = g_renew(struct class_entry, stream->classes, 2 * count);
+	form->classes = g_renew(struct class_entry, form->classes, 2 * count);
 	for (uint64_t i = 0; i < count; i++) {
-		stream->classes[count + i] = stream->classes[i];
-		stream->classes[stream->classes[i].id & count ? i : count + i] = unused_entry;
+		form->classes[count + i] = form->classes[i];
+		form->classes[form->classes[i].id & count ? i : count + i] = unused_entry;
 	}
-	stream->class_mask = 2 * count - 1;
+	form->class_mask = 2 * count - 1;
 }
 
 /* For a header that starts at a byte. */
@@ -181,28 +188,28 @@ static uint32_t stride_of(const struct header_shape *shape, const struct instruc
 	return (uint32_t)MIN(bits / 8, UINT32_MAX);
 }
 
-static void open_quick_path(const struct engine *engine, struct stream_program *stream,
+static void open_quick_path(const struct engine *engine, struct quick_form *form,
 			    const struct program *body, uint64_t id)
 {
 	const struct instruction *first = body->block.code;
 	uint64_t most =
 		SPARE_ENTRIES + ENTRIES_PER_CLASS * (uint64_t)g_hash_table_size(engine->bodies);
 
-	if (id >= stream->shape.id_limit || body->refusal || body->has_effects ||
-	    first->align_mask > UINT32_MAX)
+	if (!form->shape.is_recognised || id >= form->shape.id_limit || body->refusal ||
+	    body->has_effects || first->align_mask > UINT32_MAX)
 		return;
-	while (stream->classes[id & stream->class_mask].program) {
-		if (stream->class_mask > most)
+	while (form->classes[id & form->class_mask].program) {
+		if (form->class_mask > most)
 			return;
-		double_class_table(stream);
+		double_class_table(form);
 	}
-	bool is_one_run = first->operation == OP_END && (first->size || stream->shape.size);
+	bool is_one_run = first->operation == OP_END && (first->size || form->shape.size);
 
-	stream->classes[id & stream->class_mask] = (struct class_entry){
+	form->classes[id & form->class_mask] = (struct class_entry){
 		.id = id,
 		.size = is_one_run ? first->size : SATURATED,
 		.align_mask = (uint32_t)first->align_mask,
-		.stride = is_one_run ? stride_of(&stream->shape, first) : UINT32_MAX,
+		.stride = is_one_run ? stride_of(&form->shape, first) : UINT32_MAX,
 		.program = body,
 	};
 }
@@ -221,7 +228,8 @@ const struct program *engine_body(struct engine *engine, struct stream_program *
 				       G_N_ELEMENTS(roots), stream_class->event_header);
 		body->event_class = event_class;
 		g_hash_table_insert(engine->bodies, (void *)event_class, body);
-		open_quick_path(engine, stream, body, id);
+		open_quick_path(engine, &stream->usual, body, id);
+		open_quick_path(engine, &stream->long_form, body, id);
 	}
 	return body;
 }

@@ -21,15 +21,21 @@ struct class_entry {
 	const struct program *program; /* NULL if the class is unknown or needs the full path */
 };
 
-struct stream_program {
+/* What the quick path knows of one form of the event header. */
+struct quick_form {
 	struct header_shape shape;
 	uint64_t calm_delta; /* a greater step of the clock may really be a step back */
 	uint64_t class_mask;
 	struct class_entry *classes; /* by the low bits of their ids */
+};
+
+struct stream_program {
+	struct quick_form usual;
 	struct time_base time;
 	const tsdl_stream_class *stream_class;
 	const struct program *packet_context;
 	const struct program *event_header;
+	struct quick_form long_form;
 };
 
 struct engine {

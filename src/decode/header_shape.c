@@ -73,7 +73,20 @@ static const tsdl_type *compact_option(struct header_shape *shape, const tsdl_ty
 	return variant->members[choice].type;
 }
 
-static bool recognise(struct header_shape *shape, const tsdl_stream_class *stream_class)
+/* The option that `selector` selects. Its own id replaces the one before it. */
+static const tsdl_type *long_option(struct header_shape *shape, const tsdl_type *variant,
+				    uint64_t selector)
+{
+	uint32_t choice = range_index_find(&variant->by_value, selector, 0);
+
+	shape->id = (struct quick_field){ 0 };
+	shape->has_long_form = true;
+	return choice == NO_OWNER ? NULL : variant->members[choice].type;
+}
+
+/* With `compact`, it is the long form that is wanted. */
+static bool recognise(struct header_shape *shape, const tsdl_stream_class *stream_class,
+		      const struct header_shape *compact)
 {
 	const tsdl_type *header = stream_class->event_header;
 
@@ -81,7 +94,8 @@ static bool recognise(struct header_shape *shape, const tsdl_stream_class *strea
 		const tsdl_type *type = header->members[i].type;
 
 		if (!type->is_static && i + 1 == header->member_count)
-			type = compact_option(shape, header, type);
+			type = compact ? long_option(shape, type, compact->id_limit)
+				       : compact_option(shape, header, type);
 		if (!type || type->alignment > header->alignment)
 			return false;
 		uint64_t offset = align_up(saturating_add(shape->size, header->members[i].gap),
@@ -101,6 +115,16 @@ struct header_shape header_shape_of(const tsdl_stream_class *stream_class)
 {
 	struct header_shape shape = { .id_limit = UINT64_MAX };
 
-	shape.is_recognised = !stream_class->event_header || recognise(&shape, stream_class);
+	shape.is_recognised = !stream_class->event_header || recognise(&shape, stream_class, NULL);
+	return shape;
+}
+
+struct header_shape long_shape_of(const tsdl_stream_class *stream_class,
+				  const struct header_shape *compact)
+{
+	struct header_shape shape = { .id_limit = UINT64_MAX };
+
+	shape.is_recognised = compact->is_recognised && compact->has_long_form &&
+			      recognise(&shape, stream_class, compact) && shape.id.mask;
 	return shape;
 }

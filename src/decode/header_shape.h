@@ -13,18 +13,21 @@ struct quick_field {
 	bool is_big_endian;
 };
 
-/* A static header, or the compact form of one that ends in a variant which its id selects. */
+/* A static header, or one form of a header that ends in a variant which its id selects. */
 struct header_shape {
 	bool is_recognised;
 	uint64_t align_mask;
 	uint64_t size;
 	uint64_t body_offset;
 	struct quick_field id, time;
-	uint64_t id_limit; /* greater ids have another form */
+	uint64_t id_limit; /* the first id that selects another form */
 	bool has_long_form;
 };
 
 struct header_shape header_shape_of(const tsdl_stream_class *stream_class);
+/* The form that `compact->id_limit` selects, such as LTTng's extended header. */
+struct header_shape long_shape_of(const tsdl_stream_class *stream_class,
+				  const struct header_shape *compact);
 
 static ALWAYS_INLINE uint64_t quick_field_read(const struct quick_field *field,
 					       const uint8_t *header)

@@ -62,6 +62,12 @@ uint64_t quick_skim_body(struct stream_decoder *stream, const struct program *bo
 	return skim_fully(stream, body, start, position);
 }
 
+const struct program *quick_pass_long_form(struct stream_decoder *stream)
+{
+	return stream->program->long_form.shape.is_recognised ? quick_pass_form(stream, true)
+							      : NULL;
+}
+
 /*
  * From one header to the next is then two loads and four operations. That chain sets the pace, so
  * this loop keeps it to bytes, and leaves every event that does not have a stride to its caller.
@@ -70,11 +76,11 @@ static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
 						 const struct stream_program *program,
 						 bool id_is_low_bits)
 {
-	const struct header_shape *shape = &program->shape;
+	const struct header_shape *shape = &program->usual.shape;
 	const struct view *view = &stream->event.body;
 	uint64_t start = (stream->position + shape->align_mask) & ~shape->align_mask;
-	const struct class_entry *classes = program->classes;
-	uint64_t class_mask = program->class_mask & shape->id.mask;
+	const struct class_entry *classes = program->usual.classes;
+	uint64_t class_mask = program->usual.class_mask & shape->id.mask;
 	uint64_t clock = stream->clock, count = 0;
 
 	if (start + shape->size >= stream->quick_limit || start % 8)
@@ -90,7 +96,7 @@ static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
 		__builtin_prefetch(header + PREFETCH_DISTANCE);
 		if (entry->stride >= (size_t)(limit - header) ||
 		    G_UNLIKELY(entry->id != (word & shape->id.mask) ||
-			       !quick_time(program, header, &clock)))
+			       !quick_time(program, &program->usual, header, &clock)))
 			break;
 		last = header;
 		header += entry->stride;
@@ -106,7 +112,7 @@ static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
 uint64_t stream_skip_quickly(struct stream_decoder *stream, uint64_t cycles)
 {
 	struct stream_program *shared = stream->program, bounded = *shared;
-	const struct quick_field *id = &bounded.shape.id;
+	const struct quick_field *id = &bounded.usual.shape.id;
 	bool id_is_low_bits = !id->byte && !id->rotation && !id->is_big_endian;
 	uint64_t count = 0;
 

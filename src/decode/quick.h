@@ -17,23 +17,27 @@ uint64_t quick_skim_body(struct stream_decoder *stream, const struct program *bo
 			 uint64_t position);
 
 /* Moves `*clock` to the header's time, unless that needs a closer look. */
-static ALWAYS_INLINE bool quick_time(const struct stream_program *program, const uint8_t *header,
+static ALWAYS_INLINE bool quick_time(const struct stream_program *program,
+				     const struct quick_form *form, const uint8_t *header,
 				     uint64_t *clock)
 {
-	const struct quick_field *time = &program->shape.time;
+	const struct quick_field *time = &form->shape.time;
 	uint64_t delta = (quick_field_read(time, header) - *clock) & time->mask;
 
-	if (G_UNLIKELY(delta > program->calm_delta || delta >= program->time.safe_cycles - *clock))
+	if (G_UNLIKELY(delta > form->calm_delta || delta >= program->time.safe_cycles - *clock))
 		return false;
 	*clock += delta;
 	return true;
 }
 
-/* Returns the program of the event that it has passed; otherwise NULL, with nothing changed. */
-static ALWAYS_INLINE const struct program *quick_pass(struct stream_decoder *stream)
+const struct program *quick_pass_long_form(struct stream_decoder *stream);
+
+static ALWAYS_INLINE const struct program *quick_pass_form(struct stream_decoder *stream,
+							   bool is_long)
 {
 	const struct stream_program *program = stream->program;
-	const struct header_shape *shape = &program->shape;
+	const struct quick_form *form = is_long ? &program->long_form : &program->usual;
+	const struct header_shape *shape = &form->shape;
 	uint64_t start = (stream->position + shape->align_mask) & ~shape->align_mask;
 	uint64_t clock = stream->clock;
 
@@ -44,9 +48,11 @@ static ALWAYS_INLINE const struct program *quick_pass(struct stream_decoder *str
 
 	__builtin_prefetch(header + PREFETCH_DISTANCE);
 
-	const struct class_entry *entry = &program->classes[id & program->class_mask];
+	const struct class_entry *entry = &form->classes[id & form->class_mask];
 
-	if (G_UNLIKELY(entry->id != id || !quick_time(program, header, &clock)))
+	if (G_UNLIKELY(entry->id != id))
+		return !is_long && id == shape->id_limit ? quick_pass_long_form(stream) : NULL;
+	if (G_UNLIKELY(!quick_time(program, form, header, &clock)))
 		return NULL;
 	uint64_t body =
 		(start + shape->body_offset + entry->align_mask) & ~(uint64_t)entry->align_mask;
@@ -60,6 +66,12 @@ static ALWAYS_INLINE const struct program *quick_pass(struct stream_decoder *str
 	stream->position = end;
 	stream->clock = clock;
 	return entry->program;
+}
+
+/* Returns the program of the event that it has passed; otherwise NULL, with nothing changed. */
+static ALWAYS_INLINE const struct program *quick_pass(struct stream_decoder *stream)
+{
+	return quick_pass_form(stream, false);
 }
 
 /* As stream_step(), for the usual event. */

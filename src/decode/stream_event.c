@@ -104,7 +104,7 @@ static uint64_t suspected_step_back(const struct stream_decoder *stream,
 	const struct packet_tally *tally = &stream->packet.tally;
 	uint64_t delta = stream->event.cycles - stream->clock, period = attempt->wrapped_period;
 
-	if (period < UINT64_C(1) << 16 || stream->program->shape.has_long_form ||
+	if (period < UINT64_C(1) << 16 || stream->program->usual.shape.has_long_form ||
 	    (tally->has_end && stream->event.cycles <= tally->end))
 		return 0;
 	return delta < period && period - delta <= period >> 10 ? period - delta : 0;
@@ -169,7 +169,7 @@ static tsdl_step_kind accept_event(struct stream_decoder *stream, const struct a
 	event->end = stream->position = attempt->skim.position;
 	stream->clock = attempt->effects.clock;
 	stream->needs_review = true;
-	if (stream->program->shape.is_recognised && stream->clock == event->cycles &&
+	if (stream->program->usual.shape.is_recognised && stream->clock == event->cycles &&
 	    !stream->packet.was_left_open && stream->clock < stream->program->time.safe_cycles)
 		stream->quick_limit = attempt->skim.limit;
 	return TSDL_STEP_EVENT;
