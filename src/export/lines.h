@@ -15,12 +15,16 @@ enum template_operation {
 	PUT_UNSIGNED,
 	PUT_SIGNED,
 	PUT_HEXADECIMAL,
+	PUT_UNSIGNED_BYTES, /* the same three, little-endian and at a byte */
+	PUT_SIGNED_BYTES,
+	PUT_HEXADECIMAL_BYTES,
 	PUT_SHORT_STRING,
 	PUT_STRING,
 	PUT_LABELLED, /* as PUT_FIELD, remembered by value */
 	PUT_FIELD,
 	PUT_HEADER,
 	PUT_PACKET,
+	PUT_CONTEXTS, /* the steps from the packet to the end of the common context, remembered */
 	PUT_END,
 };
 
@@ -58,9 +62,9 @@ struct line_writer {
 	int64_t last_time;
 	uint64_t last_cycles;
 
-	GPtrArray *templates;    /* by the index of their class */
-	GPtrArray *packet_texts; /* by the index of their stream */
-	struct buffer packet_scratch;
+	GPtrArray *templates;                    /* by the index of their class */
+	GPtrArray *packet_texts, *context_texts; /* by the index of their stream */
+	struct buffer packet_scratch, context_scratch;
 	struct arena arena;
 };
 

@@ -6,10 +6,12 @@ libinternal_la_SOURCES += \
 	src/export/json_value.c \
 	src/export/json_value.h \
 	src/export/jsonl.c \
+	src/export/line_writer.c \
 	src/export/lines.c \
 	src/export/lines.h \
 	src/export/slices.c \
 	src/export/template.c \
+	src/export/template.h \
 	src/export/text.c \
 	src/export/text.h \
 	src/export/text_time.c \
