@@ -1,18 +1,30 @@
 /* Reading many elements of an array at once. */
 #include "decode/view.h"
 
-#define COPY_AS(native_type)                                                                       \
-	for (size_t i = 0; i < count; i++) {                                                       \
+enum {
+	VECTOR_ELEMENTS = 16
+};
+
+#define COPY_SOME(native_type, number)                                                             \
+	for (size_t i = 0; i < (number); i++) {                                                    \
 		native_type element;                                                               \
                                                                                                    \
-		memcpy(&element, bytes + i * sizeof element, sizeof element);                      \
-		values[i] = (uint64_t)element;                                                     \
+		memcpy(&element, bytes + (done + i) * sizeof element, sizeof element);             \
+		values[done + i] = (uint64_t)element;                                              \
 	}
 
+/* At -O2, gcc vectorises only a loop of constant length. */
+#define COPY_AS(native_type)                                                                       \
+	for (; count - done >= VECTOR_ELEMENTS; done += VECTOR_ELEMENTS)                           \
+		COPY_SOME(native_type, VECTOR_ELEMENTS)                                            \
+	COPY_SOME(native_type, count - done)
+
 /* Elements that are the host's own integers, end to end. Returns false for any others. */
-static bool copy_native(const tsdl_type *type, const uint8_t *restrict bytes,
-			uint64_t *restrict values, size_t count)
+static NEVER_INLINE bool copy_native(const tsdl_type *type, const uint8_t *restrict bytes,
+				     uint64_t *restrict values, size_t count)
 {
+	size_t done = 0;
+
 	if (type->bits > 8 &&
 	    (type->byte_order == TSDL_BIG_ENDIAN) != (G_BYTE_ORDER == G_BIG_ENDIAN))
 		return false;

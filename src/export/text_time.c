@@ -105,8 +105,8 @@ static void put_delta(const struct line_writer *writer, struct buffer *out, cons
 		out->next = put_seconds(buffer_reserve(out, TIME_ROOM), is_back ? -delta : delta);
 }
 
-static NEVER_INLINE void put_any_time(struct line_writer *writer, struct buffer *out,
-				      const tsdl_event *event, bool has_time, int64_t ns)
+static void put_any_time(struct line_writer *writer, struct buffer *out, const tsdl_event *event,
+			 bool has_time, int64_t ns)
 {
 	const struct time_prefix *prefix = &writer->time_prefix;
 	bool is_labelled = writer->options.names & TSDL_TEXT_NAMES_HEADER;
@@ -135,30 +135,41 @@ static NEVER_INLINE void put_any_time(struct line_writer *writer, struct buffer 
 	buffer_puts(out, is_labelled ? "" : ") ");
 }
 
-void put_text_time(struct line_writer *writer, struct buffer *out, const tsdl_event *event)
+static NEVER_INLINE void put_unusual_time(struct line_writer *writer, struct buffer *out,
+					  const tsdl_event *event)
 {
-	const struct time_prefix *prefix = &writer->time_prefix;
 	int64_t ns = 0;
 	bool has_time = event_time(event, &ns);
-	uint64_t fraction = (uint64_t)ns - (uint64_t)prefix->begin,
-		 delta = (uint64_t)ns - (uint64_t)writer->last_time;
 
-	if (G_LIKELY(has_time && writer->has_plain_times && fraction < prefix->span &&
-		     delta < NS_PER_SECOND && ns >= 0)) {
-		char *next = buffer_reserve(out, TIME_ROOM);
-
-		memcpy(next, prefix->text, DIGITS_ROOM);
-		next = put_nine_digits(next + prefix->length, (uint32_t)fraction);
-		memcpy(next, "] (+0.0", 8);
-		next = put_nine_digits(next + 6, (uint32_t)delta);
-		memcpy(next, ") ", 3);
-		out->next = next + 2;
-	} else if (event->packet->program->time.clock) {
+	if (event->packet->program->time.clock)
 		put_any_time(writer, out, event, has_time, ns);
-	}
-	if (G_LIKELY(has_time)) {
+	if (has_time) {
 		writer->has_last_time = true;
 		writer->last_time = ns;
 		writer->last_cycles = event->cycles;
 	}
+}
+
+void put_text_time(struct line_writer *writer, struct buffer *out, const tsdl_event *event)
+{
+	const struct time_prefix *prefix = &writer->time_prefix;
+	char *next = out->next;
+	int64_t ns;
+
+	if (G_UNLIKELY(!writer->has_plain_times || !event_time(event, &ns) || ns < 0 ||
+		       (uint64_t)ns - (uint64_t)prefix->begin >= prefix->span ||
+		       (uint64_t)ns - (uint64_t)writer->last_time >= NS_PER_SECOND ||
+		       out->end - next < TIME_ROOM)) {
+		put_unusual_time(writer, out, event);
+		return;
+	}
+	uint32_t delta = (uint32_t)(ns - writer->last_time);
+
+	writer->last_time = ns;
+	memcpy(next, prefix->text, DIGITS_ROOM);
+	next = put_nine_digits(next + prefix->length, (uint32_t)(ns - prefix->begin));
+	memcpy(next, "] (+0.0", 8);
+	next = put_nine_digits(next + 6, delta);
+	memcpy(next, ") ", 3);
+	out->next = next + 2;
 }

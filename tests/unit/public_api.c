@@ -1,6 +1,7 @@
 /* The constants that the ABI baseline cannot see, and what packets, fields and streams tell. */
 #include <criterion/criterion.h>
 #include <glib.h>
+#include <string.h>
 #include <tsdl/tsdl.h>
 
 /* Programs have these numbers compiled in. */
@@ -45,15 +46,20 @@ static tsdl_metadata *metadata;
 static tsdl_decoder *decoder;
 static const tsdl_event *event;
 
-static void decode_event(void)
+static void decode(const char *source, const void *content, size_t size)
 {
-	metadata = tsdl_metadata_parse(text, sizeof text - 1, "metadata", NULL, NULL);
+	metadata = tsdl_metadata_parse(source, strlen(source), "metadata", NULL, NULL);
 	cr_assert(metadata);
 	decoder = tsdl_decoder_new(metadata, "wire", NULL);
-	tsdl_decoder_feed(decoder, bytes, sizeof bytes);
+	tsdl_decoder_feed(decoder, content, size);
 	cr_assert_eq(tsdl_decoder_step(decoder)->kind, TSDL_STEP_PACKET);
 	event = tsdl_decoder_step(decoder)->event;
 	cr_assert(event);
+}
+
+static void decode_event(void)
+{
+	decode(text, bytes, sizeof bytes);
 }
 
 static void free_all(void)
@@ -132,4 +138,56 @@ Test(public_api, wide_numbers_and_arrays_are_read_whole)
 	cr_assert_eq(tsdl_field_elements(&list, 1, words, 3), 2);
 	cr_assert(words[0] == (uint64_t)-2 && words[1] == 256);
 	cr_assert_eq(tsdl_field_elements(&list, 3, words, 3), 0);
+}
+
+/* Replaces the suite's event with one of these fields. */
+static void decode_fields(const char *fields, const void *content, size_t size)
+{
+	g_autofree char *source =
+		g_strdup_printf("/* CTF 1.8 */ trace { major = 1; minor = 8; byte_order = le; };\n"
+				"event { name = e; fields := struct { %s }; };",
+				fields);
+
+	free_all();
+	decode(source, content, size);
+}
+
+Test(public_api, long_arrays_are_read_as_their_elements_are)
+{
+	uint8_t content[8 * 41];
+	uint64_t values[41];
+
+	for (size_t i = 0; i < sizeof content; i++)
+		content[i] = (uint8_t)(i * 37);
+	for (unsigned shape = 0; shape < 8; shape++) {
+		g_autofree char *fields = g_strdup_printf(
+			"integer { size = %u; signed = %u; } a[41];", 8 << shape / 2, shape % 2);
+
+		decode_fields(fields, content, sizeof content);
+
+		tsdl_field array = tsdl_event_field(event, "payload.a");
+
+		cr_assert_eq(tsdl_field_elements(&array, 3, values, 41), 38);
+		for (size_t i = 3; i < 41; i++) {
+			tsdl_field element = tsdl_field_child(&array, i);
+
+			cr_assert_eq(values[i - 3], tsdl_field_uint(&element), "%s %zu", fields, i);
+		}
+	}
+}
+
+Test(public_api, a_text_among_the_values_ends_at_its_nul_or_its_size)
+{
+	for (unsigned size = 15; size <= 34; size++)
+		for (unsigned nul = 0; nul < 36; nul += 5) {
+			g_autofree char *fields = g_strdup_printf(
+				"integer { size = 8; encoding = UTF8; } a[%u];", size);
+			char content[40];
+			size_t count;
+
+			memset(content, 'x', sizeof content);
+			content[nul] = 0;
+			decode_fields(fields, content, sizeof content);
+			cr_assert_eq(tsdl_event_values(event, &count)->length, MIN(size, nul));
+		}
 }

@@ -63,8 +63,11 @@ static uint64_t sum_values(const tsdl_event *event)
 {
 	uint64_t sum = 0;
 	size_t count;
+	const tsdl_value *values = tsdl_event_values(event, &count);
 
-	for (const tsdl_value *value = tsdl_event_values(event, &count); count--; value++) {
+	for (size_t i = 0; i < count; i++) {
+		const tsdl_value *value = &values[i];
+
 		if (value->kind <= TSDL_KIND_SIGNED)
 			sum += value->as.uint;
 		else if (value->kind == TSDL_KIND_STRING)

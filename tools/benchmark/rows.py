@@ -83,6 +83,8 @@ class Rows:
             self.report.add(name, ours[name], peer, ratio=ratio * share, mebibytes=MEMORY)
 
         row("count", 1, dummy, 60)
+        files: Command = ["find", trace, "-type", "f", "-exec", "cat", "{}", "+"]
+        self.report.add("count --jobs 1", ours["count --jobs 1"], ("cat", measure(files, events)))
         row("count", 2, ("count --jobs 1", ours["count --jobs 1"]), 1.7)
         self.report.add("every field, libtsdl.so", measure([self.field_reader(), trace], events),
                         dummy, ratio=30 * share, mebibytes=MEMORY)
