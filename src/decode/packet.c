@@ -185,14 +185,29 @@ enum packet_verdict packet_read(tsdl_packet *packet, struct byte_source *source,
 	return take_sizes(packet) ? PACKET_SOUND : PACKET_BAD_SIZE;
 }
 
+static bool states_uuid(const tsdl_packet *packet)
+{
+	return packet->engine->metadata->has_uuid &&
+	       role_bits(&packet->effects, TSDL_ROLE_UUID) == 8 * UUID_SIZE &&
+	       role_value(&packet->effects, TSDL_ROLE_UUID) % 8 == 0;
+}
+
 bool packet_has_foreign_uuid(const tsdl_packet *packet)
 {
-	const tsdl_metadata *metadata = packet->engine->metadata;
 	uint64_t position = role_value(&packet->effects, TSDL_ROLE_UUID);
 
-	return metadata->has_uuid && role_bits(&packet->effects, TSDL_ROLE_UUID) == 8 * UUID_SIZE &&
-	       position % 8 == 0 &&
-	       memcmp(view_bytes(&packet->header, position), metadata->uuid, UUID_SIZE) != 0;
+	return states_uuid(packet) && memcmp(view_bytes(&packet->header, position),
+					     packet->engine->metadata->uuid, UUID_SIZE) != 0;
+}
+
+bool packet_magic_is_damaged(const tsdl_packet *packet)
+{
+	uint64_t difference = role_value(&packet->effects, TSDL_ROLE_MAGIC) ^ PACKET_MAGIC;
+	unsigned wrong_bytes = 0;
+
+	for (; difference; difference >>= 8)
+		wrong_bytes += (difference & 0xFF) != 0;
+	return wrong_bytes <= 1 || (states_uuid(packet) && !packet_has_foreign_uuid(packet));
 }
 
 tsdl_diagnostic *packet_locate(const tsdl_packet *packet, uint64_t position,

@@ -92,6 +92,8 @@ enum packet_verdict packet_read(tsdl_packet *packet, struct byte_source *source,
 tsdl_diagnostic *packet_explain(const tsdl_packet *packet, enum packet_verdict verdict,
 				const struct byte_source *source);
 bool packet_has_foreign_uuid(const tsdl_packet *packet);
+/* After PACKET_WRONG_MAGIC: whether the UUID or most of that number shows that it is a packet. */
+bool packet_magic_is_damaged(const tsdl_packet *packet);
 /* Sets the file, the packet and the offset of a diagnostic. `position` is in bits. */
 tsdl_diagnostic *packet_locate(const tsdl_packet *packet, uint64_t position,
 			       tsdl_diagnostic *diagnostic);

@@ -36,6 +36,7 @@ void stream_reset(struct stream_decoder *stream, const struct packet_tally *prev
 	g_queue_clear_full(&stream->notices, free_notice);
 	g_clear_pointer(&stream->notice.diagnostic, diagnostic_free);
 	g_clear_pointer(&stream->suspicion, diagnostic_free);
+	g_clear_pointer(&stream->other_tallies, g_array_unref);
 	drop_unpacked(stream);
 	stream->program = (struct stream_program *)&no_program;
 	stream->tally = previous ? *previous : (struct packet_tally){ 0 };
@@ -121,6 +122,15 @@ static uint64_t stored_offset(const struct stream_decoder *stream, uint64_t posi
 	       ((stream->content == stream->source ? position : packet->content_size) + 7) / 8;
 }
 
+uint64_t stream_look_back(const struct stream_decoder *stream)
+{
+	uint64_t first = stream->packet.header_end / 8, now = stream->position / 8;
+
+	if (!stream->source->is_seekable && now > first + LOOK_BACK_BYTES)
+		first = now - LOOK_BACK_BYTES;
+	return stream->packet.offset + first;
+}
+
 void stream_leave_packet(struct stream_decoder *stream)
 {
 	start_search(stream, stored_offset(stream, stream->position), false);
@@ -149,9 +159,41 @@ void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, 
 	if (stream->content != source)
 		offset = stored_offset(stream, 0);
 	/* If the size is wrong, events may have run over the header of the next packet. */
-	else if (is_in_events && source->is_seekable && packet->size != NO_SIZE)
-		offset = packet->offset + (packet->header_end + 7) / 8;
+	else if (is_in_events && packet->size != NO_SIZE)
+		offset = stream_look_back(stream);
 	start_search(stream, MAX(offset, packet->offset + 1), true);
+}
+
+/* A later copy of the last packet may have more events. */
+static bool extends_last_packet(const struct stream_decoder *stream)
+{
+	const tsdl_packet *packet = &stream->packet;
+
+	return stream->has_last_event && packet->tally.begin == stream->tally.begin &&
+	       packet->tally.sequence == stream->tally.sequence && !tsdl_packet_is_packed(packet) &&
+	       stream->position >= packet->header_end && stream->position < packet->content_size;
+}
+
+/* Returns false, and stops looking for copies, at the first packet that is none. */
+static bool pass_repeat(struct stream_decoder *stream)
+{
+	const tsdl_packet *packet = &stream->packet;
+	uint64_t position = stream->position, clock = stream->clock;
+
+	stream->skips_repeats = packet->size != NO_SIZE &&
+				packet->tally.begin <= stream->tally.begin &&
+				packet->tally.sequence <= stream->tally.sequence;
+	if (!stream->skips_repeats)
+		return false;
+	if (!extends_last_packet(stream)) {
+		stream_resume(stream, packet->offset + packet->size / 8, stream->next_number);
+		return true;
+	}
+	stream_announce_packet(stream);
+	stream->position = position;
+	stream->clock = clock;
+	stream->state = STREAM_AT_CONTENT;
+	return true;
 }
 
 static tsdl_step_kind read_packet(struct stream_decoder *stream)
@@ -180,7 +222,7 @@ static tsdl_step_kind read_packet(struct stream_decoder *stream)
 	} else if (verdict != PACKET_SOUND) {
 		stream_recover(stream, packet_explain(packet, verdict, stream->source),
 			       packet->offset, true);
-	} else {
+	} else if (!stream->skips_repeats || !pass_repeat(stream)) {
 		stream_announce_packet(stream);
 		stream->state = STREAM_AT_CONTENT;
 		stream->notice = (struct notice){ .kind = TSDL_STEP_PACKET, .shows_packet = true };

@@ -7,6 +7,11 @@
 
 #include "decode/search.h"
 
+/* A pipe keeps this much before each event, to find a packet that a damaged one has run into. */
+enum {
+	LOOK_BACK_BYTES = 256
+};
+
 enum stream_state {
 	STREAM_AT_PACKET,
 	STREAM_AT_CONTENT, /* which may have to be unpacked first */
@@ -44,9 +49,11 @@ struct stream_decoder {
 	uint64_t next_offset; /* of the packet to read */
 	uint64_t next_number;
 	tsdl_packet packet;
-	struct packet_tally tally;         /* of the last sound packet */
+	struct packet_tally tally; /* of the last sound packet */
+	GArray *other_tallies;     /* the same of the other streams in this source, or NULL */
 	uint64_t usual_size, earlier_size; /* in bytes, of that packet and the one before it */
 
+	bool skips_repeats; /* the next packets may be copies of those up to `tally` */
 	bool has_last_event;
 	uint64_t first_cycles, last_cycles; /* of the events so far */
 	uint64_t zero_event_offset;         /* of the last event if it is all zeros, or NO_PLACE */
@@ -84,6 +91,8 @@ void stream_fail_source(struct stream_decoder *stream);
 /* Reports damage at `offset`, unless `may_be_padding` and only zeros follow, and moves on. */
 void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, uint64_t offset,
 		    bool may_be_padding);
+/* The earliest byte of the current packet's events that can be read again. */
+uint64_t stream_look_back(const struct stream_decoder *stream);
 void stream_leave_packet(struct stream_decoder *stream);
 void stream_announce_packet(struct stream_decoder *stream);
 /* Each returns TSDL_STEP_AGAIN if it waits for bytes; END means that the state has changed. */

@@ -327,10 +327,11 @@ static enum fill await_bytes(struct stream_decoder *stream)
 {
 	struct byte_source *content = stream->content;
 	uint64_t first = offset_of(stream, stream->position);
+	uint64_t kept = content->is_seekable ? first : stream_look_back(stream);
 
 	for (;;) {
 		enum fill fill =
-			window_require(content, first, MAX(stream->awaited_end, first + 1) - first);
+			window_require(content, kept, MAX(stream->awaited_end, first + 1) - kept);
 		uint64_t seen = stream->awaited_end - 1;
 
 		if (fill != FILL_DONE || !stream->awaited_end || !stream->awaits_terminator ||

@@ -4,6 +4,10 @@
 #include "codec/codec.h"
 #include "decode/stream.h"
 
+enum {
+	MOST_OTHER_STREAMS = 1023
+};
+
 static void warn(struct stream_decoder *stream, tsdl_diagnostic *diagnostic)
 {
 	stream_notify(stream, TSDL_STEP_DIAGNOSTIC, packet_locate(&stream->packet, 0, diagnostic));
@@ -92,19 +96,43 @@ static void check_packet(struct stream_decoder *stream)
 							      : "has no end time"));
 }
 
+/* One pipe may carry several streams, each with counters of its own. False if there are too many.
+ */
+static bool switch_tally(struct stream_decoder *stream)
+{
+	struct packet_tally last = stream->tally;
+
+	if (!stream->other_tallies)
+		stream->other_tallies = g_array_new(FALSE, FALSE, sizeof last);
+	stream->has_last_event = false;
+	stream->tally = (struct packet_tally){ 0 };
+	for (guint i = 0; i < stream->other_tallies->len; i++) {
+		struct packet_tally *other =
+			&g_array_index(stream->other_tallies, struct packet_tally, i);
+
+		if (tallies_share_stream(other, &stream->packet.tally)) {
+			stream->tally = *other;
+			*other = last;
+			return true;
+		}
+	}
+	if (stream->other_tallies->len == MOST_OTHER_STREAMS)
+		return false;
+	g_array_append_val(stream->other_tallies, last);
+	return true;
+}
+
 void stream_announce_packet(struct stream_decoder *stream)
 {
 	const tsdl_packet *packet = &stream->packet;
 
-	/* Where one pipe carries several streams, their counters and times cannot be compared. */
-	if (stream->tally.is_known && !tallies_share_stream(&stream->tally, &packet->tally)) {
-		stream->has_last_event = false;
-	} else {
+	stream->earlier_size = stream->tally.size / 8;
+	if (!stream->tally.is_known || tallies_share_stream(&stream->tally, &packet->tally) ||
+	    switch_tally(stream)) {
 		report_lost_packets(stream);
 		report_discarded_events(stream);
 	}
 	check_packet(stream);
-	stream->earlier_size = stream->tally.size / 8;
 	stream->tally = packet->tally;
 	stream->usual_size = packet->size == NO_SIZE ? 0 : packet->size / 8;
 	stream->program = packet->program;

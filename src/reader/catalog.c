@@ -91,18 +91,30 @@ static void report_errno(struct catalog *catalog, const char *path, const char *
 	report_once(catalog, diagnostic_from_errno(CHECK_READ_FAILED, path, action, errno));
 }
 
-/* NULL if the file is known already, by whatever path. */
+static struct source_file *renamed_file(const struct catalog *catalog, const char *inode)
+{
+	struct source_file *file = g_hash_table_lookup(catalog->known_files, inode);
+
+	return file && source_file_has_moved(file) ? file : NULL;
+}
+
+/* NULL if the file is known already, by whatever path. Links to it under other names are others. */
 static struct source_file *add_file(struct catalog *catalog, const char *path,
 				    const char *trace_name, const struct stat *status)
 {
 	g_autofree char *name = g_path_get_basename(path);
 	g_autofree char *identity = identity_of(name, status);
+	g_autofree char *inode = identity_of("/", status);
 	struct source_file *file = g_hash_table_lookup(catalog->known_files, identity);
 
+	if (!file && (file = renamed_file(catalog, inode)))
+		g_hash_table_insert(catalog->known_files, g_strdup(identity), file);
 	if (file && source_file_recognise(file, path, status))
 		return NULL;
 	file = source_file_new(path, trace_name, status);
 	g_hash_table_insert(catalog->known_files, g_steal_pointer(&identity), file);
+	if (catalog->is_growing)
+		g_hash_table_insert(catalog->known_files, g_steal_pointer(&inode), file);
 	g_ptr_array_add(catalog->files, file);
 	catalog->has_pipe |= file->is_pipe;
 	return file;

@@ -142,6 +142,7 @@ static bool open_next_segment(struct cursor *cursor)
 		.has_class_id = plan->stream->has_class_id,
 		.class_id = segment->last.class_id,
 	};
+	cursor->decoder.skips_repeats = segment->may_repeat;
 	stream_resume(&cursor->decoder, segment->offset, segment->number);
 	return true;
 }
@@ -214,10 +215,35 @@ bool cursor_selects(struct cursor *cursor)
 			       tally->has_end ? clock_time(cursor, tally->end) : INT64_MAX);
 }
 
+static bool is_past_window(const struct cursor *cursor, const struct packet_tally *tally)
+{
+	const struct stream_program *program =
+		engine_stream_program(cursor->decoder.packet.engine, true, tally->class_id);
+	int64_t ns;
+
+	time_base_convert(&program->time, tally->has_end ? tally->end : tally->begin, &ns);
+	return ns > cursor->plan.window.end;
+}
+
+/* An event's time alone may be damage, and a pipe's other streams may lag behind. */
+static bool has_left_window(const struct cursor *cursor)
+{
+	const struct stream_decoder *decoder = &cursor->decoder;
+	const GArray *others = decoder->other_tallies;
+
+	if (cursor->kind != TSDL_STEP_EVENT || decoder->event.time <= cursor->plan.window.end ||
+	    (decoder->tally.has_end && !is_past_window(cursor, &decoder->tally)))
+		return false;
+	for (guint i = 0; others && i < others->len; i++)
+		if (!is_past_window(cursor, &g_array_index(others, struct packet_tally, i)))
+			return false;
+	return true;
+}
+
 /* What has no end must stop somewhere; a file is read on, in case its time steps back. */
 static void end_if_past_window(struct cursor *cursor)
 {
-	if (cursor->key <= cursor->plan.window.end || !cursor->decoder.reload)
+	if (!cursor->decoder.reload || !has_left_window(cursor))
 		return;
 	cursor->has_passed_window = true;
 	cursor->plan.end = 0;

@@ -22,7 +22,7 @@ static void poll_streams(tsdl_reader *reader, int64_t now, bool discovers)
 	for (size_t i = 0; i < merge->count; i++) {
 		struct cursor *cursor = merge->cursors[i];
 
-		if (!is_idle(cursor))
+		if (!is_idle(cursor) || cursor->has_passed_window)
 			continue;
 		cursor->idle_since = cursor->idle_since ? cursor->idle_since : now;
 		cursor->awake_since = now;

@@ -1,10 +1,16 @@
 /* Grouping the packets of a trace's files into streams, in time order and each once. */
 #include "reader/catalog.h"
+#include "source/copies.h"
 
 /* Segments are fine for a small set of traces, and this coarse at most for a large one. */
 enum {
 	LARGEST_SEGMENT = 256 << 10,
 	USUAL_SEGMENT_COUNT = 4096
+};
+
+/* How many packets with one begin time and number are compared with each other. */
+enum {
+	MOST_NAMESAKES = 64
 };
 
 /* The segments that may form one stream. */
@@ -217,33 +223,34 @@ static void split_into_packets(const struct grouping *grouping, GArray *segments
 	g_array_sort(segments, compare_times);
 }
 
-static bool is_fuller(const struct segment *a, const struct segment *b)
+/* Puts `packet` in the place of its copy among the last ones kept, if it is the fuller. */
+static bool merge_with_copy(const struct grouping *grouping, GArray *packets, guint kept,
+			    const struct segment *packet)
 {
-	uint64_t a_end = a->last.has_end ? a->last.end : 0,
-		 b_end = b->last.has_end ? b->last.end : 0;
+	for (guint i = kept; i-- && kept - i < MOST_NAMESAKES;) {
+		struct segment *other = segment_at(packets, i);
 
-	return a_end != b_end ? a_end > b_end : a->end - a->offset > b->end - b->offset;
+		if (compare_times(other, packet) != 0)
+			break;
+		const struct segment *fuller =
+			other->file == packet->file ? NULL
+						    : fuller_copy(&grouping->scan, other, packet);
+
+		if (fuller) {
+			*other = *fuller;
+			return true;
+		}
+	}
+	return false;
 }
 
-/* Overlapping snapshots hold the same packets, though one may be cut or not closed yet. */
 static void drop_repeats(const struct grouping *grouping, GArray *packets)
 {
 	guint kept = 0;
 
-	for (guint i = 0; i < packets->len; i++) {
-		struct segment *packet = segment_at(packets, i), *twin = NULL;
-
-		for (guint j = kept; j-- && !twin &&
-				     compare_times(segment_at(packets, j), packet) == 0 &&
-				     kept - j < 64;)
-			if (segment_at(packets, j)->file != packet->file &&
-			    segments_start_alike(&grouping->scan, segment_at(packets, j), packet))
-				twin = segment_at(packets, j);
-		if (!twin)
-			*segment_at(packets, kept++) = *packet;
-		else if (is_fuller(packet, twin))
-			*twin = *packet;
-	}
+	for (guint i = 0; i < packets->len; i++)
+		if (!merge_with_copy(grouping, packets, kept, segment_at(packets, i)))
+			*segment_at(packets, kept++) = *segment_at(packets, i);
 	g_array_set_size(packets, kept);
 }
 
@@ -261,7 +268,25 @@ static bool files_overlap(const GArray *segments)
 	return false;
 }
 
-/* While following, a new file may go on where a stream's last one ends. */
+static bool holds_copy(const struct grouping *grouping, const tsdl_stream *stream,
+		       const struct segment *first)
+{
+	g_autoptr(GArray) packets = new_segments();
+	struct segment_scan scan = grouping->scan;
+	guint index = stream->segments->len - 1;
+
+	while (index && stream_segment(stream, index)->begin > first->begin)
+		index--;
+	scan.segment_bytes = 0;
+	segments_scan(&scan, stream_segment(stream, index)->file, packets);
+	for (guint i = 0; i < packets->len; i++)
+		if (segment_at(packets, i)->begin == first->begin &&
+		    segments_start_alike(&scan, segment_at(packets, i), first))
+			return true;
+	return false;
+}
+
+/* While following, a new file may go on where a stream ends, or as a snapshot from within it. */
 static tsdl_stream *stream_to_continue(const struct grouping *grouping, const struct segment *first)
 {
 	for (guint i = 0; first->last.has_stream_id && i < grouping->earlier_streams; i++) {
@@ -269,10 +294,29 @@ static tsdl_stream *stream_to_continue(const struct grouping *grouping, const st
 		const struct segment *last = stream_segment(stream, stream->segments->len - 1);
 
 		if (stream->is_indexed && tallies_share_stream(&last->last, &first->last) &&
-		    first->begin > last->last.begin)
+		    (first->begin > last->last.begin || holds_copy(grouping, stream, first)))
 			return stream;
 	}
 	return NULL;
+}
+
+/* The segments stay in time order, for seeks. The last one is kept because its file may grow. */
+static void continue_stream(tsdl_stream *stream, const struct segment *segments, size_t count)
+{
+	guint known = stream->segments->len;
+	uint64_t reached = stream_segment(stream, known - 1)->last.begin;
+
+	for (; count > 1 && segments->last.begin < reached; count--)
+		segments++;
+	append_segments(stream, segments, count);
+	for (guint i = known; i < stream->segments->len; i++) {
+		struct segment *segment = segment_at(stream->segments, i);
+
+		segment->may_repeat = segment->begin <= reached;
+		segment->begin = MAX(segment->begin, reached);
+		if (segment->last.begin < reached)
+			segment->last = stream_segment(stream, known - 1)->last;
+	}
 }
 
 static void add_indexed_stream(const struct grouping *grouping, const struct segment *segments,
@@ -281,7 +325,7 @@ static void add_indexed_stream(const struct grouping *grouping, const struct seg
 	tsdl_stream *stream = stream_to_continue(grouping, segments);
 
 	if (stream)
-		append_segments(stream, segments, count);
+		continue_stream(stream, segments, count);
 	else
 		stream = catalog_add_stream(grouping->catalog, grouping->trace, segments, count);
 	stream->is_indexed = true;

@@ -69,15 +69,20 @@ static bool is_file(const struct source_file *file, const struct stat *status)
 	return status->st_dev == file->device && status->st_ino == file->inode;
 }
 
+bool source_file_has_moved(const struct source_file *file)
+{
+	struct stat status;
+
+	return !file->is_pipe && (stat(file->path, &status) != 0 || !is_file(file, &status));
+}
+
 bool source_file_recognise(struct source_file *file, const char *path, const struct stat *status)
 {
 	uint8_t start[FINGERPRINT_SIZE] = { 0 };
-	struct stat former;
 
 	if (file->is_pipe)
 		return true;
-	if (strcmp(path, file->path) != 0 &&
-	    (stat(file->path, &former) != 0 || !is_file(file, &former))) {
+	if (strcmp(path, file->path) != 0 && source_file_has_moved(file)) {
 		file->former_paths = g_slist_prepend(file->former_paths, file->path);
 		file->path = g_strdup(path);
 	}

@@ -31,6 +31,8 @@ struct source_file *source_file_new(const char *path, const char *trace_name,
 void source_file_free(struct source_file *file);
 /* Says that the tracer is done with the file, so that new bytes at its start make it another. */
 void source_file_retire(struct source_file *file);
+/* Whether its path now leads elsewhere or nowhere. */
+bool source_file_has_moved(const struct source_file *file);
 /*
  * Takes note of seeing the file's inode again, perhaps in a folder that was moved. Returns false if
  * that holds a new file by now, as in a ring of files.

@@ -1,4 +1,6 @@
 libinternal_la_SOURCES += \
+	src/source/copies.c \
+	src/source/copies.h \
 	src/source/cpel.h \
 	src/source/cpel_format.c \
 	src/source/cpel_format.h \

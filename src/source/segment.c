@@ -7,8 +7,7 @@
 enum {
 	HEADER_READ = 512,
 	BULK_READ = 128 << 10,
-	SMALL_PACKET = 8 << 10,
-	SAMPLE_BYTES = 4 << 10
+	SMALL_PACKET = 8 << 10
 };
 
 struct scanner {
@@ -174,7 +173,8 @@ static enum file_nature scan_packets(struct scanner *scanner)
 				look_into_padding(scanner);
 			continue;
 		}
-		looks_foreign |= !scanner->offset && verdict == PACKET_WRONG_MAGIC;
+		looks_foreign |= !scanner->offset && verdict == PACKET_WRONG_MAGIC &&
+				 !packet_magic_is_damaged(&scanner->packet);
 		if (verdict == PACKET_UNREADABLE ||
 		    (!look_into_padding(scanner) && !find_next_packet(scanner)))
 			break;
@@ -207,44 +207,4 @@ enum file_nature segments_scan(const struct segment_scan *scan, const struct sou
 	packet_clear(&scanner.packet);
 	file_window_release(&scanner.window);
 	return nature;
-}
-
-/* Copies the first bytes of a packet's events, less any final zeros. Returns their number, or -1.
- */
-static ssize_t sample_events(const struct segment_scan *scan, const struct segment *segment,
-			     uint8_t *sample)
-{
-	struct file_window window;
-	tsdl_packet packet;
-	ssize_t size = -1;
-
-	file_window_init(&window, scan->pool, HEADER_READ + SAMPLE_BYTES);
-	file_window_aim(&window, segment->file, segment->end);
-	packet_init(&packet, scan->engine);
-	if (packet_read(&packet, &window.source, segment->offset, 0) == PACKET_SOUND) {
-		uint64_t first = (packet.header_end + 7) / 8;
-		uint64_t wanted = MIN(MAX(packet.content_size / 8, first) - first, SAMPLE_BYTES);
-
-		first += segment->offset;
-		window_require(&window.source, first, wanted);
-		size = (ssize_t)MIN(wanted, window_left(&window.source, first));
-		if (size)
-			memcpy(sample, window_at(&window.source, first), size);
-		while (size && !sample[size - 1])
-			size--;
-	}
-	packet_clear(&packet);
-	file_window_release(&window);
-	return size;
-}
-
-bool segments_start_alike(const struct segment_scan *scan, const struct segment *a,
-			  const struct segment *b)
-{
-	uint8_t first[SAMPLE_BYTES], second[SAMPLE_BYTES];
-	ssize_t first_size = sample_events(scan, a, first);
-	ssize_t second_size = sample_events(scan, b, second);
-
-	return first_size >= 0 && second_size >= 0 &&
-	       memcmp(first, second, MIN(first_size, second_size)) == 0;
 }

@@ -13,6 +13,7 @@ struct segment {
 	uint64_t number; /* of its first packet in the file */
 	uint64_t begin;  /* of its first packet, in cycles */
 	struct packet_tally last;
+	bool may_repeat; /* its first packets may be copies of those before it */
 };
 
 enum file_nature {
@@ -33,8 +34,5 @@ struct segment_scan {
 /* Appends the segments of a regular file, in the order in which they are stored. */
 enum file_nature segments_scan(const struct segment_scan *scan, const struct source_file *file,
 			       GArray *segments);
-/* Whether the events of one's first packet start as those of the other's do. */
-bool segments_start_alike(const struct segment_scan *scan, const struct segment *a,
-			  const struct segment *b);
 
 #endif

@@ -9,6 +9,7 @@ struct base {
 
 static enum keyword keyword_of(const struct specifier *specifier)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every word has a symbol */
 	return specifier->kind == SPECIFIER_WORD ? specifier->name->symbol->keyword : KEYWORD_NONE;
 }
 

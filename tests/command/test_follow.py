@@ -50,6 +50,31 @@ class Pipes(ReadingCase):
         self.expect([*options, "-b", "00:00:00.000000018"], [18, 19], stdin=stream)
         self.expect([*options, "--follow"], range(11, 20), stdin=stream)
 
+    def piped(self, *options):
+        return [*options, "--metadata", self.trace(FULL.metadata) / "metadata", "-"]
+
+    def test_each_stream_of_a_pipe_has_its_own_losses(self):
+        stream = b"".join(FULL.packet([n + 1], packet_seq_num=n, stream_instance_id=own,
+                                      events_discarded=own * n) for n in (0, 1, 4) for own in (0, 1))
+        totals = self.info(*self.piped(), stdin=stream)
+        self.assertEqual((totals["discarded_events"], totals["lost_packets"]), (4, 4))
+
+    def test_end_waits_for_each_stream_of_a_pipe(self):
+        both = zip(FULL.packets(range(1, 10)), FULL.packets(range(1, 10), stream_instance_id=1))
+        self.expect(self.piped("--end", "5ns"), [1, 2, 3, 1, 2, 3, 4, 5, 4, 5],
+                    stdin=b"".join(sum(both, ())))
+
+    def test_end_is_not_fooled_by_a_damaged_time(self):
+        stream = (FULL.packet([1, 2], body=FULL.event(1) + FULL.event(2, 2**40)) +
+                  FULL.packet([3, 9], packet_seq_num=1))
+        self.expect(self.piped("--end", "5ns"), [1, 3], "warning time-steps-back", stdin=stream)
+
+    def test_dropped_bytes_cost_only_their_packet(self):
+        first, second, third = FULL.packets(range(1, 10))
+        for kept in range(FULL.header_size, FULL.header_size + len(FULL.body([4, 5, 6]))):
+            done = self.read(*self.piped(), stdin=first + second[:kept] + third, status=1)
+            self.assertEqual(done.numbers[:3] + done.numbers[-3:], [1, 2, 3, 7, 8, 9], kept)
+
     def test_named_pipe(self):
         root = self.trace(BARE.metadata)
         os.mkfifo(root / "uart")
@@ -103,6 +128,29 @@ class Following(ReadingCase):
         self.assertEqual(live.numbers(1), [3])
         self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
 
+    def test_a_file_that_is_renamed(self):
+        first, second, third = FULL.packets(range(1, 10))
+        trace = self.trace(FULL.metadata, a=first)
+        live = self.follow(trace)
+        self.assertEqual(live.numbers(3), [1, 2, 3])
+        (trace / "a").rename(trace / "a.1")
+        append(trace / "a.1", second)
+        append(trace / "a", third)
+        self.assertEqual(live.numbers(6), [4, 5, 6, 7, 8, 9])
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+
+    def test_snapshots_that_overlap(self):
+        packets = FULL.packets(range(1, 16))
+        root = self.folder()
+        live = self.follow(root)
+        for index, (content, numbers) in enumerate([
+                (packets[:2], range(1, 7)),
+                ([*packets[1:3], FULL.packet([10], 128, packet_seq_num=3)], range(7, 11)),
+                (packets[2:3], []), (packets[2:], range(11, 16))]):
+            self.tree({"metadata": FULL.metadata, "a": b"".join(content)}).rename(root / f"{index}")
+            self.assertEqual(live.numbers(len(numbers)), list(numbers))
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+
     def test_a_ring_of_files_that_reuses_its_names(self):
         packets = FULL.packets(range(1, 7), each=1)
         trace = self.trace(FULL.metadata, a_0=packets[0])
@@ -149,7 +197,7 @@ class Following(ReadingCase):
     def test_limit_and_end_finish_it(self):
         trace = self.trace(BARE.metadata, a=BARE.body([1, 3, 5]), b=BARE.body([2]))
         self.expect(["--follow", "--idle-ms", "20", "--limit", "3", trace], [1, 2, 3])
-        self.expect(["--follow", "--idle-ms", "20", "--end", "4ns", trace], [1, 2, 3])
+        self.expect(["--follow", "--idle-ms", "200", "--end", "4ns", trace], [1, 2, 3])
 
     def test_an_output_file_grows_too(self):
         output = self.folder() / "events"

@@ -122,6 +122,20 @@ class Rotation(ReadingCase):
             early = self.part(0, 2) + FULL.packet([7], 128, packet_seq_num=2, **values)
             self.expect(self.snapshots(early, self.part(1, 6)), range(1, 19))
 
+    def test_the_sound_copy_of_a_packet_is_read(self):
+        packet, second_event = self.part(3, 4), FULL.header_size + len(FULL.event(10))
+        for damaged in (packet[:second_event].ljust(128, b"\0"),
+                        packet[:second_event] + b"\x7f" + packet[second_event + 1:]):
+            copies = self.part(0, 3) + damaged, self.part(2, 6)
+            self.expect(self.snapshots(*copies), range(1, 19))
+            self.expect(self.snapshots(*reversed(copies)), range(1, 19))
+
+    def test_a_damaged_magic_number_makes_no_stray_file(self):
+        for layout, magic in (FULL, 0), (Layout(uuid=None), 0xC1FC1F00):
+            trace = self.trace(layout.metadata, a_0=layout.packet([1]),
+                               a_1=layout.packet([2], magic=magic))
+            self.expect(trace, [1], "error bad-magic")
+
     def test_files_that_only_share_their_ids(self):
         trace = self.trace(FULL.metadata, a=FULL.stream(range(1, 20, 2)),
                            b=FULL.stream(range(2, 20, 2)))
