@@ -7,7 +7,7 @@ import unittest
 
 import table_samples as samples
 from exports import compare_csv, csv_rows, parse
-from harness import TESTDATA, TSDL, Case
+from harness import TESTDATA, TSDL, VARIANT, Case
 from table_samples import event, metadata
 
 
@@ -142,6 +142,7 @@ class Csv(Case):
             self.assertEqual(done.err.count("error:"), 1, done.err)
             self.assertEqual(len((folder / file).read_text().splitlines()), 3)
 
+    @unittest.skipIf(VARIANT == "coverage", "the limit would cut gcov's own files")
     def test_failed_write_leaves_old_files(self):
         for target in ("demo_alloc.csv", ""):
             folder = self.folder()

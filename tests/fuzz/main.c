@@ -65,9 +65,18 @@ void consume_error(tsdl_error **error)
 	g_clear_pointer(error, tsdl_error_free);
 }
 
+/* GLib would raise SIGTRAP, after which libFuzzer does not keep the input. */
+static void abort_on_message(const char *domain, GLogLevelFlags level, const char *message,
+			     void *data)
+{
+	g_log_default_handler(domain, level, message, data);
+	if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
+		abort();
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
-	g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+	g_log_set_default_handler(abort_on_message, NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
 		g_autofree char *flag = g_strconcat("--target=", targets[i].name, NULL);
 

@@ -143,9 +143,21 @@ static bool read_variable_number(struct reference *reference, struct value *valu
 	return true;
 }
 
+/* A special field that is beyond 64 bits counts as the greatest value. */
+static uint64_t saturated_word(const struct value *value)
+{
+	uint64_t word = value_word(value, 0);
+	uint64_t sign = value->type->kind == TSDL_KIND_SIGNED && word >> 63 ? UINT64_MAX : 0;
+
+	for (uint64_t first = 64; first < value->bits->len; first += 64)
+		if (value_word(value, first) != sign)
+			return UINT64_MAX;
+	return word;
+}
+
 static void update_clock(struct reference *reference, const struct value *value)
 {
-	uint64_t low = value_word(value, 0);
+	uint64_t low = saturated_word(value);
 
 	if (value->bits->len >= 64) {
 		reference->clock = low;
@@ -165,7 +177,7 @@ static void apply_roles(struct reference *reference, const struct value *value)
 
 	for (unsigned i = 0; i < G_N_ELEMENTS(reference->role_values); i++)
 		if (type->roles & 1U << i)
-			reference->role_values[i] = value_word(value, 0);
+			reference->role_values[i] = saturated_word(value);
 	reference->roles_seen |= type->roles;
 	/* The time at which a packet begins sets a clock that would otherwise carry over. */
 	if (type->roles & TSDL_ROLE_TIME && !reference->roots[TSDL_SCOPE_EVENT_HEADER] && clock &&

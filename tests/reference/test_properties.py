@@ -5,6 +5,7 @@ TSDL_SEEDS=FIRST:END chooses other seeds. `random_trace.py DIALECT SEED DIR` rew
 import os
 import unittest
 
+from ctf2_builders import of, structure, text
 from harness import TESTDATA, Case, needs_babeltrace2, run, test_program
 from random_trace import RandomTrace
 
@@ -55,6 +56,16 @@ class Properties(Case):
         self.check_reference({
             TESTDATA / "barectf/stream": 49, TESTDATA / "barectf-packed/stream": 100,
             TESTDATA / "lttng/chan_0": 140, TESTDATA / "lttng/chan_1": 140})
+
+    def test_a_timestamp_beyond_64_bits_gives_no_time(self):
+        stamp = of("variable-length-unsigned-integer", roles=["default-clock-timestamp"])
+        trace = self.trace(text(
+            of("clock-class", id="c", frequency=10**9),
+            of("data-stream-class", default_clock_class_id="c",
+               event_record_header_field_class=structure(time=stamp)),
+            of("event-record-class")), stream=b"\5" + b"\x87" + b"\x80" * 9 + b"\1")
+        self.assertEqual([event["ts"] for event in self.events(trace)], [5, None])
+        self.check_reference({trace / "stream": 2})
 
     def test_converted_metadata_gives_the_same_values(self):
         for seed, folder, expected in self.traces("babeltrace", SEEDS[::4]):
