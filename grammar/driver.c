@@ -443,10 +443,15 @@ static bool find_end(struct parse *parse)
 /* The offset of the last word that may open such a block. One too late only costs memory. */
 static uint32_t find_last_block(const char *text, const char *keyword)
 {
+	/* Looking for a rare letter of the keyword is several times as fast as strstr(). */
+	size_t length = strlen(keyword), rare = 1 + strcspn(keyword + 1, "ckv");
 	uint32_t last = 0;
 
-	for (const char *word = text; (word = strstr(word, keyword)); word++) {
-		const char *after = word + strlen(keyword);
+	for (const char *at = text; (at = strchr(at, keyword[rare])); at++) {
+		if ((size_t)(at - text) < rare || at[-1] != keyword[rare - 1] ||
+		    strncmp(at - rare, keyword, length) != 0)
+			continue;
+		const char *word = at - rare, *after = word + length;
 
 		if (is_word_part(*after) || (word > text && is_word_part(word[-1])))
 			continue;

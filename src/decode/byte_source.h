@@ -55,6 +55,7 @@ struct window_buffer {
 	size_t capacity;
 };
 
+void window_buffer_clear(struct window_buffer *buffer);
 /*
  * Moves the window's start to `offset`, keeping what it holds from there on, and makes room for at
  * least one more byte if it holds less than `size`. Returns false, with `failure` set, if it

@@ -89,7 +89,7 @@ void tsdl_decoder_free(tsdl_decoder *decoder)
 	engine_free(decoder->engine);
 	tsdl_metadata_unref(metadata);
 	g_clear_pointer(&decoder->backlog, g_byte_array_unref);
-	g_free(decoder->window.bytes);
+	window_buffer_clear(&decoder->window);
 	g_free(decoder->name);
 	g_free(decoder);
 }

@@ -285,8 +285,7 @@ void file_window_release(struct file_window *window)
 {
 	close_descriptor(window);
 	g_clear_pointer(&window->source.failure, diagnostic_free);
-	g_free(window->buffer.bytes);
-	window->buffer = (struct window_buffer){ 0 };
+	window_buffer_clear(&window->buffer);
 	window->source.bytes = NULL;
 	window->source.size = 0;
 }

@@ -55,7 +55,8 @@ class Pipes(ReadingCase):
 
     def test_each_stream_of_a_pipe_has_its_own_losses(self):
         stream = b"".join(FULL.packet([n + 1], packet_seq_num=n, stream_instance_id=own,
-                                      events_discarded=own * n) for n in (0, 1, 4) for own in (0, 1))
+                                      events_discarded=own * n)
+                          for n in (0, 1, 4) for own in (0, 1))
         totals = self.info(*self.piped(), stdin=stream)
         self.assertEqual((totals["discarded_events"], totals["lost_packets"]), (4, 4))
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 Command = Sequence[str | int | Path]
 
-MOST_RUNS = 7
+FEWEST_RUNS = 3
+MOST_RUNS = 25
 ENOUGH_SECONDS = 3.0
 
 
@@ -17,7 +18,7 @@ class Failure(Exception):
     """A command failed, or gave a wrong answer."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Timing:
     seconds: float
     mebibytes: float
@@ -51,11 +52,17 @@ def measure(command: Command, items: int) -> Timing:
     """The best wall time of a few runs into /dev/null. Peers get the same rule."""
     first, mebibytes, _ = run_once(command)
     runs = [first]
-    while len(runs) < MOST_RUNS and sum(runs) < ENOUGH_SECONDS:
+    while len(runs) < FEWEST_RUNS or (len(runs) < MOST_RUNS and sum(runs) < ENOUGH_SECONDS):
         start = time.perf_counter()
         execute(command, keep=False)
         runs.append(time.perf_counter() - start)
     return Timing(min(runs), mebibytes, items)
+
+
+def measure_in_turn(first: Command, second: Command, items: int) -> tuple[Timing, Timing]:
+    """For two commands so close that a drift of the machine would decide between them."""
+    rounds = [(measure(first, items), measure(second, items)) for _ in range(FEWEST_RUNS)]
+    return min(pair[0] for pair in rounds), min(pair[1] for pair in rounds)
 
 
 @dataclass

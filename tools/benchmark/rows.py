@@ -5,7 +5,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from .measure import Command, Failure, Report, Timing, execute, measure, run_once
+from .measure import (FEWEST_RUNS, Command, Failure, Report, Timing, execute, measure,
+                      measure_in_turn, run_once)
 from .traces import HERE, ROOT, Traces, large_metadata
 
 FULL_SIZE = 10_000_000
@@ -194,9 +195,8 @@ class Rows:
         self.report.begin("CTF 2 metadata")
         for job in "count", "print":
             command: Command = [TSDL, job, "--jobs", 1, trace]
-            self.report.add(f"{job} --jobs 1",
-                            measure([*command, "--metadata", converted], self.events),
-                            ("with TSDL", measure(command, self.events)), ratio=1 / 1.1)
+            ours, peer = measure_in_turn([*command, "--metadata", converted], command, self.events)
+            self.report.add(f"{job} --jobs 1", ours, ("with TSDL", peer), ratio=1 / 1.1)
 
     def logs(self) -> None:
         """CPEL and CSEL against CTF"""
@@ -213,17 +213,19 @@ class Rows:
     def arrow(self) -> None:
         """all tables into pyarrow, against python3-bt2"""
         def self_timed(python: str, script: str, *arguments: Path | int) -> Timing:
-            _, mebibytes, output = run_once(
-                [python, "-B", PYTHON_PACKAGE / "benchmark" / script, *arguments], keep=True,
-                env={**os.environ, "PYTHONPATH": str(PYTHON_PACKAGE / "src"),
-                     "TSDL_LIBRARY": str(LIBRARIES / "libtsdl.so")})
-            events, seconds = output.split()
-            return Timing(float(seconds), mebibytes, int(events))
+            timings: list[Timing] = []
+            while len(timings) < FEWEST_RUNS:
+                _, mebibytes, output = run_once(
+                    [python, "-B", PYTHON_PACKAGE / "benchmark" / script, *arguments], keep=True,
+                    env={**os.environ, "PYTHONPATH": str(PYTHON_PACKAGE / "src"),
+                         "TSDL_LIBRARY": str(LIBRARIES / "libtsdl.so")})
+                events, seconds = output.split()
+                timings.append(Timing(float(seconds), mebibytes, int(events)))
+            return min(timings)
 
         trace = self.main_trace()
         self.report.begin("Python")
-        ours = min((self_timed(self.python, "read_arrow.py", trace) for _ in range(3)),
-                   key=lambda timing: timing.seconds)
+        ours = self_timed(self.python, "read_arrow.py", trace)
         if ours.items != self.events:
             raise Failure(f"pyarrow got {ours.items} of {self.events} events")
         peer = self_timed("/usr/bin/python3", "read_bt2.py", trace, self.scaled(200_000))
