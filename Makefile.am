@@ -68,7 +68,10 @@ include src/source/local.mk
 include src/reader/local.mk
 include src/lint/local.mk
 include src/export/local.mk
+include src/export/arrow/local.mk
+include src/export/csv/local.mk
 include src/export/tables/local.mk
+include src/export/timeline/local.mk
 include tools/cli/local.mk
 include tools/local.mk
 include docs/local.mk

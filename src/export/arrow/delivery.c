@@ -1,0 +1,251 @@
+#include "export/arrow/delivery.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/arithmetic.h"
+
+enum {
+	BUFFER_ALIGNMENT = 64,
+	LARGE_BLOCK = 1 << 18,
+	SMALLEST_SHARED = 1 << 12
+};
+
+/* The buffers that are a batch's own lie in one block, which lives as long as any of its arrays. */
+struct block {
+	GBytes *memory;
+	char *next;
+};
+
+struct holding {
+	GBytes *memory;
+	GBytes *shared[BUFFER_COUNT];
+	const void *buffers[BUFFER_COUNT];
+	struct ArrowArray children[];
+};
+
+/*
+ * Each schema and array owns its children's structures, and nothing of its parent: a consumer may
+ * move a child out and release the rest.
+ */
+static void release_schema(struct ArrowSchema *schema)
+{
+	struct ArrowSchema *children = schema->private_data;
+
+	for (int64_t i = 0; i < schema->n_children + !!schema->dictionary; i++)
+		if (children[i].release)
+			children[i].release(&children[i]);
+	g_free(children);
+	g_free((void *)schema->children);
+	g_free((char *)schema->name);
+	schema->release = NULL;
+}
+
+void deliver_schema(const struct column *column, struct ArrowSchema *schema)
+{
+	size_t count = column->children->len;
+	struct ArrowSchema *children = g_new(struct ArrowSchema, count);
+
+	*schema = (struct ArrowSchema){
+		.format = column_format(column),
+		.name = g_strdup(column->name),
+		.flags = ARROW_FLAG_NULLABLE,
+		.release = release_schema,
+		.private_data = children,
+	};
+	for (size_t i = 0; i < count; i++)
+		deliver_schema(column_child(column, i), &children[i]);
+	if (column->type == COLUMN_DICTIONARY) {
+		schema->dictionary = children;
+		return;
+	}
+	schema->n_children = (int64_t)count;
+	schema->children = g_new(struct ArrowSchema *, count);
+	for (size_t i = 0; i < count; i++)
+		schema->children[i] = &children[i];
+}
+
+static void buffer_sizes(const struct column *column, size_t sizes[BUFFER_COUNT])
+{
+	size_t bitmap_size = (column->length + 7) / 8;
+
+	sizes[0] = column->null_count ? bitmap_size : 0;
+	sizes[1] = column->type == COLUMN_BOOLEAN
+			   ? bitmap_size
+			   : (column->length + column_has_offsets(column)) * column->width;
+	sizes[2] = column_has_bytes(column) ? column->end : 0;
+}
+
+/*
+ * A fault for each page takes longer than decoding does, so all are asked for at once. Huge pages
+ * would be slower in virtual machines that give them back to their host.
+ */
+static void map_pages(G_GNUC_UNUSED char *start, G_GNUC_UNUSED size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+	size_t skip = -(uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+
+	if (size >= LARGE_BLOCK && size > skip)
+		madvise(start + skip, size - skip, MADV_POPULATE_WRITE);
+#endif
+}
+
+static struct block block_new(size_t size)
+{
+	char *memory = g_malloc(size + BUFFER_ALIGNMENT);
+	char *start = memory + -(uintptr_t)memory % BUFFER_ALIGNMENT;
+
+	map_pages(start, size);
+	return (struct block){ g_bytes_new_with_free_func(start, size, g_free, memory), start };
+}
+
+/* Zeroes the padding after it, which consumers may write out. */
+static uint8_t *block_take(struct block *block, size_t size)
+{
+	char *start = block->next;
+
+	block->next += align_up(size, BUFFER_ALIGNMENT);
+	memset(start + size, 0, block->next - start - size);
+	return (uint8_t *)start;
+}
+
+/* Whether it looks as if all rows had the same value, or for offsets the same length. */
+static bool is_uniform(const struct column *column, const char *buffer, size_t size)
+{
+	size_t period = column->width;
+
+	if (column_has_offsets(column)) {
+		period = (size_t)((const int32_t *)(const void *)column->values)[1];
+		if ((uint64_t)period * column->length != column->end)
+			return false;
+		if (buffer != column->bytes)
+			return true;
+	}
+	return memcmp(buffer, buffer + period, size - period) == 0;
+}
+
+/*
+ * Fresh memory costs as much as decoding, and columns such as `trace` and a process's id and name
+ * seldom change. So batches share such a buffer for as long as it comes out the same.
+ */
+static void share_if_uniform(struct column *column, size_t index, const void *buffer, size_t size)
+{
+	GBytes **shared = &column->shared[index];
+
+	if (*shared && g_bytes_get_size(*shared) >= size &&
+	    memcmp(g_bytes_get_data(*shared, NULL), buffer, size) == 0)
+		return;
+	g_clear_pointer(shared, g_bytes_unref);
+	if (size < SMALLEST_SHARED || !is_uniform(column, buffer, size))
+		return;
+	struct block block = block_new(align_up(size, BUFFER_ALIGNMENT));
+
+	memcpy(block_take(&block, size), buffer, size);
+	*shared = block.memory;
+}
+
+/* Settles which buffers are shared, and returns the size of all others. */
+static size_t plan_buffers(struct column *column)
+{
+	size_t sizes[BUFFER_COUNT], total = 0;
+
+	buffer_sizes(column, sizes);
+	if (column->type != COLUMN_BOOLEAN)
+		share_if_uniform(column, 1, column->values, sizes[1]);
+	if (column_has_bytes(column))
+		share_if_uniform(column, 2, column->bytes, sizes[2]);
+	for (size_t i = 0; i < BUFFER_COUNT; i++)
+		total += column->shared[i] ? 0 : align_up(sizes[i], BUFFER_ALIGNMENT);
+	for (guint i = 0; i < column->children->len; i++)
+		total += plan_buffers(column_child(column, i));
+	return total;
+}
+
+static void release_array(struct ArrowArray *array)
+{
+	struct holding *holding = array->private_data;
+
+	for (int64_t i = 0; i < array->n_children + !!array->dictionary; i++)
+		if (holding->children[i].release)
+			holding->children[i].release(&holding->children[i]);
+	for (size_t i = 0; i < BUFFER_COUNT; i++)
+		g_clear_pointer(&holding->shared[i], g_bytes_unref);
+	g_bytes_unref(holding->memory);
+	g_free((void *)array->children);
+	g_free(holding);
+	array->release = NULL;
+}
+
+static void pack_booleans(uint8_t *bitmap, const uint8_t *values, size_t length)
+{
+	for (size_t row = 0; row < length; row += 8) {
+		unsigned bits = 0;
+
+		for (size_t i = 0; i < 8 && row + i < length; i++)
+			bits |= (unsigned)values[row + i] << i;
+		bitmap[row / 8] = (uint8_t)bits;
+	}
+}
+
+static void copy_buffers(struct block *block, const struct column *column, struct holding *holding)
+{
+	const void *sources[BUFFER_COUNT] = { column->validity, column->values, column->bytes };
+	size_t sizes[BUFFER_COUNT];
+
+	buffer_sizes(column, sizes);
+	for (size_t i = column->null_count ? 0 : 1; i < BUFFER_COUNT; i++) {
+		if (column->shared[i]) {
+			holding->shared[i] = g_bytes_ref(column->shared[i]);
+			holding->buffers[i] = g_bytes_get_data(column->shared[i], NULL);
+			continue;
+		}
+		uint8_t *copy = block_take(block, sizes[i]);
+
+		if (i == 1 && column->type == COLUMN_BOOLEAN)
+			pack_booleans(copy, column->values, column->length);
+		else if (sizes[i])
+			memcpy(copy, sources[i], sizes[i]);
+		holding->buffers[i] = copy;
+	}
+}
+
+static int64_t buffer_count(const struct column *column)
+{
+	return column->type == COLUMN_NULL ? 0
+					   : 1 + (column->width != 0) + column_has_bytes(column);
+}
+
+static void deliver_into(struct block *block, const struct column *column, struct ArrowArray *array)
+{
+	size_t count = column->children->len;
+	struct holding *holding = g_malloc0(sizeof *holding + count * sizeof *array);
+
+	holding->memory = g_bytes_ref(block->memory);
+	copy_buffers(block, column, holding);
+	*array = (struct ArrowArray){
+		.length = (int64_t)column->length,
+		.null_count = (int64_t)column->null_count,
+		.n_buffers = buffer_count(column),
+		.buffers = holding->buffers,
+		.release = release_array,
+		.private_data = holding,
+	};
+	for (size_t i = 0; i < count; i++)
+		deliver_into(block, column_child(column, i), &holding->children[i]);
+	if (column->type == COLUMN_DICTIONARY) {
+		array->dictionary = holding->children;
+		return;
+	}
+	array->n_children = (int64_t)count;
+	array->children = g_new(struct ArrowArray *, count);
+	for (size_t i = 0; i < count; i++)
+		array->children[i] = &holding->children[i];
+}
+
+void deliver_array(struct column *column, struct ArrowArray *array)
+{
+	struct block block = block_new(plan_buffers(column));
+
+	deliver_into(&block, column, array);
+	g_bytes_unref(block.memory);
+}

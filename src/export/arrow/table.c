@@ -1,0 +1,160 @@
+#include "export/arrow/table.h"
+
+#include "export/tables/cells.h"
+
+/* The search for the columns that a pattern names. */
+struct choice {
+	struct table *table;
+	const char *pattern;
+	GString *path;
+	bool takes; /* or only looks */
+	bool has_matched;
+};
+
+struct table *table_new(char *name, size_t index)
+{
+	struct table *table = g_new0(struct table, 1);
+
+	table->name = name;
+	table->index = index;
+	table->classes = g_ptr_array_new();
+	return table;
+}
+
+void table_free(struct table *table)
+{
+	for (int scope = 0; scope < SCOPE_COUNT; scope++)
+		shape_free(table->scopes[scope]);
+	column_free(table->batch);
+	g_ptr_array_unref(table->classes);
+	g_free(table->stage);
+	g_free(table->name);
+	g_free(table);
+}
+
+static bool widen(struct table *table, const tsdl_event_class *event_class,
+		  const tsdl_arrow_options *options)
+{
+	bool has_changed = false;
+
+	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
+		has_changed |= shape_add_root(table->scopes[scope], class_root(event_class, scope),
+					      options->wide_varints);
+	return has_changed;
+}
+
+bool table_add_class(struct table *table, const tsdl_event_class *event_class,
+		     const tsdl_arrow_options *options)
+{
+	g_ptr_array_add(table->classes, (void *)event_class);
+	return !table->batch || !widen(table, event_class, options);
+}
+
+static bool matches(struct choice *choice)
+{
+	bool is_match = g_pattern_match_simple(choice->pattern, choice->path->str);
+
+	choice->has_matched |= is_match;
+	return is_match;
+}
+
+static guint member_count(const struct shape *shape)
+{
+	return shape->kind == SHAPE_STRUCT && shape->members ? shape->members->len : 0;
+}
+
+static bool is_partly_taken(const struct shape *shape)
+{
+	for (guint i = 0; i < member_count(shape); i++)
+		if (is_partly_taken(shape->members->pdata[i]))
+			return true;
+	return shape->column || shape->labels;
+}
+
+/* Outside lists and structures, an enumeration is two columns, which data frames handle better. */
+static void choose_enumeration(struct choice *choice, struct shape *shape, bool is_wanted)
+{
+	GString *path = choice->path;
+	size_t length = path->len;
+
+	path_append(path, "value");
+	if ((matches(choice) || is_wanted) && choice->takes && !shape->column)
+		column_add_child(choice->table->batch, shape_make_values(shape, path->str));
+	path_append(g_string_truncate(path, length), "labels");
+	if ((matches(choice) || is_wanted) && choice->takes && !shape->labels)
+		column_add_child(choice->table->batch, shape_make_labels(shape, path->str));
+}
+
+static void choose(struct choice *choice, struct shape *shape, bool is_wanted);
+
+static void choose_members(struct choice *choice, struct shape *shape, bool is_wanted)
+{
+	size_t length = choice->path->len;
+
+	for (guint i = 0; i < member_count(shape); i++) {
+		struct shape *member = shape->members->pdata[i];
+
+		path_append(g_string_truncate(choice->path, length), member->name);
+		choose(choice, member, is_wanted);
+	}
+}
+
+/* No value goes to two columns: a structure of which a member is taken gives only the others. */
+static void choose(struct choice *choice, struct shape *shape, bool is_wanted)
+{
+	is_wanted |= matches(choice);
+	if (shape->has_labels)
+		choose_enumeration(choice, shape, is_wanted);
+	else if (is_wanted && choice->takes && !is_partly_taken(shape))
+		column_add_child(choice->table->batch, shape_make_values(shape, choice->path->str));
+	else
+		choose_members(choice, shape, is_wanted);
+}
+
+static void choose_fixed(struct choice *choice, const char *name, enum column_type type,
+			 struct column **column)
+{
+	g_string_assign(choice->path, name);
+	if (matches(choice) && choice->takes && !*column) {
+		*column = column_new(name, type);
+		column_add_child(choice->table->batch, *column);
+	}
+}
+
+/* Without options it only looks. */
+static bool search(struct table *table, const char *pattern, const tsdl_arrow_options *options)
+{
+	g_autoptr(GString) path = g_string_new(NULL);
+	struct choice choice = { table, pattern, path, .takes = options != NULL };
+
+	choose_fixed(&choice, "ts",
+		     options && options->timestamps ? COLUMN_TIMESTAMP : COLUMN_INT64,
+		     &table->time);
+	choose_fixed(&choice, "trace", COLUMN_DICTIONARY, &table->trace);
+	choose_fixed(&choice, "stream", COLUMN_DICTIONARY, &table->stream);
+	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++) {
+		g_string_assign(path, table->scopes[scope]->name);
+		choose_members(&choice, table->scopes[scope], matches(&choice));
+	}
+	return choice.has_matched;
+}
+
+void table_lay_out(struct table *table, const tsdl_arrow_options *options)
+{
+	static const char *const all[] = { "*", NULL };
+
+	if (table->batch)
+		return;
+	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
+		table->scopes[scope] = shape_new(tsdl_scope_name(scope));
+	for (guint i = 0; i < table->classes->len; i++)
+		widen(table, table->classes->pdata[i], options);
+	table->batch = column_new("", COLUMN_STRUCT);
+	for (const char *const *name = options->columns ? options->columns : all; *name; name++)
+		search(table, *name, options);
+}
+
+bool table_has_column(struct table *table, const char *pattern)
+{
+	return search(table, pattern, NULL);
+}

@@ -1,0 +1,34 @@
+/* The Arrow table of one event name: its shapes, and the columns that were chosen from them. */
+#ifndef EXPORT_ARROW_TABLE_H
+#define EXPORT_ARROW_TABLE_H
+
+#include <tsdl/arrow.h>
+
+#include "export/arrow/shape.h"
+#include "model/model.h"
+
+struct table {
+	size_t row_count, size; /* of the batch being built; the size in bytes */
+	size_t kept_size;       /* of the largest batch whose memory the columns still have */
+	struct column *time, *trace, *stream; /* NULL if not chosen */
+	struct column *batch;                 /* NULL until the table is laid out */
+	struct stage *stage; /* rows that are counted but not yet stored; see rows.c */
+	struct shape *scopes[SCOPE_COUNT];
+	GPtrArray *classes;
+	char *name;
+	size_t index;
+};
+
+/* Takes `name`. */
+struct table *table_new(char *name, size_t index);
+void table_free(struct table *table);
+
+/* False if the table is laid out, and its columns cannot hold the events of the class. */
+bool table_add_class(struct table *table, const tsdl_event_class *event_class,
+		     const tsdl_arrow_options *options);
+/* Fixes the columns, if that is yet to be done. Most names in a kernel's metadata never need it. */
+void table_lay_out(struct table *table, const tsdl_arrow_options *options);
+/* Whether an entry of the `columns` option names anything in a table that is laid out. */
+bool table_has_column(struct table *table, const char *pattern);
+
+#endif
