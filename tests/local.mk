@@ -33,10 +33,12 @@ command_tests = \
 	tests/command/test_python.py \
 	tests/command/test_samples.py \
 	tests/command/test_tsdl.py \
-	tests/reference/test_properties.py
+	tests/reference/test_properties.py \
+	tests/reference/test_tables.py
 TESTS += $(command_tests)
 EXTRA_DIST += \
 	$(command_tests) \
+	tests/command/arrow_dump.py \
 	tests/command/ctf2_builders.py \
 	tests/command/event_logs.py \
 	tests/command/exports.py \
@@ -59,6 +61,9 @@ reference_sources = \
 check_PROGRAMS += tests/reference/compare
 tests_reference_compare_SOURCES = $(reference_sources) tests/reference/main.c
 tests_reference_compare_LDADD = libinternal.la
+
+check_PROGRAMS += tests/reference/dump_arrow
+tests_reference_dump_arrow_LDADD = libinternal.la
 
 # Only tools/fuzz builds this, with clang.
 EXTRA_PROGRAMS = tests/fuzz/fuzzer

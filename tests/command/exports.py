@@ -140,16 +140,22 @@ def by_name(events):
     return groups
 
 
-def compare_arrow(events, tables):
+def compare_rows(events, tables):
+    """`tables` has a list of rows for each name."""
     groups = by_name(events)
-    counts = {name: table.num_rows for name, table in tables.items()}
+    counts = {name: len(rows) for name, rows in tables.items()}
     if counts != {name: len(group) for name, group in groups.items()}:
         raise AssertionError(f"Arrow has other tables or rows: {counts}")
-    for name, table in tables.items():
-        table.validate(full=True)
-        for event, row in zip(groups[name], table.to_pylist()):
+    for name, rows in tables.items():
+        for event, row in zip(groups[name], rows):
             if not same_row(event, dict(row)):
                 raise AssertionError(f"Arrow has {row}\nfor {event}")
+
+
+def compare_arrow(events, tables):
+    for table in tables.values():
+        table.validate(full=True)
+    compare_rows(events, {name: table.to_pylist() for name, table in tables.items()})
 
 
 def load_timeline(path):
