@@ -26,6 +26,7 @@ libinternal_la_SOURCES += \
 	src/decode/stream.h \
 	src/decode/stream_event.c \
 	src/decode/stream_packet.c \
+	src/decode/stream_recovery.c \
 	src/decode/time_base.c \
 	src/decode/time_base.h \
 	src/decode/values.c \

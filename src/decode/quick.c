@@ -40,7 +40,7 @@ static NEVER_INLINE uint64_t skim_fully(struct stream_decoder *stream, const str
 		.view = &stream->event.body,
 		.packet = &stream->packet,
 		.event = &stream->event,
-		.limit = stream->quick_limit,
+		.limit = stream->frame_limit,
 		.position = position,
 	};
 
@@ -58,7 +58,7 @@ uint64_t quick_skim_body(struct stream_decoder *stream, const struct program *bo
 {
 	if (G_LIKELY(body && body->is_light))
 		return skim_lightly(&stream->event.body, body->block.code, position,
-				    stream->quick_limit);
+				    stream->frame_limit);
 	return skim_fully(stream, body, start, position);
 }
 
@@ -83,10 +83,10 @@ static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
 	uint64_t class_mask = program->usual.class_mask & shape->id.mask;
 	uint64_t clock = stream->clock, count = 0;
 
-	if (start + shape->size >= stream->quick_limit || start % 8)
+	if (start + shape->size >= stream->frame_limit || start % 8)
 		return 0;
 	const uint8_t *first = view_bytes(view, start), *header = first, *last = NULL;
-	const uint8_t *limit = view_bytes(view, stream->quick_limit - shape->size);
+	const uint8_t *limit = view_bytes(view, stream->frame_limit - shape->size);
 
 	for (;; count++) {
 		uint64_t word =
@@ -96,7 +96,7 @@ static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
 		__builtin_prefetch(header + PREFETCH_DISTANCE);
 		if (entry->stride >= (size_t)(limit - header) ||
 		    G_UNLIKELY(entry->id != (word & shape->id.mask) ||
-			       !quick_time(program, &program->usual, header, &clock)))
+			       !quick_time(stream, &program->usual, header, &clock)))
 			break;
 		last = header;
 		header += entry->stride;
@@ -111,19 +111,19 @@ static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
 
 uint64_t stream_skip_quickly(struct stream_decoder *stream, uint64_t cycles)
 {
-	struct stream_program *shared = stream->program, bounded = *shared;
-	const struct quick_field *id = &bounded.usual.shape.id;
+	const struct stream_program *program = stream->program;
+	uint64_t clock_limit = stream->frame_clock_limit;
+	const struct quick_field *id = &program->usual.shape.id;
 	bool id_is_low_bits = !id->byte && !id->rotation && !id->is_big_endian;
 	uint64_t count = 0;
 
 	if (stream->clock >= cycles)
 		return 0;
-	bounded.time.safe_cycles = MIN(bounded.time.safe_cycles, cycles);
-	stream->program = &bounded;
+	stream->frame_clock_limit = MIN(clock_limit, cycles - 1);
 	do
-		count += id_is_low_bits ? stride_over_events(stream, &bounded, true)
-					: stride_over_events(stream, &bounded, false);
+		count += id_is_low_bits ? stride_over_events(stream, program, true)
+					: stride_over_events(stream, program, false);
 	while (quick_pass(stream) && ++count);
-	stream->program = shared;
+	stream->frame_clock_limit = clock_limit;
 	return count;
 }

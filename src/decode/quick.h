@@ -17,14 +17,14 @@ uint64_t quick_skim_body(struct stream_decoder *stream, const struct program *bo
 			 uint64_t position);
 
 /* Moves `*clock` to the header's time, unless that needs a closer look. */
-static ALWAYS_INLINE bool quick_time(const struct stream_program *program,
+static ALWAYS_INLINE bool quick_time(const struct stream_decoder *stream,
 				     const struct quick_form *form, const uint8_t *header,
 				     uint64_t *clock)
 {
 	const struct quick_field *time = &form->shape.time;
 	uint64_t delta = (quick_field_read(time, header) - *clock) & time->mask;
 
-	if (G_UNLIKELY(delta > form->calm_delta || delta >= program->time.safe_cycles - *clock))
+	if (G_UNLIKELY(delta > form->calm_delta || delta > stream->frame_clock_limit - *clock))
 		return false;
 	*clock += delta;
 	return true;
@@ -41,7 +41,7 @@ static ALWAYS_INLINE const struct program *quick_pass_form(struct stream_decoder
 	uint64_t start = (stream->position + shape->align_mask) & ~shape->align_mask;
 	uint64_t clock = stream->clock;
 
-	if (G_UNLIKELY(start + shape->size >= stream->quick_limit || start % 8))
+	if (G_UNLIKELY(start + shape->size >= stream->frame_limit || start % 8))
 		return NULL;
 	const uint8_t *header = view_bytes(&stream->event.body, start);
 	uint64_t id = quick_field_read(&shape->id, header);
@@ -52,13 +52,13 @@ static ALWAYS_INLINE const struct program *quick_pass_form(struct stream_decoder
 
 	if (G_UNLIKELY(entry->id != id))
 		return !is_long && id == shape->id_limit ? quick_pass_long_form(stream) : NULL;
-	if (G_UNLIKELY(!quick_time(program, form, header, &clock)))
+	if (G_UNLIKELY(!quick_time(stream, form, header, &clock)))
 		return NULL;
 	uint64_t body =
 		(start + shape->body_offset + entry->align_mask) & ~(uint64_t)entry->align_mask;
 	uint64_t end = body + entry->size;
 
-	if (G_LIKELY(end <= stream->quick_limit))
+	if (G_LIKELY(end <= stream->frame_limit))
 		stream->event.body.tape[FIRST_RUN_SLOT] = body;
 	else if (G_UNLIKELY((end = quick_skim_body(stream, entry->program, start, body)) <= body))
 		return NULL;

@@ -34,10 +34,41 @@ struct notice {
 	bool shows_packet, shows_event;
 };
 
+/* Where the stream is in its row of packets. */
+struct packet_trail {
+	uint64_t next_offset, next_number; /* of the packet to read */
+	uint64_t last_size, earlier_size;  /* in bytes, of the last two sound packets, or 0 */
+	bool warned_of_uuid;
+};
+
+/* The bytes that the last try at an event lacked. */
+struct event_wait {
+	uint64_t end; /* no use trying again before the window reaches this; 0 if none lack */
+	bool is_for_terminator;
+};
+
+/* What the warnings about sound events remember. */
+struct event_checks {
+	uint64_t zero_event_offset; /* of the last event if it is all zeros, or NO_PLACE */
+	bool is_outdated;           /* that offset is, because events were read since */
+	bool warned_of_overflow;
+	bool warned_of_event; /* the one at `position`, which is read again after its warnings */
+};
+
+/* The way past padding and damage. */
+struct recovery {
+	struct packet_search search;
+	bool follows_damage;
+	tsdl_diagnostic *held_error; /* it turns into a warning if only zeros follow */
+};
+
 struct stream_decoder {
-	/* What the quick path touches comes first. */
+	/*
+	 * What the framer uses. It stops before an event that ends beyond `frame_limit`, or whose
+	 * clock value exceeds `frame_clock_limit`. A `frame_limit` of 0 stops it at once.
+	 */
 	uint64_t position;
-	uint64_t quick_limit; /* 0 sends the next event down the full path */
+	uint64_t frame_limit, frame_clock_limit;
 	uint64_t clock;
 	struct stream_program *program;
 	tsdl_event event;
@@ -46,25 +77,19 @@ struct stream_decoder {
 	struct byte_source *source;
 	struct byte_source *content; /* the source, or the unpacked packet */
 	uint64_t content_size;
-	uint64_t next_offset; /* of the packet to read */
-	uint64_t next_number;
 	tsdl_packet packet;
+
+	/* What has been read, for the owner to see. */
 	struct packet_tally tally; /* of the last sound packet */
 	GArray *other_tallies;     /* the same of the other streams in this source, or NULL */
-	uint64_t usual_size, earlier_size; /* in bytes, of that packet and the one before it */
-
-	bool skips_repeats; /* the next packets may be copies of those up to `tally` */
+	bool skips_repeats;        /* the next packets may be copies of those up to `tally` */
 	bool has_last_event;
 	uint64_t first_cycles, last_cycles; /* of the events so far */
-	uint64_t zero_event_offset;         /* of the last event if it is all zeros, or NO_PLACE */
-	uint64_t awaited_end; /* no use trying the event again before the window reaches this */
-	bool awaits_terminator;
-	bool needs_review; /* `zero_event_offset` is out of date */
-	bool told_of_overflow, told_of_uuid, told_of_event;
 
-	struct packet_search search;
-	bool search_follows_damage;
-	tsdl_diagnostic *suspicion; /* an error, unless only zeros follow */
+	struct packet_trail packets;
+	struct event_wait wait;
+	struct event_checks checks;
+	struct recovery recovery;
 
 	struct byte_source unpacked;
 	struct notice notice; /* the current one */
@@ -85,6 +110,16 @@ tsdl_step_kind stream_step(struct stream_decoder *stream);
 void stream_describe(const struct stream_decoder *stream, tsdl_step_kind kind, tsdl_step *step);
 
 /* Between the files of this folder. */
+
+/* What the work of one state has come to. */
+enum stream_progress {
+	PROGRESS_GO_ON, /* the state has changed, or a notice is queued */
+	PROGRESS_WAIT,  /* for bytes or metadata */
+	PROGRESS_PACKET,
+	PROGRESS_EVENT,
+	PROGRESS_END,
+};
+
 struct notice *stream_notify(struct stream_decoder *stream, tsdl_step_kind kind,
 			     tsdl_diagnostic *diagnostic);
 void stream_fail_source(struct stream_decoder *stream);
@@ -95,8 +130,8 @@ void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, 
 uint64_t stream_look_back(const struct stream_decoder *stream);
 void stream_leave_packet(struct stream_decoder *stream);
 void stream_announce_packet(struct stream_decoder *stream);
-/* Each returns TSDL_STEP_AGAIN if it waits for bytes; END means that the state has changed. */
-tsdl_step_kind stream_open_content(struct stream_decoder *stream);
-tsdl_step_kind stream_read_event(struct stream_decoder *stream);
+enum stream_progress stream_open_content(struct stream_decoder *stream);
+enum stream_progress stream_read_event(struct stream_decoder *stream);
+enum stream_progress stream_search_packet(struct stream_decoder *stream);
 
 #endif

@@ -118,8 +118,8 @@ static void check_time(struct stream_decoder *stream, const struct attempt *atte
 
 	if (!stream->program->time.clock)
 		return;
-	if (!event->has_time && !stream->told_of_overflow) {
-		stream->told_of_overflow = true;
+	if (!event->has_time && !stream->checks.warned_of_overflow) {
+		stream->checks.warned_of_overflow = true;
 		warn(stream, diagnostic_new(CHECK_TIME_OVERFLOW, NULL,
 					    "the clock value %" PRIu64
 					    " is beyond 64 signed bits of nanoseconds, so such "
@@ -137,7 +137,7 @@ static void check_time(struct stream_decoder *stream, const struct attempt *atte
 	/* All zeros at the end of a dump get their own warning. */
 	if (stream->packet.size == NO_SIZE &&
 	    event_is_zeros(stream, event->start, attempt->skim.position) &&
-	    stream->zero_event_offset != NO_PLACE)
+	    stream->checks.zero_event_offset != NO_PLACE)
 		return;
 	bool in_ns = event->has_time &&
 		     time_base_convert(&stream->program->time, stream->last_cycles, &last_time);
@@ -150,57 +150,60 @@ static void check_time(struct stream_decoder *stream, const struct attempt *atte
 			    in_ns ? "ns" : "cycles"));
 }
 
-static tsdl_step_kind accept_event(struct stream_decoder *stream, const struct attempt *attempt)
+static enum stream_progress accept_event(struct stream_decoder *stream,
+					 const struct attempt *attempt)
 {
 	tsdl_event *event = &stream->event;
 
-	if (!stream->told_of_event) {
+	if (!stream->checks.warned_of_event) {
 		check_time(stream, attempt);
 		/* The warnings come first, and then the event is read again. */
-		stream->told_of_event = !g_queue_is_empty(&stream->notices);
-		if (stream->told_of_event)
-			return TSDL_STEP_END;
+		stream->checks.warned_of_event = !g_queue_is_empty(&stream->notices);
+		if (stream->checks.warned_of_event)
+			return PROGRESS_GO_ON;
 	}
-	stream->told_of_event = false;
+	stream->checks.warned_of_event = false;
 	if (!stream->has_last_event)
 		stream->first_cycles = event->cycles;
 	stream->has_last_event = true;
 	stream->last_cycles = event->cycles;
 	event->end = stream->position = attempt->skim.position;
 	stream->clock = attempt->effects.clock;
-	stream->needs_review = true;
+	stream->checks.is_outdated = true;
 	if (stream->program->usual.shape.is_recognised && stream->clock == event->cycles &&
-	    !stream->packet.was_left_open && stream->clock < stream->program->time.safe_cycles)
-		stream->quick_limit = attempt->skim.limit;
-	return TSDL_STEP_EVENT;
+	    !stream->packet.was_left_open && stream->clock < stream->program->time.safe_cycles) {
+		stream->frame_limit = attempt->skim.limit;
+		stream->frame_clock_limit = stream->program->time.safe_cycles - 1;
+	}
+	return PROGRESS_EVENT;
 }
 
-/* Takes over from the quick path, while the last event's bytes are still in the window. */
+/* Takes over from the framer, while the last event's bytes are still in the window. */
 static void review_last_event(struct stream_decoder *stream)
 {
-	if (stream->quick_limit)
+	if (stream->frame_limit)
 		stream->last_cycles = stream->clock;
-	stream->quick_limit = 0;
-	if (!stream->needs_review)
+	stream->frame_limit = 0;
+	if (!stream->checks.is_outdated)
 		return;
-	stream->needs_review = false;
+	stream->checks.is_outdated = false;
 	if (stream->packet.size == NO_SIZE &&
 	    event_is_zeros(stream, stream->event.start, stream->position))
-		stream->zero_event_offset = offset_of(stream, stream->event.start);
+		stream->checks.zero_event_offset = offset_of(stream, stream->event.start);
 	else
-		stream->zero_event_offset = NO_PLACE;
+		stream->checks.zero_event_offset = NO_PLACE;
 }
 
 static void end_unframed_stream(struct stream_decoder *stream)
 {
 	stream->state = STREAM_ENDED;
-	if (stream->zero_event_offset == NO_PLACE || !stream->program->time.clock)
+	if (stream->checks.zero_event_offset == NO_PLACE || !stream->program->time.clock)
 		return;
 	tsdl_diagnostic *warning =
 		diagnostic_new(CHECK_ZERO_TAIL, stream->packet.origin.path,
 			       "the stream ends in events that are all zeros; they may be padding");
 
-	warning->offset = stream->zero_event_offset;
+	warning->offset = stream->checks.zero_event_offset;
 	stream_notify(stream, TSDL_STEP_DIAGNOSTIC, warning);
 }
 
@@ -298,10 +301,11 @@ static void reject_event(struct stream_decoder *stream)
 	tsdl_diagnostic *diagnostic = locate(stream, explain(stream, &attempt, verdict));
 	bool states_content = stream->packet.effects.roles & TSDL_ROLE_CONTENT_SIZE;
 	/* Zeros that start a known event are that event, cut, unless the last one was zeros too. */
-	bool may_be_padding = !states_content && stream->content == stream->source &&
-			      (stream->zero_event_offset != NO_PLACE || verdict == EVENT_UNKNOWN ||
-			       !engine_event_class(stream->packet.engine, stream->program,
-						   stream->program->stream_class->event_header, 0));
+	bool may_be_padding =
+		!states_content && stream->content == stream->source &&
+		(stream->checks.zero_event_offset != NO_PLACE || verdict == EVENT_UNKNOWN ||
+		 !engine_event_class(stream->packet.engine, stream->program,
+				     stream->program->stream_class->event_header, 0));
 
 	event->end = MAX(attempt.skim.position, event->start);
 	if (verdict == EVENT_FAULTY && diagnostic->offset < stream->source->end)
@@ -331,15 +335,15 @@ static enum fill await_bytes(struct stream_decoder *stream)
 
 	for (;;) {
 		enum fill fill =
-			window_require(content, kept, MAX(stream->awaited_end, first + 1) - kept);
-		uint64_t seen = stream->awaited_end - 1;
+			window_require(content, kept, MAX(stream->wait.end, first + 1) - kept);
+		uint64_t seen = stream->wait.end - 1;
 
-		if (fill != FILL_DONE || !stream->awaited_end || !stream->awaits_terminator ||
+		if (fill != FILL_DONE || !stream->wait.end || !stream->wait.is_for_terminator ||
 		    memchr(window_at(content, seen), 0, window_left(content, seen)) ||
 		    window_end(content) >= offset_of(stream, stream->content_size) ||
 		    window_end(content) - first > LIMIT_EVENT_BYTES)
 			return fill;
-		stream->awaited_end = window_end(content) + 1;
+		stream->wait.end = window_end(content) + 1;
 	}
 }
 
@@ -366,8 +370,9 @@ static void end_content(struct stream_decoder *stream)
 		stream_leave_packet(stream);
 }
 
-static tsdl_step_kind settle_failure(struct stream_decoder *stream, enum event_verdict verdict,
-				     bool is_short, enum fill fill)
+static enum stream_progress settle_failure(struct stream_decoder *stream,
+					   enum event_verdict verdict, bool is_short,
+					   enum fill fill)
 {
 	bool is_cut_packing = stream->content != stream->source && !stream->content->has_sequel;
 
@@ -375,52 +380,52 @@ static tsdl_step_kind settle_failure(struct stream_decoder *stream, enum event_v
 		enum reload reload = stream->reload(stream);
 
 		if (reload != RELOAD_NOTHING_NEW)
-			return reload == RELOAD_LATER ? TSDL_STEP_AGAIN : TSDL_STEP_END;
+			return reload == RELOAD_LATER ? PROGRESS_WAIT : PROGRESS_GO_ON;
 	}
 	if (is_short && (is_cut_packing || only_filler_remains(stream, fill)))
 		end_content(stream);
 	else
 		reject_event(stream);
-	return TSDL_STEP_END;
+	return PROGRESS_GO_ON;
 }
 
-tsdl_step_kind stream_read_event(struct stream_decoder *stream)
+enum stream_progress stream_read_event(struct stream_decoder *stream)
 {
 	struct attempt attempt;
 
 	review_last_event(stream);
 	if (stream->position >= stream->content_size) {
 		end_content(stream);
-		return TSDL_STEP_END;
+		return PROGRESS_GO_ON;
 	}
 	for (;;) {
 		enum fill fill = await_bytes(stream);
 
 		if (fill == FILL_LATER)
-			return TSDL_STEP_AGAIN;
+			return PROGRESS_WAIT;
 		if (fill == FILL_FAILED) {
 			stream_fail_source(stream);
-			return TSDL_STEP_END;
+			return PROGRESS_GO_ON;
 		}
 		if (fill == FILL_ENDED && stream->content_size == NO_SIZE &&
 		    offset_of(stream, stream->position) >= stream->content->end) {
 			end_content(stream);
-			return TSDL_STEP_END;
+			return PROGRESS_GO_ON;
 		}
 		enum event_verdict verdict = attempt_event(stream, &attempt, false);
 		const struct fault *fault = &attempt.skim.fault;
 		bool is_short = verdict == EVENT_FAULTY && fault_needs_bytes(fault);
 
-		stream->awaited_end = 0;
+		stream->wait.end = 0;
 		if (is_short && fill == FILL_DONE && !overruns_content(stream, fault) &&
 		    !exceeds_limit(stream, fault)) {
-			stream->awaited_end = offset_of(stream, fault->value + 7);
-			stream->awaits_terminator = fault->kind == FAULT_UNTERMINATED;
+			stream->wait.end = offset_of(stream, fault->value + 7);
+			stream->wait.is_for_terminator = fault->kind == FAULT_UNTERMINATED;
 			continue;
 		}
 		if (stream->packet.was_left_open && ends_open_packet(stream, &attempt, verdict)) {
 			stream_leave_packet(stream);
-			return TSDL_STEP_END;
+			return PROGRESS_GO_ON;
 		}
 		if (verdict == EVENT_SOUND)
 			return accept_event(stream, &attempt);

@@ -79,8 +79,8 @@ static void check_packet(struct stream_decoder *stream)
 {
 	const tsdl_packet *packet = &stream->packet;
 
-	if (!stream->told_of_uuid && packet_has_foreign_uuid(packet)) {
-		stream->told_of_uuid = true;
+	if (!stream->packets.warned_of_uuid && packet_has_foreign_uuid(packet)) {
+		stream->packets.warned_of_uuid = true;
 		warn(stream, diagnostic_new(CHECK_FOREIGN_UUID, NULL,
 					    "the packet's UUID is not that of the metadata; it may "
 					    "belong to another trace"));
@@ -126,7 +126,7 @@ void stream_announce_packet(struct stream_decoder *stream)
 {
 	const tsdl_packet *packet = &stream->packet;
 
-	stream->earlier_size = stream->tally.size / 8;
+	stream->packets.earlier_size = stream->tally.size / 8;
 	if (!stream->tally.is_known || tallies_share_stream(&stream->tally, &packet->tally) ||
 	    switch_tally(stream)) {
 		report_lost_packets(stream);
@@ -134,14 +134,14 @@ void stream_announce_packet(struct stream_decoder *stream)
 	}
 	check_packet(stream);
 	stream->tally = packet->tally;
-	stream->usual_size = packet->size == NO_SIZE ? 0 : packet->size / 8;
+	stream->packets.last_size = packet->size == NO_SIZE ? 0 : packet->size / 8;
 	stream->program = packet->program;
 	stream->clock = packet->effects.clock;
 	stream->position = packet->header_end;
 	stream->content_size = packet->content_size;
-	stream->awaited_end = 0;
-	stream->zero_event_offset = NO_PLACE;
-	stream->needs_review = false;
+	stream->wait.end = 0;
+	stream->checks.zero_event_offset = NO_PLACE;
+	stream->checks.is_outdated = false;
 	stream->event.header_start = stream->event.start = UNSET;
 	stream->event.header.scratch.stamp = stream->event.body.scratch.stamp = UNSET;
 }
@@ -223,7 +223,7 @@ static void unpack(struct stream_decoder *stream, struct packet_schemes *schemes
 	stream->state = STREAM_AT_EVENT;
 }
 
-tsdl_step_kind stream_open_content(struct stream_decoder *stream)
+enum stream_progress stream_open_content(struct stream_decoder *stream)
 {
 	const tsdl_packet *packet = &stream->packet;
 	struct packet_schemes schemes = {
@@ -234,7 +234,7 @@ tsdl_step_kind stream_open_content(struct stream_decoder *stream)
 
 	if (!schemes.compression && !schemes.encryption && !schemes.checksum) {
 		stream->state = STREAM_AT_EVENT;
-		return TSDL_STEP_END;
+		return PROGRESS_GO_ON;
 	}
 	/* Without a size, the content is the rest of the stream. */
 	uint64_t stored_size = (packet->content_size + 7) / 8,
@@ -252,7 +252,7 @@ tsdl_step_kind stream_open_content(struct stream_decoder *stream)
 	held = MIN(window_left(stream->source, packet->offset), stored_size);
 
 	if (fill == FILL_LATER)
-		return TSDL_STEP_AGAIN;
+		return PROGRESS_WAIT;
 	if (fill == FILL_FAILED)
 		stream_fail_source(stream);
 	else if (held > LIMIT_UNPACKED_BYTES)
@@ -265,5 +265,5 @@ tsdl_step_kind stream_open_content(struct stream_decoder *stream)
 			packet->offset, false);
 	else
 		unpack(stream, &schemes, held, held < stored_size && packet->size != NO_SIZE);
-	return TSDL_STEP_END;
+	return PROGRESS_GO_ON;
 }
