@@ -14,6 +14,7 @@ EXTRA_DIST += \
 	docs/performance.md \
 	docs/python.md \
 	docs/reading.md \
+	docs/tracers.md \
 	docs/tsdl.md
 
 .PHONY: update-checks
