@@ -11,7 +11,6 @@ enum {
 	MOST_SYNTAX_ERRORS = 100,
 	BATCH_BYTES = 32 << 10,
 	RECENT_SYMBOLS = 64,
-	SMALLEST_READ = 128,
 
 	/* An integer's braces and a length's brackets lie inside the deepest structure. */
 	DEEPEST_BRACKET = LIMIT_NESTING + 8,
@@ -30,9 +29,8 @@ struct driver {
 	struct token previous, current, next;
 	struct token opening; /* the first token of the root's current entry */
 	bool is_inside_entry;
-	bool is_scanner_behind; /* a shortcut has taken text that it holds */
-	unsigned entry_length;  /* tokens since the latest ';' or '{' */
-	bool is_inside_alias;   /* between "typealias" and the end of its first part */
+	unsigned entry_length; /* tokens since the latest ';' or '{' */
+	bool is_inside_alias;  /* between "typealias" and the end of its first part */
 	struct symbol *symbols[RECENT_SYMBOLS]; /* the latest of the innermost entry: a ring */
 	size_t symbol_count;
 	tsdl_span braces[DEEPEST_BRACKET];
@@ -53,7 +51,6 @@ static int classify_word(const struct driver *driver)
 {
 	int previous = driver->previous.kind, next = driver->next.kind;
 	bool opens_type = next == TOKEN_WORD || next == TOKEN_OPEN_BRACE;
-	bool is_type_next = next == TOKEN_WORD || next == TOKEN_REPEATED_INTEGER;
 
 	if (previous == TOKEN_DOT || previous == TOKEN_STRUCT || previous == TOKEN_VARIANT ||
 	    previous == TOKEN_ENUM)
@@ -62,7 +59,8 @@ static int classify_word(const struct driver *driver)
 	case KEYWORD_CONST:
 		return previous == TOKEN_STAR ? TOKEN_STAR : TOKEN_WORD;
 	case KEYWORD_TYPEALIAS:
-		return is_type_next || next == TOKEN_ASSIGN_TYPE ? TOKEN_TYPEALIAS : TOKEN_WORD;
+		return next == TOKEN_WORD || next == TOKEN_ASSIGN_TYPE ? TOKEN_TYPEALIAS
+								       : TOKEN_WORD;
 	case KEYWORD_ALIGN:
 		return next == TOKEN_OPEN_PARENTHESIS ? TOKEN_ALIGN : TOKEN_WORD;
 	case KEYWORD_INTEGER:
@@ -79,51 +77,11 @@ static int classify_word(const struct driver *driver)
 	}
 }
 
-static void skip_to(struct driver *driver, uint32_t offset)
-{
-	driver->parse.offset = driver->parse.read_start = driver->parse.read_end = offset;
-	driver->is_scanner_behind = true;
-}
-
-/* Recovery from an error needs every token. */
-static bool may_take_entry(const struct driver *driver)
-{
-	int kind = driver->current.kind;
-
-	if (driver->parse.error_count)
-		return false;
-	if (kind == TOKEN_OPEN_BRACE)
-		return driver->previous.kind == TOKEN_STRUCT ||
-		       keyword_opens_root_block(keyword_of(&driver->previous));
-	return driver->depth && (kind == TOKEN_SEMICOLON || kind == TOKEN_ENTRY);
-}
-
 static void scan(struct driver *driver)
 {
 	struct token *token = &driver->next;
-	struct entry *entry =
-		may_take_entry(driver) ? take_simple_entry(&driver->parse, &token->span) : NULL;
 
-	if (entry) {
-		token->kind = TOKEN_ENTRY;
-		token->value.TOKEN_ENTRY = entry;
-		skip_to(driver, token->span.end);
-		return;
-	}
-	if (driver->is_scanner_behind)
-		scanner_restart(NULL, driver->scanner);
-	driver->is_scanner_behind = false;
 	token->kind = scanner_lex(&token->value, &token->span, driver->scanner);
-	if (keyword_of(token) != KEYWORD_INTEGER)
-		return;
-	struct specifier *integer = take_repeated_integer(&driver->parse, token->value.TOKEN_WORD);
-
-	if (integer) {
-		*token = (struct token){ TOKEN_REPEATED_INTEGER,
-					 integer->span,
-					 { .TOKEN_REPEATED_INTEGER = integer } };
-		skip_to(driver, token->span.end);
-	}
 }
 
 static void advance(struct driver *driver)
@@ -186,7 +144,6 @@ static void track(struct driver *driver, const struct token *token)
 		driver->is_inside_alias = token->kind == TOKEN_TYPEALIAS;
 		break;
 	case TOKEN_SEMICOLON:
-	case TOKEN_ENTRY:
 		driver->entry_length = 0;
 		driver->is_inside_entry = driver->depth > 0;
 		driver->parentheses = 0;
@@ -277,9 +234,7 @@ static bool starts_entry(const struct driver *driver)
 			return true;
 		if (next == TOKEN_ASSIGN_TYPE)
 			return !driver->is_inside_alias && starts_line(driver);
-		if ((next != TOKEN_WORD && next != TOKEN_OPEN_BRACE &&
-		     next != TOKEN_REPEATED_INTEGER) ||
-		    keyword == KEYWORD_CONST)
+		if ((next != TOKEN_WORD && next != TOKEN_OPEN_BRACE) || keyword == KEYWORD_CONST)
 			return false;
 		break;
 	case TOKEN_STRUCT:
@@ -290,7 +245,6 @@ static bool starts_entry(const struct driver *driver)
 			return false;
 		break;
 	case TOKEN_INTEGER:
-	case TOKEN_REPEATED_INTEGER:
 		break;
 	default:
 		return false;
@@ -302,8 +256,7 @@ static bool may_end_entry(int kind)
 {
 	return kind == TOKEN_WORD || kind == TOKEN_NUMBER || kind == TOKEN_STRING ||
 	       kind == TOKEN_CLOSE_BRACE || kind == TOKEN_CLOSE_BRACKET ||
-	       kind == TOKEN_CLOSE_PARENTHESIS || kind == TOKEN_STAR ||
-	       kind == TOKEN_REPEATED_INTEGER;
+	       kind == TOKEN_CLOSE_PARENTHESIS || kind == TOKEN_STAR;
 }
 
 static void mend_separator(struct driver *driver)
@@ -411,9 +364,7 @@ static void run(struct driver *driver)
 
 size_t read_text(struct parse *parse, char *buffer, size_t most)
 {
-	/* Doubling wastes little before a restart, and keeps the rescans of a long token linear. */
-	size_t wanted = SMALLEST_READ + parse->read_end - parse->read_start;
-	size_t count = MIN(MIN(most, wanted), parse->end - parse->read_end);
+	size_t count = MIN(most, parse->end - parse->read_end);
 
 	memcpy(buffer, parse->source->text + parse->read_end, count);
 	parse->read_end += (uint32_t)count;

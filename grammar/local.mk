@@ -5,7 +5,6 @@ libinternal_la_SOURCES += \
 	grammar/driver.c \
 	grammar/literals.c \
 	grammar/parse.h \
-	grammar/shortcuts.c \
 	grammar/syntax.c \
 	grammar/syntax.h \
 	grammar/syntax_errors.c

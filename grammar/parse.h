@@ -12,7 +12,6 @@ struct parse {
 	tsdl_diagnostics *diagnostics;
 	struct list entries;
 	uint32_t offset;       /* of the scanner */
-	uint32_t read_start;   /* where the scanner was last started */
 	uint32_t read_end;     /* of what the scanner has been given */
 	uint32_t end;          /* of the text, less trailing NULs */
 	uint32_t previous_end; /* of the latest token that the parser got */
@@ -74,12 +73,6 @@ static inline bool is_word_part(char character)
 {
 	return g_ascii_isalnum(character) || character == '_';
 }
-
-/* shortcuts.c: each returns NULL, and reports nothing, if the text is anything else. */
-/* The entry at the scanner's offset. `span` includes its ';'. */
-struct entry *take_simple_entry(struct parse *parse, tsdl_span *span);
-/* "integer { ... }", if the compiler has given the same text a meaning. */
-struct specifier *take_repeated_integer(struct parse *parse, struct word *keyword);
 
 /* literals.c: each takes the NUL-terminated text of a token. */
 struct word *scan_escaped_word(struct parse *parse, const char *text, tsdl_span span);

@@ -50,8 +50,6 @@ static void grammar_error(const tsdl_span *span, struct parse *parse, const char
 
 %token <struct word *> WORD "word" INTEGER "integer" STAR "*"
 %token <struct expression *> NUMBER "number" STRING "quoted text"
-%token <struct specifier *> REPEATED_INTEGER "integer type"
-%token <struct entry *> ENTRY "simple entry"
 %token STRUCT "struct" VARIANT "variant" ENUM "enum" TYPEALIAS "typealias" ALIGN "align"
 %token OPEN_BRACE "{" CLOSE_BRACE "}" OPEN_BRACKET "[" CLOSE_BRACKET "]"
 %token OPEN_PARENTHESIS "(" CLOSE_PARENTHESIS ")" LESS "<" GREATER ">"
@@ -94,7 +92,6 @@ entries
 
 entry
 	: ";"				{ $$ = skip_empty_entry(parse, @$); }
-	| "simple entry"
 	| declaration ";" { $$ = new_declaration(parse, ENTRY_DECLARATION, $1, NULL, @1); }
 	| "typealias" declaration ":=" declaration ";"
 					{ $$ = new_declaration(parse, ENTRY_TYPEALIAS, $2, $4, span_join(@1, @4)); }
@@ -125,7 +122,6 @@ specifiers
 compound
 	: WORD body			{ $$ = new_specifier(parse, SPECIFIER_BLOCK, $1, NULL, $2, @$); }
 	| "integer" body		{ $$ = new_specifier(parse, SPECIFIER_BLOCK, $1, NULL, $2, @$); }
-	| "integer type"
 	| "struct" name body alignment	{ $$ = new_specifier(parse, SPECIFIER_STRUCT, $2, $4, $3, @$); }
 	| "struct" WORD alignment	{ $$ = new_specifier(parse, SPECIFIER_STRUCT, $2, $3, NULL, @$); }
 	| "variant" name body		{ $$ = new_specifier(parse, SPECIFIER_VARIANT, $2, NULL, $3, @$); }
@@ -163,7 +159,6 @@ tag
 container
 	: words				{ $$ = new_type_value(parse, ring_open($1), @$); }
 	| "integer" body		{ $$ = new_type_value(parse, new_specifier(parse, SPECIFIER_BLOCK, $1, NULL, $2, @$), @$); }
-	| "integer type"		{ $$ = new_type_value(parse, $1, @$); }
 	;
 
 words

@@ -20,7 +20,7 @@
 #define YY_USER_ACTION \
 	*yylloc = (tsdl_span){ yyextra->offset, yyextra->offset + (uint32_t)yyleng }; \
 	yyextra->offset = yylloc->end;
-/* read_text() decides how much is read at a time. */
+/* Fill the whole buffer, which doubles for a long token, so that its rescans stay linear. */
 #define YY_READ_BUF_SIZE (1 << 30)
 #define YY_INPUT(buffer, count, most) ((count) = (int)read_text(yyextra, buffer, (size_t)(most)))
 /* The commonest tokens take the space after them along, which halves the number of matches. */

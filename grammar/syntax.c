@@ -54,7 +54,6 @@ void syntax_init(struct syntax_tree *tree, struct source_text *source, struct ar
 		.texts = texts,
 		.source = source,
 		.diagnostics = diagnostics,
-		.meanings = g_hash_table_new_full(hash_text, g_str_equal, g_free, NULL),
 		.unportable = g_ptr_array_new(),
 		.symbols = g_hash_table_new(hash_text, g_str_equal),
 	};
@@ -65,7 +64,6 @@ void syntax_init(struct syntax_tree *tree, struct source_text *source, struct ar
 void syntax_clear(struct syntax_tree *tree)
 {
 	g_hash_table_unref(tree->symbols);
-	g_hash_table_unref(tree->meanings);
 	g_ptr_array_unref(tree->unportable);
 	arena_clear(&tree->nodes);
 	arena_clear(&tree->lasting);
@@ -97,14 +95,6 @@ struct symbol *syntax_intern(struct syntax_tree *tree, const char *text)
 	if (!*recent || strcmp((*recent)->text, text) != 0)
 		*recent = find_or_add(tree, text);
 	return *recent;
-}
-
-void syntax_remember(struct syntax_tree *tree, const struct specifier *integer, const void *meaning)
-{
-	g_hash_table_insert(tree->meanings,
-			    g_strndup(tree->source->text + integer->span.begin,
-				      integer->span.end - integer->span.begin),
-			    (void *)meaning);
 }
 
 void syntax_unportable(struct syntax_tree *tree, tsdl_span span, const char *construct)

@@ -103,8 +103,6 @@ struct specifier {
 	/* A structure's align(), a variant's tag, or an enumeration's container as a TYPE. */
 	struct expression *argument;
 	bool has_draft_container; /* enum <type> */
-	bool shares_meaning;      /* it is only a member's type, which nothing will name */
-	const void *meaning;      /* in place of a body: see syntax_remember() */
 };
 
 struct declarator {
@@ -144,7 +142,6 @@ struct syntax_tree {
 	struct arena *texts;  /* the caller's: symbols' texts and strings outlive the tree */
 	GHashTable *symbols;
 	struct symbol *recent[64]; /* a cache in front of `symbols` */
-	GHashTable *meanings;      /* the text of an integer type -> what it was compiled to */
 	struct source_text *source;
 	tsdl_diagnostics *diagnostics;
 	GPtrArray *unportable; /* the constructs that have been reported */
@@ -162,13 +159,6 @@ void syntax_parse(struct syntax_tree *tree, void (*take)(void *data, struct entr
 		  void *data);
 void syntax_clear(struct syntax_tree *tree);
 struct symbol *syntax_intern(struct syntax_tree *tree, const char *text);
-
-/*
- * Most of a tracer's metadata is a few integer types, spelt out for each field. Once the compiler
- * has given one a meaning, the same text comes as a block with that meaning, and is not parsed.
- */
-void syntax_remember(struct syntax_tree *tree, const struct specifier *integer,
-		     const void *meaning);
 
 /* Says that babeltrace2 refuses `construct`, a string literal, where it first occurs. */
 void syntax_unportable(struct syntax_tree *tree, tsdl_span span, const char *construct);

@@ -65,7 +65,7 @@ static const struct symbol *spell_name(struct compiler *compiler, const struct b
 	bool is_suspect = false;
 
 	for (const struct specifier *each = base->first; each != base->end; each = each->next) {
-		if (each->body || each->argument || each->meaning)
+		if (each->body || each->argument)
 			return NULL;
 		append_word(name, &is_suspect,
 			    each->kind == SPECIFIER_WORD ? each->name->symbol
@@ -293,7 +293,7 @@ static void excuse_swapped_name(const struct entry *alias)
 {
 	const struct specifier *left = alias->left.specifiers, *right = alias->right.specifiers;
 
-	if (left->kind == SPECIFIER_WORD && !left->next && (right->body || right->meaning))
+	if (left->kind == SPECIFIER_WORD && !left->next && right->body)
 		left->name->symbol->is_suspect = true;
 }
 

@@ -102,7 +102,7 @@ static void read_map(struct compiler *compiler, const struct attribute *map, tsd
 	}
 }
 
-static const tsdl_type *read_integer(struct compiler *compiler, const struct specifier *block)
+const tsdl_type *compile_integer(struct compiler *compiler, const struct specifier *block)
 {
 	enum {
 		SIZE,
@@ -143,27 +143,6 @@ static const tsdl_type *read_integer(struct compiler *compiler, const struct spe
 	if (has_size && type->bits > 64)
 		unportable(compiler, known[SIZE].entry->span, "integers wider than 64 bits");
 	return has_size ? finish_type(compiler, type) : compiler->broken;
-}
-
-const tsdl_type *compile_integer(struct compiler *compiler, const struct specifier *block)
-{
-	if (block->shares_meaning)
-		return block->meaning;
-	if (block->meaning) {
-		tsdl_type *copy = arena_copy(compiler->arena, block->meaning, sizeof *copy);
-
-		copy->span = block->span;
-
-		return copy;
-	}
-
-	const tsdl_type *type = read_integer(compiler, block);
-
-	/* A repetition of a mistake must be reported again. The copy stays without a name. */
-	if (!tsdl_diagnostics_count(compiler->metadata->diagnostics))
-		syntax_remember(&compiler->tree, block,
-				arena_copy(compiler->arena, type, sizeof *type));
-	return type;
 }
 
 const tsdl_type *compile_float(struct compiler *compiler, const struct specifier *block)
