@@ -63,6 +63,7 @@ include grammar/local.mk
 include src/tsdl/local.mk
 include src/ctf2/local.mk
 include src/metadata/local.mk
+include src/layout/local.mk
 include src/decode/local.mk
 include src/source/local.mk
 include src/reader/local.mk

@@ -81,6 +81,12 @@ TSDL_API const uint8_t *tsdl_field_bytes(const tsdl_field *field, size_t *size);
 TSDL_API tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope);
 TSDL_API tsdl_field tsdl_packet_scope(const tsdl_packet *packet, tsdl_scope scope);
 
+/* The bytes of a string or a BLOB, without a terminator. */
+typedef struct tsdl_text {
+	const char *bytes;
+	size_t length;
+} tsdl_text;
+
 /* A decoded field. Of the union, the member that `kind` names is set. */
 typedef struct tsdl_value {
 	union {
@@ -109,7 +115,8 @@ TSDL_API const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *co
 /*
  * A path names a field as JSON Lines does: "payload.next_tid", "common.vtid", "packet.cpu_id",
  * "payload.items[2].name". The scopes are packet_header, packet, header, common, context and
- * payload. A path is resolved once for a class and reads that class's events, in constant time
+ * payload. A backslash may stand before a dot that is part of a name, and must where "a.b" is also
+ * b within a. A path is resolved once for a class and reads that class's events, in constant time
  * outside arrays. It is usable while that class lives. tsdl_path_new() returns NULL if the class
  * has no such field.
  */

@@ -1,7 +1,22 @@
 /* The public face of events and packets. */
 #include <tsdl/reader.h>
 
+#include "decode/leaf.h"
 #include "decode/packet.h"
+
+void event_init(tsdl_event *event, const uint64_t *stamp)
+{
+	*event = (tsdl_event){ .header_start = UNSET };
+	view_init(&event->header, stamp);
+	view_init(&event->body, stamp);
+}
+
+void event_clear(tsdl_event *event)
+{
+	view_clear(&event->header);
+	view_clear(&event->body);
+	g_clear_pointer(&event->values, g_ptr_array_unref);
+}
 
 const tsdl_event_class *tsdl_event_get_class(const tsdl_event *event)
 {
@@ -49,8 +64,8 @@ uint64_t tsdl_event_size(const tsdl_event *event)
 	return event->end - MIN(tsdl_event_position(event), event->end);
 }
 
-/* The quick path reads no more of a header than its id and time; it has proved the rest sound. */
-static NEVER_INLINE tsdl_field header_scope(tsdl_event *event)
+/* Framing reads no more of a header than its id and time; it has proved the rest sound. */
+static NEVER_INLINE const struct view *header_view(tsdl_event *event)
 {
 	event->header.base = event->body.base;
 	if (event->header_start != event->start) {
@@ -65,16 +80,21 @@ static NEVER_INLINE tsdl_field header_scope(tsdl_event *event)
 		event->header_start = event->start;
 		skim_run(&skim, event->packet->program->event_header);
 	}
-	return view_root(&event->header, TSDL_SCOPE_EVENT_HEADER);
+	return &event->header;
+}
+
+const struct view *event_view(const tsdl_event *event, tsdl_scope scope)
+{
+	if (G_LIKELY(scope > TSDL_SCOPE_EVENT_HEADER))
+		return &event->body;
+	if (scope == TSDL_SCOPE_EVENT_HEADER)
+		return header_view((tsdl_event *)event);
+	return scope == TSDL_SCOPE_PACKET_HEADER ? &event->packet->header : &event->packet->context;
 }
 
 tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope)
 {
-	if (G_LIKELY(scope > TSDL_SCOPE_EVENT_HEADER))
-		return view_root(&event->body, scope);
-	if (scope == TSDL_SCOPE_EVENT_HEADER)
-		return header_scope((tsdl_event *)event);
-	return tsdl_packet_scope(event->packet, scope);
+	return view_root(event_view(event, scope), scope);
 }
 
 tsdl_field tsdl_packet_scope(const tsdl_packet *packet, tsdl_scope scope)

@@ -42,23 +42,39 @@ static void find_magic(struct engine *engine, const tsdl_type *header)
 	}
 }
 
+static struct engine *start_engine(struct engine settings)
+{
+	struct engine *engine = g_memdup2(&settings, sizeof settings);
+
+	engine->packet_header =
+		layout_store_program(engine->store, NULL, NULL, TSDL_SCOPE_PACKET_HEADER);
+	engine->stream_programs = g_hash_table_new_full(NULL, NULL, NULL, free_stream_program);
+	engine->bodies = g_hash_table_new(NULL, NULL);
+	find_magic(engine, engine->metadata->packet_header);
+	return engine;
+}
+
 struct engine *engine_new(tsdl_metadata *metadata, int64_t shift_ns, const int64_t *origin_ns,
 			  const tsdl_decryptor *decryptor)
 {
-	struct engine *engine = g_new0(struct engine, 1);
+	return start_engine((struct engine){
+		.metadata = metadata,
+		.shift_ns = shift_ns,
+		.origin_ns = origin_ns,
+		.decryptor = decryptor ? *decryptor : (tsdl_decryptor){ 0 },
+		.store = layout_store_new(metadata),
+	});
+}
 
-	engine->metadata = metadata;
-	engine->shift_ns = shift_ns;
-	engine->origin_ns = origin_ns;
-	if (decryptor)
-		engine->decryptor = *decryptor;
-	program_store_init(&engine->store, metadata);
-	engine->packet_header = program_compile(&engine->store, TSDL_SCOPE_PACKET_HEADER,
-						&metadata->packet_header, 1, NULL);
-	engine->stream_programs = g_hash_table_new_full(NULL, NULL, NULL, free_stream_program);
-	engine->bodies = g_hash_table_new(NULL, NULL);
-	find_magic(engine, metadata->packet_header);
-	return engine;
+struct engine *engine_fork(const struct engine *engine)
+{
+	return start_engine((struct engine){
+		.metadata = engine->metadata,
+		.shift_ns = engine->shift_ns,
+		.origin_ns = engine->origin_ns,
+		.decryptor = engine->decryptor,
+		.store = layout_store_ref(engine->store),
+	});
 }
 
 void engine_free(struct engine *engine)
@@ -68,7 +84,7 @@ void engine_free(struct engine *engine)
 	g_hash_table_unref(engine->stream_programs);
 	g_hash_table_unref(engine->bodies);
 	g_clear_pointer(&engine->only_events, g_hash_table_unref);
-	program_store_clear(&engine->store);
+	layout_store_unref(engine->store);
 	g_free(engine);
 }
 
@@ -104,10 +120,9 @@ static struct stream_program *compile_stream(struct engine *engine,
 
 	stream->stream_class = stream_class;
 	stream->packet_context =
-		program_compile(&engine->store, TSDL_SCOPE_PACKET_CONTEXT,
-				&stream_class->packet_context, 1, engine->metadata->packet_header);
-	stream->event_header = program_compile(&engine->store, TSDL_SCOPE_EVENT_HEADER,
-					       &stream_class->event_header, 1, NULL);
+		layout_store_program(engine->store, stream_class, NULL, TSDL_SCOPE_PACKET_CONTEXT);
+	stream->event_header =
+		layout_store_program(engine->store, stream_class, NULL, TSDL_SCOPE_EVENT_HEADER);
 	stream->usual = make_form(header_shape_of(stream_class));
 	stream->usual.shape.is_recognised &= !stream->event_header->checks_byte_order;
 	stream->long_form = make_form(long_shape_of(stream_class, &stream->usual.shape));
@@ -191,12 +206,12 @@ static uint32_t stride_of(const struct header_shape *shape, const struct instruc
 static void open_quick_path(const struct engine *engine, struct quick_form *form,
 			    const struct program *body, uint64_t id)
 {
-	const struct instruction *first = body->block.code;
+	const struct instruction *first = body->routine.code;
 	uint64_t most =
 		SPARE_ENTRIES + ENTRIES_PER_CLASS * (uint64_t)g_hash_table_size(engine->bodies);
 
 	if (!form->shape.is_recognised || id >= form->shape.id_limit || body->refusal ||
-	    body->has_effects || first->align_mask > UINT32_MAX)
+	    body->has_roles || body->has_clock_fields || first->align_mask > UINT32_MAX)
 		return;
 	while (form->classes[id & form->class_mask].program) {
 		if (form->class_mask > most)
@@ -217,17 +232,12 @@ static void open_quick_path(const struct engine *engine, struct quick_form *form
 const struct program *engine_body(struct engine *engine, struct stream_program *stream,
 				  const tsdl_event_class *event_class, uint64_t id)
 {
-	struct program *body = g_hash_table_lookup(engine->bodies, event_class);
+	const struct program *body = g_hash_table_lookup(engine->bodies, event_class);
 
 	if (!body) {
-		const tsdl_stream_class *stream_class = stream->stream_class;
-		const tsdl_type *roots[] = { stream_class->common_context, event_class->context,
-					     event_class->payload };
-
-		body = program_compile(&engine->store, TSDL_SCOPE_COMMON_CONTEXT, roots,
-				       G_N_ELEMENTS(roots), stream_class->event_header);
-		body->event_class = event_class;
-		g_hash_table_insert(engine->bodies, (void *)event_class, body);
+		body = layout_store_program(engine->store, stream->stream_class, event_class,
+					    TSDL_SCOPE_PAYLOAD);
+		g_hash_table_insert(engine->bodies, (void *)event_class, (void *)body);
 		open_quick_path(engine, &stream->usual, body, id);
 		open_quick_path(engine, &stream->long_form, body, id);
 	}

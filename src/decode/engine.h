@@ -3,8 +3,8 @@
 #define DECODE_ENGINE_H
 
 #include "decode/header_shape.h"
-#include "decode/program.h"
 #include "decode/time_base.h"
+#include "layout/store.h"
 
 enum {
 	MAGIC_SIZE = 4
@@ -44,7 +44,7 @@ struct engine {
 	const int64_t *origin_ns; /* subtracted from the times that leave the library */
 	tsdl_decryptor decryptor;
 
-	struct program_store store;
+	struct layout_store *store;
 	const struct program *packet_header;
 	GHashTable *stream_programs; /* by stream class */
 	GHashTable *bodies;          /* by event class */
@@ -57,6 +57,8 @@ struct engine {
 
 struct engine *engine_new(tsdl_metadata *metadata, int64_t shift_ns, const int64_t *origin_ns,
 			  const tsdl_decryptor *decryptor);
+/* Another for the same trace, for another thread. The two share their programs. */
+struct engine *engine_fork(const struct engine *engine);
 void engine_free(struct engine *engine);
 /* Switches to a later generation, which shares the classes of the earlier ones. */
 void engine_update(struct engine *engine, tsdl_metadata *metadata);

@@ -1,6 +1,6 @@
 /* Moving a field cursor. */
 #include "base/arithmetic.h"
-#include "decode/view.h"
+#include "decode/leaf.h"
 
 static const tsdl_field absent;
 
@@ -64,6 +64,14 @@ tsdl_field view_field(const struct view *view, const tsdl_type *type, const stru
 
 	place_node(&field, view, type, node, frame);
 	return field;
+}
+
+tsdl_field leaf_cursor(const struct layout_field *field, const struct view *view)
+{
+	tsdl_field cursor = { .name = field->name, .index = field->index };
+
+	place_node(&cursor, view, field->type, &field->node, 0);
+	return cursor;
 }
 
 static ALWAYS_INLINE bool place_member(const tsdl_field *parent, uint64_t index, tsdl_field *child)
@@ -283,9 +291,9 @@ uint64_t tsdl_field_size(const tsdl_field *field)
 static void append_step(GString *path, const tsdl_field *parent, uint64_t index)
 {
 	if (parent->kind == TSDL_KIND_ARRAY)
-		g_string_append_printf(path, "[%" G_GUINT64_FORMAT "]", (guint64)index);
+		path_append_index(path, index);
 	else if (parent->type->member_count && parent->type->members[index].name)
-		g_string_append_printf(path, ".%s", parent->type->members[index].name);
+		path_append_name(path, parent->type->members[index].name, false);
 }
 
 bool field_find_unreadable(const tsdl_field *field, GString *path)

@@ -7,7 +7,7 @@ enum {
 	REPLACEMENT_CHARACTER = 0xFFFD
 };
 
-static void read_number(struct number *number, const tsdl_field *field)
+void field_number(struct number *number, const tsdl_field *field)
 {
 	number_read(number, field->private_view, field->type, field->position);
 }
@@ -18,7 +18,7 @@ static NEVER_INLINE uint64_t unusual_value(const tsdl_field *field)
 
 	if (!kind_is_number(field->kind))
 		return 0;
-	read_number(&number, field);
+	field_number(&number, field);
 	return number.words[0];
 }
 
@@ -45,7 +45,7 @@ bool tsdl_field_bool(const tsdl_field *field)
 
 	if (!kind_is_number(field->kind))
 		return false;
-	read_number(&number, field);
+	field_number(&number, field);
 	return number.words[0] || !number_fits_word(&number, field->type);
 }
 
@@ -54,23 +54,17 @@ size_t tsdl_field_words(const tsdl_field *field, uint64_t *words, size_t count)
 	struct number number = { 0 };
 
 	if (kind_is_number(field->kind))
-		read_number(&number, field);
+		field_number(&number, field);
 	for (size_t i = 0; i < count; i++)
 		words[i] = number.words[MIN(i, number.count)];
 	return number.count;
-}
-
-static bool has_format(const tsdl_field *field, unsigned bits, unsigned exponent_bits)
-{
-	return field->kind == TSDL_KIND_FLOAT && field->type->bits == bits &&
-	       field->type->exponent_bits == exponent_bits;
 }
 
 static void read_real(struct real *real, const tsdl_field *field)
 {
 	struct number number;
 
-	read_number(&number, field);
+	field_number(&number, field);
 	if (field->kind == TSDL_KIND_FLOAT) {
 		real_unpack(real, number.words, number.bits, field->type->exponent_bits);
 		return;
@@ -90,29 +84,38 @@ static NEVER_INLINE double unusual_double(const tsdl_field *field)
 
 	if (!kind_is_number(field->kind))
 		return 0;
-	if (field->kind != TSDL_KIND_FLOAT && field->type->is_plain)
+	if (field->type->is_plain)
 		return field->kind == TSDL_KIND_SIGNED ? (double)(int64_t)low_word(field)
 						       : (double)low_word(field);
 	read_real(&real, field);
 	return real_to_double(&real);
 }
 
+double float_to_double(const tsdl_type *type, uint64_t bits)
+{
+	union {
+		uint64_t double_bits;
+		double as_double;
+		uint32_t float_bits;
+		float as_float;
+	} native = { bits };
+	uint64_t words[] = { bits, 0 };
+	struct real real;
+
+	if (type->bits == 64 && type->exponent_bits == 11)
+		return native.as_double;
+	if (type->bits == 32 && type->exponent_bits == 8) {
+		native.float_bits = (uint32_t)bits;
+		return native.as_float;
+	}
+	real_unpack(&real, words, type->bits, type->exponent_bits);
+	return real_to_double(&real);
+}
+
 double tsdl_field_double(const tsdl_field *field)
 {
-	if (has_format(field, 64, 11)) {
-		uint64_t word = low_word(field);
-		double value;
-
-		memcpy(&value, &word, sizeof value);
-		return value;
-	}
-	if (has_format(field, 32, 8)) {
-		uint32_t word = (uint32_t)low_word(field);
-		float value;
-
-		memcpy(&value, &word, sizeof value);
-		return value;
-	}
+	if (field->kind == TSDL_KIND_FLOAT && field->type->is_plain)
+		return float_to_double(field->type, low_word(field));
 	return unusual_double(field);
 }
 
@@ -141,7 +144,7 @@ char *put_field_decimal(char *out, const tsdl_field *field)
 		if (end)
 			return end;
 	}
-	read_number(&number, field);
+	field_number(&number, field);
 	if (field->kind == TSDL_KIND_FLOAT)
 		return put_wide_digits(g_stpcpy(out, "0x"), number.words, (number.bits + 3) / 4, 4,
 				       true);
@@ -177,7 +180,7 @@ uint32_t field_next_mapping(const tsdl_field *field, uint32_t from)
 
 	if (!type || from >= type->mapping_count)
 		return NO_OWNER;
-	read_number(&number, field);
+	field_number(&number, field);
 	if (field->kind == TSDL_KIND_BIT_MAP) {
 		for (; from < type->mapping_count; from++)
 			if (has_flag(&number, &type->mappings[from]))

@@ -11,11 +11,10 @@ libinternal_la_SOURCES += \
 	src/decode/field_value.c \
 	src/decode/header_shape.c \
 	src/decode/header_shape.h \
+	src/decode/leaf.h \
 	src/decode/packet.c \
 	src/decode/packet.h \
-	src/decode/path.c \
-	src/decode/program.c \
-	src/decode/program.h \
+	src/decode/path_read.c \
 	src/decode/quick.c \
 	src/decode/quick.h \
 	src/decode/search.c \

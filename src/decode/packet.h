@@ -81,7 +81,12 @@ struct tsdl_event {
 	const tsdl_packet *packet;
 	struct view header;    /* skimmed on demand */
 	uint64_t header_start; /* of the event that `header` was skimmed for */
+	GPtrArray *values;     /* room for tsdl_event_values(), by class index; or NULL */
 };
+
+/* `stamp` changes whenever the object holds another event. */
+void event_init(tsdl_event *event, const uint64_t *stamp);
+void event_clear(tsdl_event *event);
 
 void packet_init(tsdl_packet *packet, struct engine *engine);
 void packet_clear(tsdl_packet *packet);

@@ -56,8 +56,8 @@ static NEVER_INLINE uint64_t skim_fully(struct stream_decoder *stream, const str
 uint64_t quick_skim_body(struct stream_decoder *stream, const struct program *body, uint64_t start,
 			 uint64_t position)
 {
-	if (G_LIKELY(body && body->is_light))
-		return skim_lightly(&stream->event.body, body->block.code, position,
+	if (G_LIKELY(body && body->is_straight && body->routine.frame_size <= SMALLEST_TAPE))
+		return skim_lightly(&stream->event.body, body->routine.code, position,
 				    stream->frame_limit);
 	return skim_fully(stream, body, start, position);
 }
@@ -104,7 +104,7 @@ static ALWAYS_INLINE uint64_t stride_over_events(struct stream_decoder *stream,
 	if (count) {
 		stream->event.start = start + 8 * (uint64_t)(last - first);
 		stream->position = start + 8 * (uint64_t)(header - first);
-		stream->clock = clock;
+		stream->clock = stream->last_cycles = clock;
 	}
 	return count;
 }

@@ -24,7 +24,8 @@ static ALWAYS_INLINE bool quick_time(const struct stream_decoder *stream,
 	const struct quick_field *time = &form->shape.time;
 	uint64_t delta = (quick_field_read(time, header) - *clock) & time->mask;
 
-	if (G_UNLIKELY(delta > form->calm_delta || delta > stream->frame_clock_limit - *clock))
+	if (G_UNLIKELY(*clock + delta < stream->last_cycles || delta > form->calm_delta ||
+		       delta > stream->frame_clock_limit - *clock))
 		return false;
 	*clock += delta;
 	return true;
@@ -64,7 +65,7 @@ static ALWAYS_INLINE const struct program *quick_pass_form(struct stream_decoder
 		return NULL;
 	stream->event.start = start;
 	stream->position = end;
-	stream->clock = clock;
+	stream->clock = stream->last_cycles = clock;
 	return entry->program;
 }
 

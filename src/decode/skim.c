@@ -32,16 +32,16 @@ static uint64_t *slot_of(const struct skim *skim, const struct activation *here,
 	return &skim->view->tape[here->frame + slot];
 }
 
-static bool open_frame(struct skim *skim, const struct block *block, struct activation *frame)
+static bool open_frame(struct skim *skim, const struct routine *routine, struct activation *frame)
 {
-	uint64_t end = skim->tape_used + block->frame_size;
+	uint64_t end = skim->tape_used + routine->frame_size;
 
 	if (G_UNLIKELY(end > skim->view->tape_capacity) && !view_reserve_tape(skim->view, end))
 		return false;
 	frame->frame = (uint32_t)skim->tape_used;
 	skim->tape_used = end;
 	if (G_UNLIKELY(skim->leaves_partial))
-		memset(slot_of(skim, frame, 0), 0xFF, block->frame_size * sizeof(uint64_t));
+		memset(slot_of(skim, frame, 0), 0xFF, routine->frame_size * sizeof(uint64_t));
 	return true;
 }
 
@@ -202,15 +202,15 @@ static uint64_t pass_leb128(struct skim *skim, const struct instruction *code,
 	return fail(skim, FAULT_LONG_LEB128, code->type, position, 0);
 }
 
-/* Runs a block in a new frame, whose index goes to the tape at `link`. */
+/* Runs a routine in a new frame, whose index goes to the tape at `link`. */
 static uint64_t run_in_frame(struct skim *skim, const struct instruction *code,
 			     struct activation *inner, uint64_t link, uint64_t position)
 {
-	if (!open_frame(skim, code->blocks, inner))
+	if (!open_frame(skim, code->routines, inner))
 		return fail(skim, FAULT_TAPE, code->type, position, 0);
 	skim->view->tape[link] = inner->frame;
 
-	uint64_t end = run(skim, code->blocks->code, inner, position);
+	uint64_t end = run(skim, code->routines->code, inner, position);
 
 	*slot_of(skim, inner, LINK_SLOT) = code->operation == OP_CALL ? inner->outer->frame : UNSET;
 	if (end == position && !count_empties(skim, 1))
@@ -268,7 +268,7 @@ static uint64_t pass_choice(struct skim *skim, const struct instruction *code,
 		bool is_enabled = type->range_count ? choice != NO_OWNER : selector.value != 0;
 
 		*slot_of(skim, here, code->detail) = is_enabled;
-		return is_enabled ? run(skim, code->blocks->code, here, position) : position;
+		return is_enabled ? run(skim, code->routines->code, here, position) : position;
 	}
 	if (choice == NO_OWNER) {
 		fail(skim, FAULT_NO_OPTION, type, position, selector.value);
@@ -276,7 +276,7 @@ static uint64_t pass_choice(struct skim *skim, const struct instruction *code,
 		return FAILED;
 	}
 	*slot_of(skim, here, code->detail) = choice;
-	return run(skim, code->blocks[choice].code, here, position);
+	return run(skim, code->routines[choice].code, here, position);
 }
 
 static uint64_t pass_union(struct skim *skim, const struct instruction *code,
@@ -289,7 +289,7 @@ static uint64_t pass_union(struct skim *skim, const struct instruction *code,
 		 */
 		if (i && !count_empties(skim, 1))
 			return fail(skim, FAULT_EMPTIES, code->type, position, 0);
-		uint64_t member_end = run(skim, code->blocks[i].code, here, position);
+		uint64_t member_end = run(skim, code->routines[i].code, here, position);
 
 		if (member_end == FAILED)
 			return FAILED;
@@ -412,16 +412,17 @@ bool skim_run(struct skim *skim, const struct program *program)
 	view->is_partial = false;
 	skim->tape_used = skim->empties = 0;
 	skim->byte_order = program->initial_byte_order;
-	if (G_UNLIKELY(program->refusal || !open_frame(skim, &program->block, &roots))) {
+	if (G_UNLIKELY(program->refusal || !open_frame(skim, &program->routine, &roots))) {
 		fail(skim, program->refusal ? FAULT_REFUSED : FAULT_TAPE, NULL, skim->position, 0);
 		skim->fault.refusal = program->refusal;
 		view->program = NULL;
 		return false;
 	}
-	uint64_t end = run_inline(skim, program->block.code, &roots, skim->position);
+	uint64_t end = run_inline(skim, program->routine.code, &roots, skim->position);
 
 	if (G_LIKELY(end != FAILED)) {
 		skim->position = end;
+		view->tape_used = (uint32_t)skim->tape_used;
 		return true;
 	}
 	view->is_partial = skim->leaves_partial;

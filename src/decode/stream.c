@@ -8,9 +8,8 @@ void stream_init(struct stream_decoder *stream, struct engine *engine, struct by
 {
 	*stream = (struct stream_decoder){ .source = source, .notices = G_QUEUE_INIT };
 	packet_init(&stream->packet, engine);
+	event_init(&stream->event, &stream->event.start);
 	stream->event.packet = &stream->packet;
-	view_init(&stream->event.header, &stream->event.start);
-	view_init(&stream->event.body, &stream->event.start);
 	stream_reset(stream, NULL);
 }
 
@@ -49,8 +48,7 @@ void stream_clear(struct stream_decoder *stream)
 {
 	stream_reset(stream, NULL);
 	packet_clear(&stream->packet);
-	view_clear(&stream->event.header);
-	view_clear(&stream->event.body);
+	event_clear(&stream->event);
 }
 
 void stream_resume(struct stream_decoder *stream, uint64_t offset, uint64_t number)

@@ -65,7 +65,7 @@ static enum event_verdict attempt_event(struct stream_decoder *stream, struct at
 	if (!skim_run(&attempt->skim, body))
 		return EVENT_FAULTY;
 	if (header_end == event->start &&
-	    attempt->skim.position <= align_up(header_end, body->block.code->align_mask + 1))
+	    attempt->skim.position <= align_up(header_end, body->routine.code->align_mask + 1))
 		return EVENT_EMPTY;
 	return EVENT_SOUND;
 }
@@ -170,8 +170,8 @@ static enum stream_progress accept_event(struct stream_decoder *stream,
 	event->end = stream->position = attempt->skim.position;
 	stream->clock = attempt->effects.clock;
 	stream->checks.is_outdated = true;
-	if (stream->program->usual.shape.is_recognised && stream->clock == event->cycles &&
-	    !stream->packet.was_left_open && stream->clock < stream->program->time.safe_cycles) {
+	if (stream->program->usual.shape.is_recognised && !stream->packet.was_left_open &&
+	    stream->clock < stream->program->time.safe_cycles) {
 		stream->frame_limit = attempt->skim.limit;
 		stream->frame_clock_limit = stream->program->time.safe_cycles - 1;
 	}
@@ -181,8 +181,6 @@ static enum stream_progress accept_event(struct stream_decoder *stream,
 /* Takes over from the framer, while the last event's bytes are still in the window. */
 static void review_last_event(struct stream_decoder *stream)
 {
-	if (stream->frame_limit)
-		stream->last_cycles = stream->clock;
 	stream->frame_limit = 0;
 	if (!stream->checks.is_outdated)
 		return;

@@ -3,7 +3,6 @@
 #include "base/arithmetic.h"
 
 enum {
-
 	SMALLEST_SCRATCH = 256
 };
 
@@ -39,16 +38,14 @@ bool view_reserve_tape(struct view *view, uint64_t slots)
 	return true;
 }
 
-char *view_scratch(const struct view *view, size_t size)
+static char *take_scratch(struct scratch *scratch, uint64_t stamp, size_t size)
 {
-	struct scratch *scratch = (struct scratch *)&view->scratch;
-
 	if (!scratch->blocks)
 		scratch->blocks = g_ptr_array_new_with_free_func(g_free);
-	if (scratch->stamp != *view->stamp) {
+	if (scratch->stamp != stamp) {
 		if (scratch->blocks->len > 1)
 			g_ptr_array_remove_range(scratch->blocks, 0, scratch->blocks->len - 1);
-		scratch->stamp = *view->stamp;
+		scratch->stamp = stamp;
 		scratch->used = 0;
 	}
 	if (!scratch->capacity || size > scratch->capacity - scratch->used) {
@@ -64,6 +61,20 @@ char *view_scratch(const struct view *view, size_t size)
 	}
 	scratch->used += size;
 	return (char *)scratch->blocks->pdata[scratch->blocks->len - 1] + scratch->used - size;
+}
+
+char *view_scratch(const struct view *view, size_t size)
+{
+	struct scratch *scratch = (struct scratch *)&view->scratch;
+
+	if (scratch->lock)
+		pthread_mutex_lock(scratch->lock);
+
+	char *room = take_scratch(scratch, *view->stamp, size);
+
+	if (scratch->lock)
+		pthread_mutex_unlock(scratch->lock);
+	return room;
 }
 
 static void read_leb128(struct number *number, const uint8_t *bytes)

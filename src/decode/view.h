@@ -2,11 +2,12 @@
 #ifndef DECODE_VIEW_H
 #define DECODE_VIEW_H
 
+#include <pthread.h>
 #include <tsdl/field.h>
 
 #include "base/bits.h"
 #include "base/real.h"
-#include "decode/program.h"
+#include "layout/layout.h"
 
 /* In a partial view, a slot that the skim did not reach. */
 #define UNSET UINT64_MAX
@@ -16,6 +17,7 @@ struct scratch {
 	GPtrArray *blocks; /* the last one is in use */
 	size_t used, capacity;
 	uint64_t stamp;
+	pthread_mutex_t *lock; /* if several threads read the view */
 };
 
 struct view {
@@ -23,7 +25,7 @@ struct view {
 	uint64_t *tape;
 	const struct program *program;
 	bool is_partial;
-	uint32_t tape_capacity;
+	uint32_t tape_capacity, tape_used;
 	uint64_t readable_end; /* if partial */
 	struct scratch scratch;
 	const uint64_t *stamp; /* changes whenever the view moves on within a packet */
@@ -80,23 +82,11 @@ static inline uint64_t field_detail(const tsdl_field *field, uint32_t index)
 static inline uint64_t plain_value(const struct view *view, const tsdl_type *type,
 				   uint64_t position)
 {
-	const uint8_t *bytes = view_bytes(view, position);
-	unsigned skip = position % 8, spare = 64 - type->bits;
-	bool is_big_endian = type->byte_order == TSDL_BIG_ENDIAN;
-	uint64_t word = load_le64(bytes);
-
-	if (G_UNLIKELY(skip > spare))
-		word = load_bits(bytes, skip, type->bits, is_big_endian) << spare;
-	else
-		word = is_big_endian ? __builtin_bswap64(word) << skip : word << (spare - skip);
-	return (uint64_t)((int64_t)word >> spare) & type->value_mask;
+	return load_shifted_number(type, view_bytes(view, position), position % 8);
 }
 
-/* Whether the stored bytes of a string are its UTF-8 text. */
-static inline bool string_is_plain(const tsdl_type *type)
-{
-	return type->encoding <= TSDL_ENCODING_UTF8 && type->stride == 8 && !type->derivation;
-}
+/* A plain float of any format, from its bits. */
+double float_to_double(const tsdl_type *type, uint64_t bits);
 
 /* Any number: its bits, and above them its sign. */
 struct number {
@@ -110,6 +100,8 @@ void number_read(struct number *number, const struct view *view, const tsdl_type
 /* Whether the first word alone, signed as the type is, has the value. */
 bool number_fits_word(const struct number *number, const tsdl_type *type);
 
+/* Of a field that is a number. */
+void field_number(struct number *number, const tsdl_field *field);
 /* The next mapping from `from` on that applies to the field, or NO_OWNER. */
 uint32_t field_next_mapping(const tsdl_field *field, uint32_t from);
 /* As tsdl_field_decimal(), with the conventions of put_wide_decimal(). */

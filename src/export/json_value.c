@@ -8,7 +8,7 @@ static void put_number(struct buffer *out, const tsdl_field *field)
 	const tsdl_type *type = field->type;
 
 	if (type->is_plain && field->kind != TSDL_KIND_FLOAT) {
-		uint64_t value = plain_value(field->private_view, type, field->position);
+		uint64_t value = tsdl_field_uint(field);
 		char *next = buffer_reserve(out, DIGITS_ROOM);
 
 		out->next = field->kind == TSDL_KIND_SIGNED ? put_signed(next, (int64_t)value)
@@ -43,19 +43,20 @@ static void put_labelled(struct buffer *out, const tsdl_field *field)
 	buffer_puts(out, "]}");
 }
 
-static void put_members(struct buffer *out, const tsdl_field *field,
-			struct template_builder *builder)
+static void put_members(struct buffer *out, const struct subject *subject)
 {
+	const tsdl_type *type = subject->field.type;
 	char separator = '{';
 
-	for (tsdl_field member = tsdl_field_child(field, 0); member.type;
-	     tsdl_field_next(field, &member)) {
-		if (type_is_only_roles(member.type))
+	for (size_t i = 0; i < type->member_count; i++) {
+		if (type_is_only_roles(type->members[i].type))
 			continue;
+		struct subject member = subject_member(subject, i);
+
 		buffer_putc(out, separator);
-		put_json_name(out, member.name);
+		put_json_name(out, member.field.name);
 		buffer_putc(out, ':');
-		build_json_value(out, &member, builder);
+		put_json_subject(out, &member);
 		separator = ',';
 	}
 	buffer_puts(out, separator == '{' ? "{}" : "}");
@@ -63,29 +64,28 @@ static void put_members(struct buffer *out, const tsdl_field *field,
 
 static void put_plain_integers(struct buffer *out, const tsdl_field *array)
 {
-	const tsdl_type element = *array->type->element;
-	const struct view view = *(const struct view *)array->private_view;
-	uint64_t position = array->position, stride = array->type->stride;
+	bool is_signed = array->type->element->kind == TSDL_KIND_SIGNED;
+	uint64_t values[ELEMENTS_AT_ONCE], length = tsdl_field_length(array);
 	char *next = out->next;
 
-	for (uint64_t left = tsdl_field_length(array); left; left--, position += stride) {
-		uint64_t value = plain_value(&view, &element, position);
+	for (uint64_t done = 0; done < length;) {
+		size_t count = tsdl_field_elements(array, done, values, ELEMENTS_AT_ONCE);
 
-		next = buffer_reserve_at(out, next, DIGITS_ROOM + 2);
-		next = element.kind == TSDL_KIND_SIGNED ? put_signed(next, (int64_t)value)
-							: put_unsigned(next, value);
-		*next = ',';
-		next += left > 1;
+		for (size_t i = 0; i < count; i++) {
+			next = buffer_reserve_at(out, next, DIGITS_ROOM + 2);
+			next = is_signed ? put_signed(next, (int64_t)values[i])
+					 : put_unsigned(next, values[i]);
+			*next = ',';
+			next += ++done < length;
+		}
 	}
 	out->next = next;
 }
 
 static void put_elements(struct buffer *out, const tsdl_field *array)
 {
-	const tsdl_type *type = array->type->element;
-
 	buffer_putc(out, '[');
-	if (kind_is_integer(type->kind) && type->is_plain && !type->is_enumeration) {
+	if (holds_plain_integers(array)) {
 		put_plain_integers(out, array);
 	} else {
 		for (tsdl_field element = tsdl_field_child(array, 0);
@@ -112,14 +112,14 @@ static void put_choice(struct buffer *out, const tsdl_field *field)
 		buffer_putc(out, '}');
 }
 
-static void put_quoted(struct buffer *out, const tsdl_field *field,
-		       struct template_builder *builder)
+static void put_quoted(struct buffer *out, const struct subject *subject)
 {
+	const tsdl_field *field = &subject->field;
 	size_t size;
 
 	buffer_putc(out, '"');
-	if (builder) {
-		template_add_value(builder, PUT_STRING, field);
+	if (subject->builder) {
+		template_add_value(subject, PUT_STRING);
 	} else if (field->kind == TSDL_KIND_BLOB) {
 		const uint8_t *bytes = tsdl_field_bytes(field, &size);
 
@@ -132,9 +132,11 @@ static void put_quoted(struct buffer *out, const tsdl_field *field,
 	buffer_putc(out, '"');
 }
 
-void build_json_value(struct buffer *out, const tsdl_field *field, struct template_builder *builder)
+void put_json_subject(struct buffer *out, const struct subject *subject)
 {
-	if (builder && template_takes_whole(builder, field, TSDL_SCOPE_PAYLOAD, false))
+	const tsdl_field *field = &subject->field;
+
+	if (subject->builder && template_takes_whole(subject, false))
 		return;
 	switch (field->kind) {
 	case TSDL_KIND_NONE:
@@ -146,11 +148,11 @@ void build_json_value(struct buffer *out, const tsdl_field *field, struct templa
 		break;
 	case TSDL_KIND_STRING:
 	case TSDL_KIND_BLOB:
-		put_quoted(out, field, builder);
+		put_quoted(out, subject);
 		break;
 	case TSDL_KIND_STRUCT:
 	case TSDL_KIND_UNION:
-		put_members(out, field, builder);
+		put_members(out, subject);
 		break;
 	case TSDL_KIND_ARRAY:
 		put_elements(out, field);
@@ -160,10 +162,9 @@ void build_json_value(struct buffer *out, const tsdl_field *field, struct templa
 		put_choice(out, field);
 		break;
 	default:
-		if (builder)
-			template_add_value(
-				builder,
-				field->kind == TSDL_KIND_SIGNED ? PUT_SIGNED : PUT_UNSIGNED, field);
+		if (subject->builder)
+			template_add_value(subject, field->kind == TSDL_KIND_SIGNED ? PUT_SIGNED
+										    : PUT_UNSIGNED);
 		else if (field->type->is_enumeration)
 			put_labelled(out, field);
 		else
@@ -173,5 +174,5 @@ void build_json_value(struct buffer *out, const tsdl_field *field, struct templa
 
 void put_json_value(struct buffer *out, const tsdl_field *field)
 {
-	build_json_value(out, field, NULL);
+	put_json_subject(out, &(struct subject){ .field = *field });
 }

@@ -6,12 +6,11 @@
 
 #include "export/buffer.h"
 
-struct template_builder;
+struct subject;
 
 /* Members that only hold roles are left out. An absent field is null. */
 void put_json_value(struct buffer *out, const tsdl_field *field);
-/* The same into a template, if `builder` is not NULL. */
-void build_json_value(struct buffer *out, const tsdl_field *field,
-		      struct template_builder *builder);
+/* The same, maybe into a template. */
+void put_json_subject(struct buffer *out, const struct subject *subject);
 
 #endif

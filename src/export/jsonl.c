@@ -40,48 +40,52 @@ static void put_time(struct line_writer *writer, struct buffer *out, const tsdl_
 	}
 }
 
-static void put_scope(struct buffer *out, const char *key, tsdl_field root,
+static void put_scope(struct buffer *out, const char *key, const struct layout_field *root,
 		      struct template_builder *builder)
 {
 	buffer_puts(out, key);
-	if (root.type)
-		build_json_value(out, &root, builder);
-	else
+	if (root) {
+		struct subject subject = subject_in_template(builder, root);
+
+		put_json_subject(out, &subject);
+	} else {
 		buffer_puts(out, "{}");
+	}
 }
 
 static void put_packet(G_GNUC_UNUSED const struct line_writer *writer, struct buffer *out,
 		       const tsdl_packet *packet)
 {
-	put_json_name(out, packet->origin.trace_name);
+	tsdl_field context = tsdl_packet_scope(packet, TSDL_SCOPE_PACKET_CONTEXT);
+
+	put_json_name(out, tsdl_packet_trace_name(packet));
 	buffer_puts(out, ",\"stream\":");
-	put_json_name(out, packet->origin.file_name);
-	put_scope(out, ",\"packet\":", tsdl_packet_scope(packet, TSDL_SCOPE_PACKET_CONTEXT), NULL);
+	put_json_name(out, tsdl_packet_file_name(packet));
+	buffer_puts(out, ",\"packet\":");
+	if (context.type)
+		put_json_value(out, &context);
+	else
+		buffer_puts(out, "{}");
 }
 
-static void put_event(const struct line_writer *writer, struct buffer *out, const tsdl_event *event,
+static void put_class(G_GNUC_UNUSED const struct line_writer *writer, struct buffer *out,
+		      const tsdl_event_class *event_class, const struct layout *layout,
 		      struct template_builder *builder)
 {
-	tsdl_field header = tsdl_event_scope(event, TSDL_SCOPE_EVENT_HEADER);
+	const tsdl_type *header = event_class->stream_class->event_header;
 
 	buffer_puts(out, ",\"name\":");
-	put_json_name(out, event->event_class->identity.name);
+	put_json_name(out, event_class->identity.name);
 	buffer_puts(out, ",\"trace\":");
-	if (builder)
-		template_add(builder, PUT_PACKET);
-	else
-		put_packet(writer, out, event->packet);
+	template_add(builder, PUT_PACKET);
 	buffer_puts(out, ",\"header\":");
-	if (builder && header.type && !type_is_only_roles(header.type))
+	if (header && !type_is_only_roles(header))
 		template_add(builder, PUT_HEADER);
 	else
-		put_scope(out, "",
-			  header.type && type_is_only_roles(header.type) ? (tsdl_field){ 0 }
-									 : header,
-			  NULL);
-	put_scope(out, ",\"common\":", tsdl_event_scope(event, TSDL_SCOPE_COMMON_CONTEXT), builder);
-	put_scope(out, ",\"context\":", tsdl_event_scope(event, TSDL_SCOPE_EVENT_CONTEXT), builder);
-	put_scope(out, ",\"payload\":", tsdl_event_scope(event, TSDL_SCOPE_PAYLOAD), builder);
+		buffer_puts(out, "{}");
+	put_scope(out, ",\"common\":", layout_root(layout, TSDL_SCOPE_COMMON_CONTEXT), builder);
+	put_scope(out, ",\"context\":", layout_root(layout, TSDL_SCOPE_EVENT_CONTEXT), builder);
+	put_scope(out, ",\"payload\":", layout_root(layout, TSDL_SCOPE_PAYLOAD), builder);
 	buffer_puts(out, "}\n");
 }
 
@@ -93,7 +97,7 @@ static void put_field(G_GNUC_UNUSED const struct line_writer *writer, struct buf
 
 bool tsdl_export_jsonl(tsdl_reader *reader, const tsdl_sink *sink, tsdl_error **error)
 {
-	static const struct line_syntax syntax = { put_time, put_event, put_packet, put_field };
+	static const struct line_syntax syntax = { put_time, put_class, put_packet, put_field };
 	const struct line_writer model = { .syntax = &syntax, .escaping = ESCAPE_JSON };
 
 	return export_lines(reader, &model, sink, error);

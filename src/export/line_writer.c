@@ -23,9 +23,6 @@ struct kept_text {
 	char text[];
 };
 
-/* In place of a template: the class's fields have no fixed place on the tape. */
-static const struct line_step no_template;
-
 static void **entry_at(GPtrArray *array, size_t index)
 {
 	if (G_UNLIKELY(index >= array->len))
@@ -33,8 +30,8 @@ static void **entry_at(GPtrArray *array, size_t index)
 	return &array->pdata[index];
 }
 
-static void run_any_template(struct line_writer *writer, struct buffer *out,
-			     const struct line_step *step, const tsdl_event *event);
+static void run_any_template(struct line_writer *writer, struct buffer *out, struct line_step *step,
+			     const tsdl_event *event);
 
 static struct kept_text **kept_text_of(GPtrArray *texts, const tsdl_event *event)
 {
@@ -87,35 +84,34 @@ static ALWAYS_INLINE const struct kept_text *packet_text(struct line_writer *wri
 }
 
 static ALWAYS_INLINE const struct kept_text *contexts_text(struct line_writer *writer,
-							   const struct line_step *step,
+							   struct line_step *step,
 							   const tsdl_event *event,
 							   const uint8_t *context)
 {
 	struct kept_text **kept = kept_text_of(writer->context_texts, event);
+	size_t size = (step->leaf->type->size + 7) / 8;
 
 	if (G_UNLIKELY(!*kept || (*kept)->serial != event->packet->serial ||
-		       memcmp((*kept)->context, context, step->mask) != 0)) {
+		       memcmp((*kept)->context, context, size) != 0)) {
 		run_any_template(writer, &writer->context_scratch, step->inner, event);
 		keep_text(kept, &writer->context_scratch, event);
-		memcpy((*kept)->context, context, step->mask);
+		memcpy((*kept)->context, context, size);
 	}
 	return *kept;
 }
 
-static void put_whole_field(const struct line_writer *writer, struct buffer *out,
-			    const struct line_step *step, const struct view *view,
-			    uint64_t position)
+static NEVER_INLINE void put_whole_field(const struct line_writer *writer, struct buffer *out,
+					 const struct layout_field *leaf, const struct view *view)
 {
-	step->field->private_view = view;
-	step->field->position = position;
-	writer->syntax->put_field(writer, out, step->field, step->scope);
+	tsdl_field field = leaf_cursor(leaf, view);
+
+	writer->syntax->put_field(writer, out, &field, leaf->scope);
 }
 
 static NEVER_INLINE char *remember(struct line_writer *writer, struct buffer *out, char *next,
-				   struct line_step *step, const struct view *view,
-				   uint64_t position)
+				   struct line_step *step, const struct view *view)
 {
-	uint64_t value = plain_value(view, step->type, position);
+	uint64_t value = leaf_number(step->leaf, view);
 	struct buffer text;
 
 	if (!step->remembered)
@@ -126,11 +122,11 @@ static NEVER_INLINE char *remember(struct line_writer *writer, struct buffer *ou
 	/* The first value keeps its entry, so that many values cost no more than none remembered.
 	 */
 	if (entry->is_taken) {
-		put_whole_field(writer, out, step, view, position);
+		put_whole_field(writer, out, step->leaf, view);
 		return out->next;
 	}
 	buffer_init(&text, NULL, LONGEST_TEXT);
-	put_whole_field(writer, &text, step, view, position);
+	put_whole_field(writer, &text, step->leaf, view);
 	entry->is_taken = true;
 	if (buffer_size(&text) <= LONGEST_TEXT) {
 		entry->value = value;
@@ -143,15 +139,14 @@ static NEVER_INLINE char *remember(struct line_writer *writer, struct buffer *ou
 }
 
 static ALWAYS_INLINE char *put_labelled(struct line_writer *writer, struct buffer *out, char *next,
-					const struct line_step *step, const struct view *view,
-					uint64_t position)
+					struct line_step *step, const struct view *view)
 {
-	uint64_t value = plain_value(view, step->type, position);
+	uint64_t value = leaf_number(step->leaf, view);
 	const struct remembered *entry =
 		step->remembered ? &step->remembered[value % REMEMBERED_VALUES] : NULL;
 
 	if (G_UNLIKELY(!entry || entry->value != value || !entry->length))
-		return remember(writer, out, next, (struct line_step *)step, view, position);
+		return remember(writer, out, next, step, view);
 	memcpy(next + TEXT_BLOCK, entry->text + TEXT_BLOCK, TEXT_BLOCK);
 	memcpy(next, entry->text, TEXT_BLOCK);
 	if (G_UNLIKELY(entry->length > (size_t)2 * TEXT_BLOCK))
@@ -169,9 +164,10 @@ static NEVER_INLINE char *put_rest_of_string(const struct line_writer *writer, s
 
 /* Most strings are short and need no escape: these are copied before that is known. */
 static ALWAYS_INLINE char *put_string(const struct line_writer *writer, struct buffer *out,
-				      char *next, const char *text, size_t size, unsigned blocks,
-				      bool is_json)
+				      char *next, tsdl_text room, unsigned blocks, bool is_json)
 {
+	const char *text = room.bytes;
+	size_t size = room.length;
 	uint64_t special = 0;
 
 #pragma GCC unroll 3
@@ -188,67 +184,45 @@ static ALWAYS_INLINE char *put_string(const struct line_writer *writer, struct b
 	return put_rest_of_string(writer, out, next + plain, text + plain, size - plain);
 }
 
-static ALWAYS_INLINE int64_t signed_bytes(const struct line_step *step, const struct view *view,
-					  uint64_t position)
-{
-	return (int64_t)(load_le64(view_bytes(view, position)) << step->spare) >> step->spare;
-}
-
 static ALWAYS_INLINE void run_template(struct line_writer *writer, struct buffer *out,
-				       const struct line_step *step, const tsdl_event *event,
+				       struct line_step *step, const tsdl_event *event,
 				       bool is_json)
 {
 	const struct view *view = &event->body;
-	const uint64_t *tape = view->tape;
 	char *next = out->next;
 
 	for (;; step++) {
-		const tsdl_type *type = step->type;
-		uint64_t position = tape[step->slot] + step->offset;
+		const struct layout_field *leaf = step->leaf;
 		tsdl_field header;
 
 		next = buffer_reserve_at(out, next, STEP_ROOM);
 		next = copy_blocks(next, step->text, step->text_length);
-		switch ((enum template_operation)step->code) {
+		switch (step->operation) {
 		case PUT_NOTHING:
 			break;
 		case PUT_UNSIGNED:
-			next = put_unsigned(next, plain_value(view, type, position));
+			next = put_unsigned(next, leaf_number(leaf, view));
 			break;
 		case PUT_SIGNED:
-			next = put_signed(next, (int64_t)plain_value(view, type, position));
+			next = put_signed(next, (int64_t)leaf_number(leaf, view));
 			break;
 		case PUT_HEXADECIMAL:
-			next = put_hexadecimal(next,
-					       plain_value(view, type, position) & step->mask);
-			break;
-		case PUT_UNSIGNED_BYTES:
-			next = put_unsigned(next,
-					    load_le64(view_bytes(view, position)) & step->mask);
-			break;
-		case PUT_SIGNED_BYTES:
-			next = put_signed(next, signed_bytes(step, view, position));
-			break;
-		case PUT_HEXADECIMAL_BYTES:
-			next = put_hexadecimal(next, (uint64_t)signed_bytes(step, view, position) &
-							     step->mask);
+			next = put_hexadecimal(next, leaf_number(leaf, view) & step->shown_bits);
 			break;
 		case PUT_SHORT_STRING:
-			next = put_string(writer, out, next,
-					  (const char *)view_bytes(view, position), type->length, 1,
+			next = put_string(writer, out, next, leaf_text_room(leaf, view), 1,
 					  is_json);
 			break;
 		case PUT_STRING:
-			next = put_string(
-				writer, out, next, (const char *)view_bytes(view, position),
-				type->is_static ? type->length : tape[step->mask], 3, is_json);
+			next = put_string(writer, out, next, leaf_text_room(leaf, view), 3,
+					  is_json);
 			break;
 		case PUT_LABELLED:
-			next = put_labelled(writer, out, next, step, view, position);
+			next = put_labelled(writer, out, next, step, view);
 			break;
 		case PUT_FIELD:
 			out->next = next;
-			put_whole_field(writer, out, step, view, position);
+			put_whole_field(writer, out, leaf, view);
 			next = out->next;
 			break;
 		case PUT_HEADER:
@@ -263,7 +237,7 @@ static ALWAYS_INLINE void run_template(struct line_writer *writer, struct buffer
 		case PUT_CONTEXTS:
 			next = put_kept_text(
 				out, next,
-				contexts_text(writer, step, event, view_bytes(view, position)));
+				contexts_text(writer, step, event, leaf_bytes(leaf, view)));
 			break;
 		case PUT_END:
 			out->next = next;
@@ -273,7 +247,7 @@ static ALWAYS_INLINE void run_template(struct line_writer *writer, struct buffer
 }
 
 static NEVER_INLINE void run_any_template(struct line_writer *writer, struct buffer *out,
-					  const struct line_step *step, const tsdl_event *event)
+					  struct line_step *step, const tsdl_event *event)
 {
 	if (writer->escaping == ESCAPE_JSON)
 		run_template(writer, out, step, event, true);
@@ -283,16 +257,13 @@ static NEVER_INLINE void run_any_template(struct line_writer *writer, struct buf
 
 void line_writer_put(struct line_writer *writer, struct buffer *out, const tsdl_event *event)
 {
-	const struct line_step **template =
-		(const struct line_step **)entry_at(writer->templates, event->event_class->index);
+	struct line_step **template =
+		(struct line_step **)entry_at(writer->templates, event->event_class->index);
 
-	if (G_UNLIKELY(!*template) && !(*template = template_build(writer, event)))
-		*template = &no_template;
+	if (G_UNLIKELY(!*template))
+		*template = template_build(writer, event->event_class, view_layout(&event->body));
 	writer->syntax->put_time(writer, out, event);
-	if (G_UNLIKELY(*template == &no_template))
-		writer->syntax->put_event(writer, out, event, NULL);
-	else
-		run_any_template(writer, out, *template, event);
+	run_any_template(writer, out, *template, event);
 }
 
 void line_writer_init(struct line_writer *writer, const struct line_writer *model)

@@ -1,12 +1,13 @@
 /*
- * What text and JSON Lines share. A syntax writes the first event of a class once into a template:
- * what it writes becomes constant text, and for values it adds operations instead.
+ * What text and JSON Lines share. A syntax writes each class once, from its layout, into a
+ * template: what it writes becomes constant text, and for values it adds operations instead.
  */
 #ifndef EXPORT_LINES_H
 #define EXPORT_LINES_H
 
 #include <tsdl/export.h>
 
+#include "decode/leaf.h"
 #include "export/escape.h"
 #include "reader/reader.h"
 
@@ -15,9 +16,6 @@ enum template_operation {
 	PUT_UNSIGNED,
 	PUT_SIGNED,
 	PUT_HEXADECIMAL,
-	PUT_UNSIGNED_BYTES, /* the same three, little-endian and at a byte */
-	PUT_SIGNED_BYTES,
-	PUT_HEXADECIMAL_BYTES,
 	PUT_SHORT_STRING,
 	PUT_STRING,
 	PUT_LABELLED, /* as PUT_FIELD, remembered by value */
@@ -34,9 +32,10 @@ struct template_builder;
 struct line_syntax {
 	/* The part of the line that depends on the event's time, which comes first. */
 	void (*put_time)(struct line_writer *writer, struct buffer *out, const tsdl_event *event);
-	/* The rest. `builder` is NULL if there is to be no template. */
-	void (*put_event)(const struct line_writer *writer, struct buffer *out,
-			  const tsdl_event *event, struct template_builder *builder);
+	/* The template of the rest. */
+	void (*put_class)(const struct line_writer *writer, struct buffer *out,
+			  const tsdl_event_class *event_class, const struct layout *layout,
+			  struct template_builder *builder);
 	/* The part that is the same for all events of a packet. */
 	void (*put_packet)(const struct line_writer *writer, struct buffer *out,
 			   const tsdl_packet *packet);
@@ -73,14 +72,36 @@ void line_writer_init(struct line_writer *writer, const struct line_writer *mode
 void line_writer_clear(struct line_writer *writer);
 void line_writer_put(struct line_writer *writer, struct buffer *out, const tsdl_event *event);
 
+/* What a syntax writes: a field of an event or, into a template, a field of a layout. */
+struct subject {
+	tsdl_field field; /* in a template it has a type and a name, but no value */
+	struct template_builder *builder;
+	const struct layout_field *place;
+};
+
+static inline struct subject subject_in_template(struct template_builder *builder,
+						 const struct layout_field *place)
+{
+	return (struct subject){
+		{ .type = place->type, .name = place->name, .kind = place->type->kind },
+		builder,
+		place
+	};
+}
+
+static inline struct subject subject_member(const struct subject *parent, size_t index)
+{
+	return parent->builder
+		       ? subject_in_template(parent->builder, &parent->place->members[index])
+		       : (struct subject){ .field = tsdl_field_child(&parent->field, index) };
+}
+
 /*
  * If a template cannot have the field spelt out, adds the operation that writes it whole and
  * returns true. Otherwise the syntax goes on, and calls template_add_value() for the value itself.
  */
-bool template_takes_whole(struct template_builder *builder, const tsdl_field *field,
-			  tsdl_scope scope, bool must);
-void template_add_value(struct template_builder *builder, enum template_operation operation,
-			const tsdl_field *field);
+bool template_takes_whole(const struct subject *subject, bool must);
+void template_add_value(const struct subject *subject, enum template_operation operation);
 /* PUT_HEADER or PUT_PACKET. */
 void template_add(struct template_builder *builder, enum template_operation operation);
 
@@ -88,6 +109,18 @@ void template_add(struct template_builder *builder, enum template_operation oper
 static inline uint64_t shown_bits(const tsdl_type *type, unsigned digit_bits)
 {
 	return low_mask((type->bits + digit_bits - 1) / digit_bits * digit_bits);
+}
+
+enum {
+	ELEMENTS_AT_ONCE = 128
+};
+
+/* Whether its elements can be written in bulk, from tsdl_field_elements(). */
+static inline bool holds_plain_integers(const tsdl_field *array)
+{
+	const tsdl_type *type = array->type->element;
+
+	return kind_is_integer(type->kind) && type->is_plain && !type->is_enumeration;
 }
 
 bool export_lines(tsdl_reader *reader, const struct line_writer *model, const tsdl_sink *sink,

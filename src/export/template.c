@@ -1,19 +1,18 @@
-/* Building the template of an event class. */
+/* Building the template of an event class from its layout. */
 #include "export/template.h"
-
-enum {
-	MOST_SPELT_OUT = 1024
-};
 
 struct template_builder {
 	struct line_writer *writer;
 	struct buffer text; /* written since the last operation */
 	GArray *steps;
-	uint32_t slot; /* of the last field with a node, which its static members share */
-	size_t field_count;
 };
 
-static struct line_step *add_step(struct template_builder *builder, enum template_operation code)
+/* For the steps that load nothing, so that running a template need not ask. */
+static const struct layout_field no_leaf;
+
+static struct line_step *add_step(struct template_builder *builder,
+				  enum template_operation operation,
+				  const struct layout_field *leaf)
 {
 	const char *text = builder->text.begin;
 	size_t left = buffer_size(&builder->text);
@@ -24,7 +23,8 @@ static struct line_step *add_step(struct template_builder *builder, enum templat
 		struct line_step step = {
 			.text = memcpy(padded, text, length),
 			.text_length = length,
-			.code = length == left ? code : PUT_NOTHING,
+			.operation = length == left ? operation : PUT_NOTHING,
+			.leaf = length == left ? leaf : &no_leaf,
 		};
 
 		g_array_append_val(builder->steps, step);
@@ -37,70 +37,33 @@ static struct line_step *add_step(struct template_builder *builder, enum templat
 
 void template_add(struct template_builder *builder, enum template_operation operation)
 {
-	add_step(builder, operation);
+	add_step(builder, operation, &no_leaf);
 }
 
-static struct line_step *add_field(struct template_builder *builder, enum template_operation code,
-				   const tsdl_field *field)
+void template_add_value(const struct subject *subject, enum template_operation operation)
 {
-	struct line_step *step = add_step(builder, code);
-	const struct view *view = field->private_view;
+	const struct layout_field *leaf = subject->place;
 
-	step->type = field->type;
-	step->slot = builder->slot;
-	step->offset = field->position - view->tape[builder->slot];
-	return step;
+	if (leaf->load == LOAD_FIXED_TEXT && leaf->type->length <= ESCAPE_BLOCK + 1)
+		operation = PUT_SHORT_STRING;
+
+	struct line_step *step = add_step(subject->builder, operation, leaf);
+
+	if (operation == PUT_HEXADECIMAL)
+		step->shown_bits = shown_bits(leaf->type, 4);
 }
 
-void template_add_value(struct template_builder *builder, enum template_operation operation,
-			const tsdl_field *field)
+bool template_takes_whole(const struct subject *subject, bool must)
 {
-	const tsdl_type *type = field->type;
-	const struct node *node = field->private_node;
+	const struct layout_field *field = subject->place;
+	bool is_labelled = leaf_is_number(field) && field->type->is_enumeration;
+	bool is_integer =
+		leaf_is_number(field) && kind_is_integer(field->type->kind) && !is_labelled;
 
-	if (operation != PUT_STRING) {
-		bool is_bytes = type->alignment >= 8 && type->byte_order == TSDL_LITTLE_ENDIAN;
-		struct line_step *step = add_field(
-			builder,
-			is_bytes ? operation + PUT_UNSIGNED_BYTES - PUT_UNSIGNED : operation,
-			field);
-
-		step->mask = shown_bits(type, 4) & type->value_mask;
-		step->spare = 64 - type->bits;
-	} else if (type->is_static) {
-		add_field(builder, type->length <= ESCAPE_BLOCK + 1 ? PUT_SHORT_STRING : PUT_STRING,
-			  field);
-	} else {
-		add_field(builder, PUT_STRING, field)->mask = node->detail;
-	}
-}
-
-bool template_takes_whole(struct template_builder *builder, const tsdl_field *field,
-			  tsdl_scope scope, bool must)
-{
-	const tsdl_type *type = field->type;
-	const struct node *node = field->private_node;
-	bool is_labelled = type->is_plain && type->is_enumeration;
-
-	if (node)
-		builder->slot = node->slot;
-	builder->field_count++;
-	if (!must && ((field->kind == TSDL_KIND_STRUCT && builder->field_count < MOST_SPELT_OUT) ||
-		      (kind_is_integer(field->kind) && type->is_plain && !is_labelled) ||
-		      (field->kind == TSDL_KIND_STRING && string_is_plain(type))))
+	if (!must && (field->members || is_integer || leaf_is_text(field)))
 		return false;
-
-	struct line_step *step = add_field(builder, is_labelled ? PUT_LABELLED : PUT_FIELD, field);
-
-	step->scope = scope;
-	step->field = arena_copy(&builder->writer->arena, field, sizeof *field);
+	add_step(subject->builder, is_labelled ? PUT_LABELLED : PUT_FIELD, field);
 	return true;
-}
-
-static bool ends_inside(const struct line_step *step, uint64_t end)
-{
-	return step->code == PUT_NOTHING ||
-	       (step->type && step->slot == FIRST_RUN_SLOT && step->offset < end);
 }
 
 /*
@@ -108,52 +71,49 @@ static bool ends_inside(const struct line_step *step, uint64_t end)
  * the packet's text to the context's last value become one, which keeps its text for the next
  * event.
  */
-static void join_contexts(struct line_writer *writer, GArray *steps, const tsdl_event *event)
+static void join_contexts(struct line_writer *writer, GArray *steps,
+			  const struct layout_field *context)
 {
-	const tsdl_type *context = event->event_class->stream_class->common_context;
 	struct line_step *all = (struct line_step *)steps->data;
-	guint first = 0, end;
+	guint first = G_MAXUINT, end = 0;
 
-	if (!context || !context->is_static || context->alignment < 8 ||
-	    context->size > 8 * LARGEST_KEPT_CONTEXT)
+	if (!context || !context->type->is_static || context->type->alignment < 8 ||
+	    context->type->size > 8 * LARGEST_KEPT_CONTEXT)
 		return;
-	for (end = 0; all[end].code != PUT_END; end++)
-		if (all[end].code == PUT_HEADER)
-			first = end + 1;
-	while (all[first].code == PUT_NOTHING)
-		first++;
-	end = first;
-	for (guint i = first + (all[first].code == PUT_PACKET); ends_inside(&all[i], context->size);
-	     i++)
-		if (all[i].type)
+	for (guint i = 0; i < steps->len; i++) {
+		bool is_context = all[i].leaf->scope == TSDL_SCOPE_COMMON_CONTEXT;
+
+		if (all[i].operation == PUT_HEADER)
+			first = G_MAXUINT;
+		else if (is_context || all[i].operation == PUT_PACKET)
+			first = MIN(first, i);
+		if (is_context)
 			end = i + 1;
-	if (end - first < 2)
+	}
+	if (!end || end - first < 2)
 		return;
 	struct line_step *inner =
 		arena_copy(&writer->arena, &all[first], (end - first + 1) * sizeof *all);
 
 	inner[0].text_length = 0;
-	inner[end - first] = (struct line_step){ .text = inner[0].text, .code = PUT_END };
-	all[first] = (struct line_step){ .text = all[first].text,
-					 .text_length = all[first].text_length,
-					 .code = PUT_CONTEXTS,
-					 .slot = FIRST_RUN_SLOT,
-					 .mask = (context->size + 7) / 8,
-					 .inner = inner };
+	inner[end - first] =
+		(struct line_step){ .text = inner[0].text, .operation = PUT_END, .leaf = &no_leaf };
+	all[first].operation = PUT_CONTEXTS;
+	all[first].leaf = context;
+	all[first].inner = inner;
 	g_array_remove_range(steps, first + 1, end - first - 1);
 }
 
-const struct line_step *template_build(struct line_writer *writer, const tsdl_event *event)
+struct line_step *template_build(struct line_writer *writer, const tsdl_event_class *event_class,
+				 const struct layout *layout)
 {
 	g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct line_step));
 	struct template_builder builder = { .writer = writer, .steps = steps };
 
-	if (event->body.program->has_calls)
-		return NULL;
 	buffer_init(&builder.text, NULL, LONGEST_TEXT);
-	writer->syntax->put_event(writer, &builder.text, event, &builder);
-	add_step(&builder, PUT_END);
+	writer->syntax->put_class(writer, &builder.text, event_class, layout, &builder);
+	template_add(&builder, PUT_END);
 	buffer_clear(&builder.text);
-	join_contexts(writer, steps, event);
+	join_contexts(writer, steps, layout_root(layout, TSDL_SCOPE_COMMON_CONTEXT));
 	return arena_copy(&writer->arena, steps->data, steps->len * sizeof(struct line_step));
 }

@@ -10,23 +10,20 @@ enum {
 	LARGEST_KEPT_CONTEXT = 64,
 };
 
-/* Writes constant text, and then the value at tape[slot] + offset. */
+/* Writes constant text, and then the value of `leaf`. */
 struct line_step {
 	const char *text;
-	uint16_t text_length;
-	uint8_t code;
-	uint8_t scope;
-	uint8_t spare; /* 64 less the bits of a number */
-	uint32_t slot;
-	uint64_t offset;
-	const tsdl_type *type;
-	uint64_t mask; /* of the digits; a string's slot of its length; a context's bytes */
-	tsdl_field *field;
-	struct remembered *remembered;
-	const struct line_step *inner;
+	uint32_t text_length;
+	enum template_operation operation;
+	const struct layout_field *leaf;
+	union {
+		uint64_t shown_bits;           /* PUT_HEXADECIMAL */
+		struct remembered *remembered; /* PUT_LABELLED */
+		struct line_step *inner; /* PUT_CONTEXTS, whose `leaf` is the common context */
+	};
 };
 
-/* From `event`, the first of its class. NULL if the fields have no fixed place on the tape. */
-const struct line_step *template_build(struct line_writer *writer, const tsdl_event *event);
+struct line_step *template_build(struct line_writer *writer, const tsdl_event_class *event_class,
+				 const struct layout *layout);
 
 #endif

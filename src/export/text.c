@@ -119,7 +119,7 @@ static void put_preface(const struct line_writer *writer, struct buffer *out,
 static void put_field(const struct line_writer *writer, struct buffer *out, const tsdl_field *field,
 		      tsdl_scope scope)
 {
-	put_text_value(writer, out, field, scope, NULL);
+	put_text_value(writer, out, &(struct subject){ .field = *field }, scope);
 }
 
 static void put_packet(const struct line_writer *writer, struct buffer *out,
@@ -130,9 +130,11 @@ static void put_packet(const struct line_writer *writer, struct buffer *out,
 	put_field(writer, out, &context, TSDL_SCOPE_PACKET_CONTEXT);
 }
 
-static void put_event(const struct line_writer *writer, struct buffer *out, const tsdl_event *event,
+static void put_class(const struct line_writer *writer, struct buffer *out,
+		      const tsdl_event_class *event_class, const struct layout *layout,
 		      struct template_builder *builder)
 {
+	const tsdl_stream_class *stream_class = event_class->stream_class;
 	static const char *const labels[SCOPE_COUNT] = {
 		[TSDL_SCOPE_PACKET_CONTEXT] = "stream.packet.context",
 		[TSDL_SCOPE_COMMON_CONTEXT] = "stream.event.context",
@@ -141,20 +143,24 @@ static void put_event(const struct line_writer *writer, struct buffer *out, cons
 	};
 	const char *separator = "";
 
-	put_preface(writer, out, event->event_class);
+	put_preface(writer, out, event_class);
 	for (int scope = 0; scope < SCOPE_COUNT; scope++) {
-		tsdl_field root =
-			labels[scope] ? tsdl_event_scope(event, scope) : (tsdl_field){ 0 };
+		const tsdl_type *root =
+			model_root(stream_class->metadata, stream_class, event_class, scope);
 
-		if (!root.type || text_hides(root.type))
+		if (!labels[scope] || !root || text_hides(root))
 			continue;
 		buffer_puts(out, separator);
 		if (writer->options.names & TSDL_TEXT_NAMES_SCOPE)
 			put_text_label(writer, out, labels[scope], COLOR_BOLD);
-		if (builder && scope == TSDL_SCOPE_PACKET_CONTEXT)
+		if (scope == TSDL_SCOPE_PACKET_CONTEXT) {
 			template_add(builder, PUT_PACKET);
-		else
-			put_text_value(writer, out, &root, scope, builder);
+		} else {
+			struct subject subject =
+				subject_in_template(builder, layout_root(layout, scope));
+
+			put_text_value(writer, out, &subject, scope);
+		}
 		separator = ", ";
 	}
 	buffer_putc(out, '\n');
@@ -163,7 +169,7 @@ static void put_event(const struct line_writer *writer, struct buffer *out, cons
 bool tsdl_export_text(tsdl_reader *reader, const tsdl_text_options *options, const tsdl_sink *sink,
 		      tsdl_error **error)
 {
-	static const struct line_syntax syntax = { put_text_time, put_event, put_packet,
+	static const struct line_syntax syntax = { put_text_time, put_class, put_packet,
 						   put_field };
 	struct line_writer model = { .syntax = &syntax };
 	tsdl_text_options *own = &model.options;

@@ -24,8 +24,8 @@ void put_text_label(const struct line_writer *writer, struct buffer *out, const 
 /* A name from the metadata: as it is, but for control characters. */
 void put_text_name(struct buffer *out, const char *name);
 void put_text_time(struct line_writer *writer, struct buffer *out, const tsdl_event *event);
-void put_text_value(const struct line_writer *writer, struct buffer *out, const tsdl_field *field,
-		    tsdl_scope scope, struct template_builder *builder);
+void put_text_value(const struct line_writer *writer, struct buffer *out,
+		    const struct subject *subject, tsdl_scope scope);
 /* The text leaves out fields with a role or a clock, and what holds nothing else. */
 bool text_hides(const tsdl_type *type);
 

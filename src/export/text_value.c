@@ -8,12 +8,10 @@
 struct text_out {
 	const struct line_writer *writer;
 	struct buffer *out;
-	tsdl_scope scope;
 	bool shows_names;
-	struct template_builder *builder;
 };
 
-static void put_value(const struct text_out *text, const tsdl_field *field);
+static void put_value(const struct text_out *text, const struct subject *subject);
 
 bool text_hides(const tsdl_type *type)
 {
@@ -24,15 +22,16 @@ static char *put_in_base(char *next, const tsdl_field *field, unsigned digit_bit
 {
 	struct number number;
 
-	number_read(&number, field->private_view, field->type, field->position);
+	field_number(&number, field);
 	if (number.bits == 64)
 		number.words[1] = 0;
 	return put_wide_digits(next, number.words, (number.bits + digit_bits - 1) / digit_bits,
 			       digit_bits, digit_bits == 1);
 }
 
-static void put_integer(const struct text_out *text, const tsdl_field *field)
+static void put_integer(const struct text_out *text, const struct subject *subject)
 {
+	const tsdl_field *field = &subject->field;
 	struct buffer *out = text->out;
 	const tsdl_type *type = field->type;
 	unsigned base = kind_is_integer(field->kind) ? type->base : 16;
@@ -42,12 +41,10 @@ static void put_integer(const struct text_out *text, const tsdl_field *field)
 
 	char *next = buffer_reserve(out, WIDE_DIGITS_ROOM);
 
-	if (text->builder)
-		template_add_value(text->builder,
-				   base == 16                        ? PUT_HEXADECIMAL
-				   : field->kind == TSDL_KIND_SIGNED ? PUT_SIGNED
-								     : PUT_UNSIGNED,
-				   field);
+	if (subject->builder)
+		template_add_value(subject, base == 16                        ? PUT_HEXADECIMAL
+					    : field->kind == TSDL_KIND_SIGNED ? PUT_SIGNED
+									      : PUT_UNSIGNED);
 	else if (base == 16 && type->is_plain)
 		out->next = put_hexadecimal(next, tsdl_field_uint(field) & shown_bits(type, 4));
 	else if (base == 16 || base == 8 || base == 2)
@@ -57,13 +54,13 @@ static void put_integer(const struct text_out *text, const tsdl_field *field)
 	put_color(text->writer, out, COLOR_RESET);
 }
 
-static void put_quoted(const struct text_out *text, const tsdl_field *field, const char *bytes,
-		       size_t length)
+static void put_quoted(const struct text_out *text, const struct subject *subject,
+		       const char *bytes, size_t length)
 {
 	put_color(text->writer, text->out, COLOR_BOLD);
 	buffer_putc(text->out, '"');
-	if (text->builder)
-		template_add_value(text->builder, PUT_STRING, field);
+	if (subject->builder)
+		template_add_value(subject, PUT_STRING);
 	else
 		put_escaped(text->out, bytes, length, text->writer->escaping);
 	buffer_putc(text->out, '"');
@@ -77,8 +74,9 @@ static void put_word(const struct text_out *text, const char *word, const char *
 	put_color(text->writer, text->out, COLOR_RESET);
 }
 
-static void put_labelled(const struct text_out *text, const tsdl_field *field)
+static void put_labelled(const struct text_out *text, const struct subject *subject)
 {
+	const tsdl_field *field = &subject->field;
 	uint32_t first = field_next_mapping(field, 0);
 
 	buffer_puts(text->out, "( ");
@@ -88,10 +86,10 @@ static void put_labelled(const struct text_out *text, const tsdl_field *field)
 		const char *label = field->type->mappings[i].label;
 
 		buffer_puts(text->out, i == first ? "" : ", ");
-		put_quoted(text, field, label, strlen(label));
+		put_quoted(text, subject, label, strlen(label));
 	}
 	buffer_puts(text->out, " : container = ");
-	put_integer(text, field);
+	put_integer(text, subject);
 	buffer_puts(text->out, " )");
 }
 
@@ -124,18 +122,20 @@ static void put_blob(const struct text_out *text, const tsdl_field *field)
 	buffer_putc(text->out, '}');
 }
 
-static void put_members(const struct text_out *text, const tsdl_field *field)
+static void put_members(const struct text_out *text, const struct subject *subject)
 {
+	const tsdl_type *type = subject->field.type;
 	const char *separator = " ";
 
 	buffer_putc(text->out, '{');
-	for (tsdl_field member = tsdl_field_child(field, 0); member.type;
-	     tsdl_field_next(field, &member)) {
-		if (text_hides(member.type))
+	for (size_t i = 0; i < type->member_count; i++) {
+		if (text_hides(type->members[i].type))
 			continue;
+		struct subject member = subject_member(subject, i);
+
 		buffer_puts(text->out, separator);
 		if (text->shows_names)
-			put_text_label(text->writer, text->out, member.name, COLOR_MEMBER);
+			put_text_label(text->writer, text->out, member.field.name, COLOR_MEMBER);
 		put_value(text, &member);
 		separator = ", ";
 	}
@@ -156,23 +156,25 @@ static ALWAYS_INLINE char *put_element_start(char *next, uint64_t index, bool sh
 
 static void put_plain_integers(const struct text_out *text, const tsdl_field *array)
 {
-	const tsdl_type element = *array->type->element;
-	const struct view view = *(const struct view *)array->private_view;
-	uint64_t length = tsdl_field_length(array), stride = array->type->stride,
-		 mask = shown_bits(&element, 4);
+	const tsdl_type *type = array->type->element;
+	bool is_hexadecimal = type->base == 16, is_signed = type->kind == TSDL_KIND_SIGNED;
+	uint64_t values[ELEMENTS_AT_ONCE], length = tsdl_field_length(array),
+					   mask = shown_bits(type, 4);
 	char *next = text->out->next;
 
-	for (uint64_t i = 0, position = array->position; i < length; i++, position += stride) {
-		uint64_t value = plain_value(&view, &element, position);
+	for (uint64_t done = 0; done < length;) {
+		size_t count = tsdl_field_elements(array, done, values, ELEMENTS_AT_ONCE);
 
-		next = buffer_reserve_at(text->out, next, (size_t)3 * DIGITS_ROOM);
-		next = put_element_start(next, i, text->shows_names);
-		if (element.base == 16) {
-			memcpy(next, "0x0", 4);
-			next = put_hexadecimal(next + 2, value & mask);
-		} else {
-			next = element.kind == TSDL_KIND_SIGNED ? put_signed(next, (int64_t)value)
-								: put_unsigned(next, value);
+		for (size_t i = 0; i < count; i++) {
+			next = buffer_reserve_at(text->out, next, (size_t)3 * DIGITS_ROOM);
+			next = put_element_start(next, done++, text->shows_names);
+			if (is_hexadecimal) {
+				memcpy(next, "0x0", 4);
+				next = put_hexadecimal(next + 2, values[i] & mask);
+			} else {
+				next = is_signed ? put_signed(next, (int64_t)values[i])
+						 : put_unsigned(next, values[i]);
+			}
 		}
 	}
 	text->out->next = next;
@@ -185,18 +187,18 @@ static bool has_rare_base(const tsdl_type *type)
 
 static void put_elements(const struct text_out *text, const tsdl_field *array)
 {
-	const tsdl_type *type = array->type->element;
 	struct buffer *out = text->out;
 
 	buffer_putc(out, '[');
-	if (kind_is_integer(type->kind) && type->is_plain && !type->is_enumeration &&
-	    !has_rare_base(type) && !text->writer->options.color) {
+	if (holds_plain_integers(array) && !has_rare_base(array->type->element) &&
+	    !text->writer->options.color) {
 		put_plain_integers(text, array);
 	} else {
-		for (tsdl_field element = tsdl_field_child(array, 0);
-		     element.type && !out->errno_value; tsdl_field_next(array, &element)) {
+		for (struct subject element = { .field = tsdl_field_child(array, 0) };
+		     element.field.type && !out->errno_value;
+		     tsdl_field_next(array, &element.field)) {
 			out->next = put_element_start(buffer_reserve(out, (size_t)2 * DIGITS_ROOM),
-						      element.index, text->shows_names);
+						      element.field.index, text->shows_names);
 			put_value(text, &element);
 		}
 	}
@@ -205,9 +207,9 @@ static void put_elements(const struct text_out *text, const tsdl_field *array)
 
 static void put_choice(const struct text_out *text, const tsdl_field *field)
 {
-	tsdl_field content = tsdl_field_child(field, 0);
+	struct subject content = { .field = tsdl_field_child(field, 0) };
 
-	if (!content.type) {
+	if (!content.field.type) {
 		put_word(text, "<none>", COLOR_UNKNOWN);
 		return;
 	}
@@ -216,13 +218,13 @@ static void put_choice(const struct text_out *text, const tsdl_field *field)
 	buffer_puts(text->out, " }");
 }
 
-static void put_value(const struct text_out *text, const tsdl_field *field)
+static void put_value(const struct text_out *text, const struct subject *subject)
 {
-	size_t length;
+	const tsdl_field *field = &subject->field;
+	size_t length = 0;
 	const char *bytes;
 
-	if (text->builder &&
-	    template_takes_whole(text->builder, field, text->scope, has_rare_base(field->type)))
+	if (subject->builder && template_takes_whole(subject, has_rare_base(field->type)))
 		return;
 	switch (field->kind) {
 	case TSDL_KIND_NONE:
@@ -236,15 +238,15 @@ static void put_value(const struct text_out *text, const tsdl_field *field)
 		put_real(text, field);
 		break;
 	case TSDL_KIND_STRING:
-		bytes = tsdl_field_string(field, &length);
-		put_quoted(text, field, bytes, length);
+		bytes = subject->builder ? NULL : tsdl_field_string(field, &length);
+		put_quoted(text, subject, bytes, length);
 		break;
 	case TSDL_KIND_BLOB:
 		put_blob(text, field);
 		break;
 	case TSDL_KIND_STRUCT:
 	case TSDL_KIND_UNION:
-		put_members(text, field);
+		put_members(text, subject);
 		break;
 	case TSDL_KIND_ARRAY:
 		put_elements(text, field);
@@ -254,16 +256,16 @@ static void put_value(const struct text_out *text, const tsdl_field *field)
 		put_choice(text, field);
 		break;
 	default:
-		(field->type->is_enumeration ? put_labelled : put_integer)(text, field);
+		(field->type->is_enumeration ? put_labelled : put_integer)(text, subject);
 	}
 }
 
-void put_text_value(const struct line_writer *writer, struct buffer *out, const tsdl_field *field,
-		    tsdl_scope scope, struct template_builder *builder)
+void put_text_value(const struct line_writer *writer, struct buffer *out,
+		    const struct subject *subject, tsdl_scope scope)
 {
 	unsigned names =
 		scope == TSDL_SCOPE_PAYLOAD ? TSDL_TEXT_NAMES_PAYLOAD : TSDL_TEXT_NAMES_CONTEXT;
-	struct text_out text = { writer, out, scope, writer->options.names & names, builder };
+	struct text_out text = { writer, out, writer->options.names & names };
 
-	put_value(&text, field);
+	put_value(&text, subject);
 }

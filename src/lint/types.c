@@ -205,8 +205,7 @@ static void visit(struct walk *walk, const tsdl_type *type)
 		check_overlaps(walk, type);
 	if (type->kind == TSDL_KIND_VARIANT)
 		check_labels(walk, type);
-	if (type->kind == TSDL_KIND_STRUCT &&
-	    (type->content & (HOLDS_ODD_START | HOLDS_ODD_START << 1)))
+	if (type->kind == TSDL_KIND_STRUCT && (type->content & HOLDS_ODD_START))
 		check_byte_orders(walk, type);
 	if (walk->linter->metadata->format == TSDL_FORMAT_CTF1)
 		check_names(walk, type);

@@ -46,26 +46,47 @@ static void index_values(struct arena *arena, tsdl_type *type)
 	type->by_value = range_index_build(ranges, count);
 }
 
-static int compare_names(const void *a, const void *b, void *members)
+static const char *name_of(const tsdl_member *member, bool is_displayed)
 {
-	const tsdl_member *member = members;
+	return is_displayed ? member->name : member->declared_name;
+}
 
-	return g_strcmp0(member[*(const uint32_t *)a].declared_name,
-			 member[*(const uint32_t *)b].declared_name);
+struct name_order {
+	const tsdl_member *members;
+	bool is_displayed;
+};
+
+static int compare_names(const void *a, const void *b, void *data)
+{
+	const struct name_order *order = data;
+
+	return g_strcmp0(name_of(&order->members[*(const uint32_t *)a], order->is_displayed),
+			 name_of(&order->members[*(const uint32_t *)b], order->is_displayed));
+}
+
+static const uint32_t *sort_members(struct arena *arena, const tsdl_type *type, bool is_displayed)
+{
+	uint32_t *indexes = arena_new(arena, uint32_t, type->member_count);
+
+	for (size_t i = 0; i < type->member_count; i++)
+		indexes[i] = (uint32_t)i;
+	g_qsort_with_data(indexes, (gint)type->member_count, sizeof *indexes, compare_names,
+			  &(struct name_order){ type->members, is_displayed });
+	return indexes;
 }
 
 static void index_names(struct arena *arena, tsdl_type *type)
 {
-	type->members_by_name = NULL;
+	type->members_by_name = type->members_by_displayed_name = NULL;
 	if (type->member_count <= FEW_MEMBERS)
 		return;
-	uint32_t *order = arena_new(arena, uint32_t, type->member_count);
+	bool names_differ = false;
 
 	for (size_t i = 0; i < type->member_count; i++)
-		order[i] = (uint32_t)i;
-	g_qsort_with_data(order, (gint)type->member_count, sizeof *order, compare_names,
-			  type->members);
-	type->members_by_name = order;
+		names_differ |= type->members[i].name != type->members[i].declared_name;
+	type->members_by_name = sort_members(arena, type, false);
+	type->members_by_displayed_name =
+		names_differ ? sort_members(arena, type, true) : type->members_by_name;
 }
 
 static void inherit(tsdl_type *type, const tsdl_type *child)
@@ -87,13 +108,14 @@ static void seal_number(tsdl_type *type)
 	type->size = type->bits;
 	type->is_plain = type->is_static && type->bits && type->bits <= 64 &&
 			 !type->reverses_bits && !type->swaps_halves;
-	type->value_mask = type->kind == TSDL_KIND_SIGNED ? UINT64_MAX : low_mask(type->bits);
 	if (!type->is_static)
 		type->alignment = MAX(type->alignment, 8);
 	if (type->bits % 8)
-		type->content |= HOLDS_ODD_SIZE << type->byte_order;
+		type->content |= type->byte_order == TSDL_BIG_ENDIAN ? HOLDS_ODD_SIZE_BIG
+								     : HOLDS_ODD_SIZE_LITTLE;
 	if (type->alignment < 8)
-		type->content |= HOLDS_ODD_START << type->byte_order;
+		type->content |= type->byte_order == TSDL_BIG_ENDIAN ? HOLDS_ODD_START_BIG
+								     : HOLDS_ODD_START_LITTLE;
 }
 
 static void seal_repetition(tsdl_type *type, uint64_t element_size, uint64_t element_alignment)
@@ -199,18 +221,21 @@ tsdl_type *type_copy(struct arena *arena, const tsdl_type *type)
 	return copy;
 }
 
-const tsdl_member *type_find_declared(const tsdl_type *type, const char *declared_name)
+static const tsdl_member *find_member(const tsdl_type *type, const char *name, bool is_displayed)
 {
-	if (!type->members_by_name) {
+	const uint32_t *sorted =
+		is_displayed ? type->members_by_displayed_name : type->members_by_name;
+
+	if (!sorted) {
 		for (size_t i = 0; i < type->member_count; i++)
-			if (g_strcmp0(type->members[i].declared_name, declared_name) == 0)
+			if (g_strcmp0(name_of(&type->members[i], is_displayed), name) == 0)
 				return &type->members[i];
 		return NULL;
 	}
 	for (size_t low = 0, high = type->member_count; low < high;) {
 		size_t middle = low + (high - low) / 2;
-		const tsdl_member *member = &type->members[type->members_by_name[middle]];
-		int order = g_strcmp0(declared_name, member->declared_name);
+		const tsdl_member *member = &type->members[sorted[middle]];
+		int order = g_strcmp0(name, name_of(member, is_displayed));
 
 		if (order == 0)
 			return member;
@@ -222,10 +247,12 @@ const tsdl_member *type_find_declared(const tsdl_type *type, const char *declare
 	return NULL;
 }
 
+const tsdl_member *type_find_declared(const tsdl_type *type, const char *declared_name)
+{
+	return find_member(type, declared_name, false);
+}
+
 const tsdl_member *type_find_displayed(const tsdl_type *type, const char *name)
 {
-	for (size_t i = 0; i < type->member_count; i++)
-		if (g_strcmp0(type->members[i].name, name) == 0)
-			return &type->members[i];
-	return NULL;
+	return find_member(type, name, true);
 }

@@ -76,11 +76,15 @@ enum type_content {
 	HOLDS_CLOCK = 1 << 1,
 	HOLDS_PLAIN_VALUE = 1 << 2, /* a number, string or BLOB without a role */
 	HOLDS_ABSOLUTE_REFERENCE = 1 << 3,
-	/* A fixed-length number that can end, or start, inside a byte. Shift by the byte order. */
-	HOLDS_ODD_SIZE = 1 << 4,
-	HOLDS_ODD_START = 1 << 6,
-	HOLDS_UNCLOCKED_VALUE = 1 << 9, /* a plain value without a clock, or an empty structure */
+	/* A fixed-length number of that byte order that can end, or start, inside a byte. */
+	HOLDS_ODD_SIZE_LITTLE = 1 << 4,
+	HOLDS_ODD_SIZE_BIG = 1 << 5,
+	HOLDS_ODD_SIZE = HOLDS_ODD_SIZE_LITTLE | HOLDS_ODD_SIZE_BIG,
+	HOLDS_ODD_START_LITTLE = 1 << 6,
+	HOLDS_ODD_START_BIG = 1 << 7,
+	HOLDS_ODD_START = HOLDS_ODD_START_LITTLE | HOLDS_ODD_START_BIG,
 	HOLDS_PARTIAL_UNIT = 1 << 8,    /* a string whose length is no multiple of its code unit */
+	HOLDS_UNCLOCKED_VALUE = 1 << 9, /* a plain value without a clock, or an empty structure */
 };
 
 struct tsdl_type {
@@ -130,17 +134,17 @@ struct tsdl_type {
 
 	/* Set by type_seal(). */
 	uint64_t alignment;
-	bool is_plain;       /* a number of at most 64 bits that one load_bits() reads */
-	uint64_t value_mask; /* if plain: the bits to keep of its sign-extended value */
+	bool is_plain;   /* a number of at most 64 bits that load_shifted_number() reads */
 	bool is_static;  /* every field in it has a size and an offset that the metadata fixes */
 	uint64_t size;   /* in bits, if static; at most SATURATED */
 	uint64_t stride; /* bits between the static elements of an array, or a string's bytes */
 	uint64_t empty_count; /* if static: the elements and structures in it that occupy no bits */
 	uint32_t depth;       /* 1 for a type without children */
 	uint32_t reach; /* how many structures around it its relative references need: 0 if none */
-	unsigned content;                /* enum type_content */
-	struct range_index by_value;     /* mappings or options */
-	const uint32_t *members_by_name; /* sorted by declared name; NULL if there are few */
+	unsigned content;            /* enum type_content */
+	struct range_index by_value; /* mappings or options */
+	/* The members' indexes, sorted by declared and by displayed name; NULL if there are few. */
+	const uint32_t *members_by_name, *members_by_displayed_name;
 };
 
 /*

@@ -28,14 +28,10 @@ void workspace_clear(struct workspace *workspace)
 
 static struct engine *engine_of(struct workspace *workspace, const tsdl_trace *trace)
 {
-	const struct catalog *catalog = workspace->catalog;
-
 	if (!workspace->engines)
 		return trace->engine;
 	if (!workspace->engines->pdata[trace->index])
-		workspace->engines->pdata[trace->index] =
-			engine_new(trace->metadata, catalog->shift_ns, &catalog->origin_ns,
-				   &catalog->decryptor);
+		workspace->engines->pdata[trace->index] = engine_fork(trace->engine);
 	return workspace->engines->pdata[trace->index];
 }
 

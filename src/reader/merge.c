@@ -93,10 +93,8 @@ void merge_open(struct merge *merge, const GArray *plans, unsigned threads)
 	size_t window_bytes = CLAMP(CACHE_BUDGET / count, EFFICIENT_WINDOW, LARGEST_WINDOW);
 
 	window_bytes = CLAMP(MEMORY_BUDGET / threads / count, SMALLEST_WINDOW, window_bytes);
-	if (!merge->cursors) {
-		view_init(&merge->taken.header, &merge->taken_count);
-		view_init(&merge->taken.body, &merge->taken_count);
-	}
+	if (!merge->cursors)
+		event_init(&merge->taken, &merge->taken_count);
 	merge->head_is_new = true;
 	merge->cursors = g_renew(struct cursor *, merge->cursors, count);
 	merge->losers = g_renew(struct contender, merge->losers, count);
@@ -116,8 +114,7 @@ void merge_close(struct merge *merge)
 {
 	if (!merge->cursors)
 		return;
-	view_clear(&merge->taken.header);
-	view_clear(&merge->taken.body);
+	event_clear(&merge->taken);
 	while (merge->count)
 		cursor_free(merge->cursors[--merge->count]);
 	g_clear_pointer(&merge->cursors, g_free);

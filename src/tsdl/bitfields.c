@@ -19,8 +19,7 @@ static void pack_plain(struct packing *packing, const tsdl_type *type, tsdl_memb
 	packing->gap = 0;
 	packing->offset = saturating_add(packing->offset, type->size);
 	packing->is_lost |= !type->is_static;
-	packing->is_on_byte =
-		type->alignment >= 8 && !(type->content & (HOLDS_ODD_SIZE | HOLDS_ODD_SIZE << 1));
+	packing->is_on_byte = type->alignment >= 8 && !(type->content & HOLDS_ODD_SIZE);
 }
 
 static bool is_valid(struct compiler *compiler, const struct declared *declared)

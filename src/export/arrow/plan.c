@@ -192,11 +192,9 @@ static struct shortcuts take_shortcuts(struct arena *arena, struct plan *plan,
 	     scope++) {
 		struct steps *steps = &plan->scopes[scope];
 		tsdl_field root = tsdl_event_scope(event, scope);
-		const struct view *view = root.private_view;
 		size_t kept = 0;
 
-		/* A call has a frame of its own, wherever that lands on the tape. */
-		if (!steps->count || view->program->has_calls)
+		if (!steps->count)
 			continue;
 		for (const struct step *step = steps->items; step < steps->items + steps->count;
 		     step++) {

@@ -1,4 +1,4 @@
-#include "decode/program.h"
+#include "layout/program.h"
 
 #include "base/arithmetic.h"
 #include "base/bounds.h"
@@ -8,7 +8,7 @@ enum {
 	HARMLESS_EMPTIES = 16,
 };
 
-#define STORE_BUDGET (UINT64_C(1) << 30)
+#define POOL_BUDGET (UINT64_C(1) << 30)
 
 /* A structure or union whose member `current` is being compiled. */
 struct enclosure {
@@ -19,12 +19,13 @@ struct enclosure {
 };
 
 struct compiler {
-	struct program_store *store;
+	struct program_pool *pool;
 	struct program *program;
-	GArray *code;       /* of the open blocks, the innermost last */
+	GArray *code;       /* of the open routines, the innermost last */
 	GArray *enclosures; /* the innermost last */
 	uint64_t node_count;
 	bool is_in_callee;
+	bool run_follows_whole_bytes; /* the first one does, after a root of whole bytes */
 
 	struct instruction run;
 	uint64_t run_alignment; /* that the start of the run is known to have */
@@ -33,7 +34,7 @@ struct compiler {
 };
 
 struct callee {
-	struct block block;
+	struct routine routine;
 	struct node root;
 };
 
@@ -47,6 +48,7 @@ static struct instruction *emit(struct compiler *compiler, enum operation operat
 	g_array_append_val(compiler->code, compiler->run);
 	compiler->run = (struct instruction){ .slot = LINK_SLOT };
 	compiler->run_alignment = 1;
+	compiler->run_follows_whole_bytes = false;
 	return &g_array_index(compiler->code, struct instruction, compiler->code->len - 1);
 }
 
@@ -77,53 +79,54 @@ static void place(struct compiler *compiler, uint64_t alignment, struct node *no
 	run->size = saturate(align_up(run->size, alignment));
 	node->slot = run->slot;
 	node->offset = run->size;
+	node->run_is_at_byte = compiler->run_alignment >= 8 || compiler->run_follows_whole_bytes;
 }
 
 static struct node *new_nodes(struct compiler *compiler, size_t count)
 {
 	compiler->node_count += count;
-	if (compiler->node_count > compiler->store->node_budget ||
-	    compiler->store->arena.total > STORE_BUDGET)
+	if (compiler->node_count > compiler->pool->node_budget ||
+	    compiler->pool->arena.total > POOL_BUDGET)
 		compiler->program->refusal =
 			"its shared types expand to more than 2^20 fields that "
 			"depend on where they are used, which is the limit";
-	return arena_new(&compiler->store->arena, struct node, count);
+	return arena_new(&compiler->pool->arena, struct node, count);
 }
 
 static const struct instruction *close_code(struct compiler *compiler, guint start)
 {
 	emit(compiler, OP_END, NULL);
 	const struct instruction *code = arena_copy(
-		&compiler->store->arena, &g_array_index(compiler->code, struct instruction, start),
+		&compiler->pool->arena, &g_array_index(compiler->code, struct instruction, start),
 		(compiler->code->len - start) * sizeof *code);
 
 	g_array_set_size(compiler->code, start);
 	return code;
 }
 
-/* Between two runs, compiles a field into a block that uses the current frame. */
-static struct block compile_block(struct compiler *compiler, const tsdl_type *type,
-				  struct node *node)
+/* Between two runs, compiles a field into a routine that uses the current frame. */
+static struct routine compile_routine(struct compiler *compiler, const tsdl_type *type,
+				      struct node *node)
 {
 	guint start = compiler->code->len;
 
 	compile_field(compiler, type, node);
 	const struct instruction *code = close_code(compiler, start);
 
-	return (struct block){ code, compiler->next_slot };
+	return (struct routine){ code, compiler->next_slot };
 }
 
-static struct block compile_frame(struct compiler *compiler, const tsdl_type *type,
-				  struct node *node)
+static struct routine compile_frame(struct compiler *compiler, const tsdl_type *type,
+				    struct node *node)
 {
 	uint32_t outer_slot = compiler->next_slot;
 
 	compiler->next_slot = FIRST_RUN_SLOT;
 	compiler->level++;
-	struct block block = compile_block(compiler, type, node);
+	struct routine routine = compile_routine(compiler, type, node);
 	compiler->level--;
 	compiler->next_slot = outer_slot;
-	return block;
+	return routine;
 }
 
 static struct enclosure *enclosure_at(const struct compiler *compiler, size_t index)
@@ -175,7 +178,7 @@ static const struct operand *compile_operand(struct compiler *compiler, const ts
 
 	if (type->extent == TSDL_EXTENT_FIXED && type->kind < TSDL_KIND_VARIANT)
 		return NULL;
-	struct operand *operand = arena_new(&compiler->store->arena, struct operand, 1);
+	struct operand *operand = arena_new(&compiler->pool->arena, struct operand, 1);
 
 	if (!reference)
 		return operand;
@@ -206,11 +209,11 @@ static const struct operand *compile_operand(struct compiler *compiler, const ts
 	return operand;
 }
 
-/* Emits the instruction of a field that varies in size. Its blocks are filled in afterwards. */
-static struct block *emit_varying(struct compiler *compiler, enum operation operation,
-				  const tsdl_type *type, struct node *node, size_t block_count)
+/* Emits the instruction of a field that varies in size. Its routines are filled in afterwards. */
+static struct routine *emit_varying(struct compiler *compiler, enum operation operation,
+				    const tsdl_type *type, struct node *node, size_t routine_count)
 {
-	struct block *blocks = arena_new(&compiler->store->arena, struct block, block_count);
+	struct routine *routines = arena_new(&compiler->pool->arena, struct routine, routine_count);
 	bool has_operand = operation == OP_SEQUENCE || operation == OP_LOOP ||
 			   operation == OP_VARIANT || operation == OP_OPTIONAL;
 	const struct operand *operand = has_operand ? compile_operand(compiler, type) : NULL;
@@ -219,8 +222,8 @@ static struct block *emit_varying(struct compiler *compiler, enum operation oper
 	node->detail = take_slots(compiler, operation == OP_LOOP ? ARRAY_SLOTS : 1);
 	instruction->detail = node->detail;
 	instruction->operand = operand;
-	instruction->blocks = blocks;
-	return blocks;
+	instruction->routines = routines;
+	return routines;
 }
 
 /* Whether the skim must visit the fields in a type, instead of passing it whole. */
@@ -229,7 +232,7 @@ static bool needs_visit(const struct compiler *compiler, const tsdl_type *type)
 	unsigned reasons = HOLDS_ROLE | HOLDS_CLOCK | HOLDS_PARTIAL_UNIT;
 
 	if (compiler->program->checks_byte_order)
-		reasons |= 3 * HOLDS_ODD_START | 3 * HOLDS_ODD_SIZE;
+		reasons |= HOLDS_ODD_START | HOLDS_ODD_SIZE;
 	return !type->is_static || (type->size && (type->content & reasons));
 }
 
@@ -237,18 +240,19 @@ static void compile_members(struct compiler *compiler, const tsdl_type *type, st
 {
 	struct node *children = new_nodes(compiler, type->member_count);
 	struct enclosure enclosure = { type, children, 0, compiler->level };
-	struct block *blocks = NULL;
+	struct routine *routines = NULL;
 	guint depth = compiler->enclosures->len;
 
 	node->children = children;
 	if (type->kind == TSDL_KIND_UNION)
-		blocks = emit_varying(compiler, OP_UNION, type, node, type->member_count);
+		routines = emit_varying(compiler, OP_UNION, type, node, type->member_count);
 	g_array_append_val(compiler->enclosures, enclosure);
 	for (size_t i = 0; i < type->member_count && !compiler->program->refusal; i++) {
 		enclosure_at(compiler, depth)->current = i;
 		extend_run(compiler, type->members[i].gap);
-		if (blocks)
-			blocks[i] = compile_block(compiler, type->members[i].type, &children[i]);
+		if (routines)
+			routines[i] =
+				compile_routine(compiler, type->members[i].type, &children[i]);
 		else
 			compile_field(compiler, type->members[i].type, &children[i]);
 	}
@@ -258,14 +262,15 @@ static void compile_members(struct compiler *compiler, const tsdl_type *type, st
 
 static void compile_variant(struct compiler *compiler, const tsdl_type *type, struct node *node)
 {
-	struct block *blocks = emit_varying(compiler, OP_VARIANT, type, node, type->member_count);
+	struct routine *routines =
+		emit_varying(compiler, OP_VARIANT, type, node, type->member_count);
 	struct node *children = new_nodes(compiler, type->member_count);
 	uint32_t first_slot = compiler->next_slot, last_slot = first_slot;
 
 	node->children = children;
 	for (size_t i = 0; i < type->member_count && !compiler->program->refusal; i++) {
 		compiler->next_slot = first_slot;
-		blocks[i] = compile_block(compiler, type->members[i].type, &children[i]);
+		routines[i] = compile_routine(compiler, type->members[i].type, &children[i]);
 		last_slot = MAX(last_slot, compiler->next_slot);
 	}
 	compiler->next_slot = last_slot;
@@ -279,12 +284,12 @@ static void compile_holder(struct compiler *compiler, const tsdl_type *type, str
 		emit_varying(compiler, OP_SEQUENCE, type, node, 0);
 		return;
 	}
-	struct block *block =
+	struct routine *routine =
 		emit_varying(compiler, is_array ? OP_LOOP : OP_OPTIONAL, type, node, 1);
 	struct node *element = new_nodes(compiler, 1);
 
 	node->children = element;
-	*block = (is_array ? compile_frame : compile_block)(compiler, type->element, element);
+	*routine = (is_array ? compile_frame : compile_routine)(compiler, type->element, element);
 }
 
 static void compile_leaf(struct compiler *compiler, const tsdl_type *type, struct node *node)
@@ -303,7 +308,7 @@ static void compile_leaf(struct compiler *compiler, const tsdl_type *type, struc
 		compiler->run_alignment = 8;
 	}
 	if (type->roles || type->clock) {
-		struct operand *operand = arena_new(&compiler->store->arena, struct operand, 1);
+		struct operand *operand = arena_new(&compiler->pool->arena, struct operand, 1);
 
 		operand->node = *node;
 		emit(compiler, OP_EFFECT, type)->operand = operand;
@@ -324,26 +329,25 @@ static void compile_inline(struct compiler *compiler, const tsdl_type *type, str
 
 static void compile_call(struct compiler *compiler, const tsdl_type *type, struct node *node)
 {
-	GHashTable *callees = compiler->store->callees[compiler->program->checks_byte_order];
+	GHashTable *callees = compiler->pool->callees[compiler->program->checks_byte_order];
 	struct callee *callee = g_hash_table_lookup(callees, type);
-	struct block *block = emit_varying(compiler, OP_CALL, type, node, 1);
+	struct routine *routine = emit_varying(compiler, OP_CALL, type, node, 1);
 
 	if (!callee) {
 		struct compiler inner = *compiler;
 		guint start = compiler->code->len;
 
-		callee = arena_new(&compiler->store->arena, struct callee, 1);
+		callee = arena_new(&compiler->pool->arena, struct callee, 1);
 		inner.is_in_callee = true;
 		inner.next_slot = FIRST_RUN_SLOT;
 		place(&inner, type->alignment, &callee->root);
 		compile_inline(&inner, type, &callee->root);
-		callee->block.code = close_code(&inner, start);
-		callee->block.frame_size = inner.next_slot;
+		callee->routine.code = close_code(&inner, start);
+		callee->routine.frame_size = inner.next_slot;
 		if (!compiler->program->refusal)
 			g_hash_table_insert(callees, (void *)type, callee);
 	}
-	compiler->program->has_calls = true;
-	*block = callee->block;
+	*routine = callee->routine;
 	node->callee = &callee->root;
 }
 
@@ -368,18 +372,23 @@ static void compile_field(struct compiler *compiler, const tsdl_type *type, stru
 static void plan_byte_order_checks(struct program *program, unsigned content,
 				   const tsdl_type *previous)
 {
-	unsigned earlier_ends = previous ? previous->content / HOLDS_ODD_SIZE & 3 : 0;
-	unsigned ends = earlier_ends | (content / HOLDS_ODD_SIZE & 3);
-	unsigned starts = content / HOLDS_ODD_START & 3;
+	unsigned earlier = previous ? previous->content & HOLDS_ODD_SIZE : 0;
+	unsigned ends = earlier | (content & HOLDS_ODD_SIZE), starts = content & HOLDS_ODD_START;
 
-	program->checks_byte_order = ends && starts && (ends | starts) == 3;
-	program->initial_byte_order = earlier_ends == 3 ? -1 : (int)earlier_ends - 1;
+	program->checks_byte_order =
+		(ends & HOLDS_ODD_SIZE_LITTLE && starts & HOLDS_ODD_START_BIG) ||
+		(ends & HOLDS_ODD_SIZE_BIG && starts & HOLDS_ODD_START_LITTLE);
+	program->initial_byte_order = earlier == HOLDS_ODD_SIZE_LITTLE ? TSDL_LITTLE_ENDIAN
+				      : earlier == HOLDS_ODD_SIZE_BIG  ? TSDL_BIG_ENDIAN
+								       : -1;
 }
 
-static bool is_light(const struct instruction *code)
+static bool is_straight(const struct instruction *code)
 {
 	const tsdl_type *type = code->type;
 
+	if (code->operation == OP_EFFECT)
+		return type->is_plain && !type->roles;
 	if (code->operation != OP_STRING && code->operation != OP_SEQUENCE)
 		return code->operation == OP_NEXT || code->operation == OP_END;
 	if (code_unit_bytes(type->encoding) > 1)
@@ -393,28 +402,28 @@ static bool is_light(const struct instruction *code)
 		       : type->stride == 8;
 }
 
-static bool is_all_light(const struct block *block)
+static bool is_all_straight(const struct instruction *code)
 {
-	const struct instruction *code = block->code;
-
-	while (code->operation != OP_END && is_light(code))
+	while (code->operation != OP_END && is_straight(code))
 		code++;
-	return code->operation == OP_END && block->frame_size <= SMALLEST_TAPE;
+	return code->operation == OP_END;
 }
 
-struct program *program_compile(struct program_store *store, tsdl_scope first_scope,
+struct program *program_compile(struct program_pool *pool, tsdl_scope first_scope,
 				const tsdl_type *const *types, size_t count,
 				const tsdl_type *previous)
 {
 	g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct instruction));
 	g_autoptr(GArray) enclosures = g_array_new(FALSE, FALSE, sizeof(struct enclosure));
-	struct program *program = arena_new(&store->arena, struct program, 1);
+	struct program *program = arena_new(&pool->arena, struct program, 1);
 	struct compiler compiler = {
-		.store = store,
+		.pool = pool,
 		.program = program,
 		.code = code,
 		.enclosures = enclosures,
 		.run_alignment = 1,
+		.run_follows_whole_bytes = previous && previous->is_static &&
+					   previous->alignment >= 8 && previous->size % 8 == 0,
 		.next_slot = FIRST_RUN_SLOT,
 	};
 	unsigned content = 0;
@@ -424,29 +433,30 @@ struct program *program_compile(struct program_store *store, tsdl_scope first_sc
 		program->types[i] = types[i];
 		content |= types[i] ? types[i]->content : 0;
 	}
-	program->has_effects = content & (HOLDS_ROLE | HOLDS_CLOCK);
+	program->has_roles = content & HOLDS_ROLE;
+	program->has_clock_fields = content & HOLDS_CLOCK;
 	plan_byte_order_checks(program, content, previous);
 	for (size_t i = 0; i < count && !program->refusal; i++)
 		if (types[i])
 			compile_field(&compiler, types[i], &program->roots[i]);
-	program->block.code = close_code(&compiler, 0);
-	program->block.frame_size = MAX(compiler.next_slot, FIRST_RUN_SLOT + 1);
-	program->is_light = is_all_light(&program->block);
+	program->routine.code = close_code(&compiler, 0);
+	program->routine.frame_size = MAX(compiler.next_slot, FIRST_RUN_SLOT + 1);
+	program->is_straight = is_all_straight(program->routine.code);
 	return program;
 }
 
-void program_store_init(struct program_store *store, const tsdl_metadata *metadata)
+void program_pool_init(struct program_pool *pool, const tsdl_metadata *metadata)
 {
-	*store = (struct program_store){
+	*pool = (struct program_pool){
 		.callees = { g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL) },
 		/* Fields that the text spells out one by one are no expansion. */
 		.node_budget = LIMIT_EXPANSION + metadata->source.length / 2,
 	};
 }
 
-void program_store_clear(struct program_store *store)
+void program_pool_clear(struct program_pool *pool)
 {
-	g_hash_table_unref(store->callees[0]);
-	g_hash_table_unref(store->callees[1]);
-	arena_clear(&store->arena);
+	g_hash_table_unref(pool->callees[0]);
+	g_hash_table_unref(pool->callees[1]);
+	arena_clear(&pool->arena);
 }

@@ -5,8 +5,8 @@
  * The tape is cut into frames: one for the roots, one for each element of an array whose elements
  * vary in size, and one for each call. Slot 0 of an element's frame links to the next element's.
  */
-#ifndef DECODE_PROGRAM_H
-#define DECODE_PROGRAM_H
+#ifndef LAYOUT_PROGRAM_H
+#define LAYOUT_PROGRAM_H
 
 #include "model/model.h"
 
@@ -32,6 +32,7 @@ struct node {
 	uint64_t offset;
 	const struct node *children; /* its members, its options or its element */
 	const struct node *callee;   /* what stands for it in a frame of its own */
+	bool run_is_at_byte;         /* tape[frame + slot] is always a multiple of 8 */
 };
 
 /* A length or selector: the field at `node`, or in an earlier scope, then down `path`. */
@@ -71,41 +72,41 @@ struct instruction {
 	enum operation operation;
 	const tsdl_type *type;
 	const struct operand *operand;
-	const struct block *blocks;
+	const struct routine *routines;
 };
 
-struct block {
+struct routine {
 	const struct instruction *code;
 	uint32_t frame_size;
 };
 
 /* Consecutive scopes that are skimmed together. */
 struct program {
-	struct block block;
+	struct routine routine;
 	tsdl_scope first_scope;
 	const tsdl_type *types[MOST_ROOTS];
 	struct node roots[MOST_ROOTS];
-	struct value_plan *values;           /* made on first use */
 	const tsdl_event_class *event_class; /* if it is the body of one */
-	bool is_light; /* only runs, byte strings and gapless sequences, on the smallest tape */
-	bool has_effects;
-	bool has_calls;
+	struct layout_store *store;
+	const struct layout *layout; /* NULL until program_layout() has made it */
+	bool is_straight; /* only runs, byte strings, gapless sequences and plain clock fields */
+	bool has_roles, has_clock_fields;
 	bool checks_byte_order;
 	int initial_byte_order; /* of the bits before it in the same byte, or -1 if unknown */
 	const char *refusal;    /* why it could not be compiled; then nothing else is set */
 };
 
-/* What the programs of one decoder share. */
-struct program_store {
+/* What the programs of one trace share. */
+struct program_pool {
 	struct arena arena;
 	GHashTable *callees[2]; /* by type; without and with checks of the byte order */
 	uint64_t node_budget;   /* of each program */
 };
 
-void program_store_init(struct program_store *store, const tsdl_metadata *metadata);
-void program_store_clear(struct program_store *store);
+void program_pool_init(struct program_pool *pool, const tsdl_metadata *metadata);
+void program_pool_clear(struct program_pool *pool);
 /* `types` may hold NULLs. `previous` is the root decoded just before them, or NULL. */
-struct program *program_compile(struct program_store *store, tsdl_scope first_scope,
+struct program *program_compile(struct program_pool *pool, tsdl_scope first_scope,
 				const tsdl_type *const *types, size_t count,
 				const tsdl_type *previous);
 

@@ -1,0 +1,76 @@
+/* Loading the leaves of a layout from one event or packet. */
+#ifndef DECODE_LEAF_H
+#define DECODE_LEAF_H
+
+#include "decode/view.h"
+#include "layout/store.h"
+
+/* The view that holds a scope of an event. Its program is NULL if damage kept it from being read.
+ */
+const struct view *event_view(const tsdl_event *event, tsdl_scope scope);
+
+static inline const struct layout *view_layout(const struct view *view)
+{
+	return program_layout(view->program);
+}
+
+/* A cursor, for any field of the view's layout. The other functions need a sound view. */
+tsdl_field leaf_cursor(const struct layout_field *field, const struct view *view);
+/* Goes on from a leaf to what lies within it. */
+tsdl_field field_follow(tsdl_field field, const struct path_step *steps, size_t count);
+
+static ALWAYS_INLINE uint64_t leaf_position(const struct layout_field *leaf,
+					    const struct view *view)
+{
+	return view->tape[leaf->node.slot] + leaf->node.offset;
+}
+
+/* Where its first bit is. */
+static ALWAYS_INLINE const uint8_t *leaf_bytes(const struct layout_field *leaf,
+					       const struct view *view)
+{
+	return view_bytes(view, leaf_position(leaf, view));
+}
+
+/* If leaf_is_number(): sign-extended if it is signed; of a float, the bits. */
+static ALWAYS_INLINE uint64_t leaf_number(const struct layout_field *leaf, const struct view *view)
+{
+	if (G_LIKELY(leaf->load == LOAD_NUMBER))
+		return load_number(&leaf->number, leaf_bytes(leaf, view));
+	return plain_value(view, leaf->type, leaf_position(leaf, view));
+}
+
+/* As leaf_number(), but a boolean is 0 or 1, and a float has the bits of the nearest double. */
+static inline uint64_t leaf_value(const struct layout_field *leaf, const struct view *view)
+{
+	uint64_t bits = leaf_number(leaf, view);
+
+	if (leaf->type->kind == TSDL_KIND_FLOAT) {
+		double real = float_to_double(leaf->type, bits);
+
+		memcpy(&bits, &real, sizeof bits);
+	}
+	return leaf->type->kind == TSDL_KIND_BOOLEAN ? bits != 0 : bits;
+}
+
+/* If leaf_is_text(): the bytes in which the text lies. A NUL may end it earlier. */
+static ALWAYS_INLINE tsdl_text leaf_text_room(const struct layout_field *leaf,
+					      const struct view *view)
+{
+	return (tsdl_text){ (const char *)leaf_bytes(leaf, view),
+			    (size_t)(leaf->load == LOAD_FIXED_TEXT
+					     ? leaf->type->length
+					     : view->tape[leaf->node.detail]) };
+}
+
+/* If leaf_is_text(). READ_PADDING bytes after the text can be read. */
+static ALWAYS_INLINE tsdl_text leaf_text(const struct layout_field *leaf, const struct view *view)
+{
+	tsdl_text text = leaf_text_room(leaf, view);
+
+	if (leaf->load != LOAD_TERMINATED_TEXT)
+		text.length = text_length((const uint8_t *)text.bytes, text.length);
+	return text;
+}
+
+#endif
