@@ -8,6 +8,7 @@ static const struct check_info registry[] = {
 
 enum {
 #define CHECK(id, name, class, summary, explanation) READING_##id,
+#include "base/checks/compare.def"
 #include "base/checks/reading.def"
 #undef CHECK
 	READING_CHECK_COUNT

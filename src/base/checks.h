@@ -31,7 +31,7 @@ struct check_info {
 
 const struct check_info *check_info(enum check check);
 
-/* The checks of reading.def come first; all later ones belong to `tsdl lint`. */
+/* The checks of reading.def and compare.def come first; all later ones belong to `tsdl lint`. */
 bool check_is_lint(enum check check);
 
 #endif

@@ -27,8 +27,10 @@ libinternal_la_SOURCES += \
 	src/base/version.c \
 	src/base/checks/all.def \
 	src/base/checks/common.def \
+	src/base/checks/compare.def \
 	src/base/checks/ctf2.def \
 	src/base/checks/event_logs.def \
+	src/base/checks/lint.def \
 	src/base/checks/reading.def \
 	src/base/checks/tsdl.def
 

@@ -72,3 +72,11 @@ struct text_place source_text_locate(struct source_text *source, uint32_t offset
 	return advance(source, g_array_index(marks, struct text_place, offset / MARK_SPACING),
 		       offset);
 }
+
+tsdl_span span_first_word(const struct source_text *source, tsdl_span span)
+{
+	uint32_t length = (uint32_t)strcspn(source->text + span.begin, " \t\r\n{");
+
+	span.end = MIN(span.end, span.begin + length);
+	return span;
+}

@@ -24,6 +24,8 @@ void source_text_init(struct source_text *source, const char *name, const char *
 void source_text_clear(struct source_text *source);
 /* Lines end in LF, CRLF or CR. A leading byte order mark takes no column. */
 struct text_place source_text_locate(struct source_text *source, uint32_t offset);
+/* The first word of a block, which is enough to point at it. */
+tsdl_span span_first_word(const struct source_text *source, tsdl_span span);
 
 static inline tsdl_span span_join(tsdl_span first, tsdl_span last)
 {

@@ -5,15 +5,6 @@
 #include "base/arithmetic.h"
 #include "lint/linter.h"
 
-/* The first word of a block, which is enough to point at it. */
-static tsdl_span head_of(const struct linter *linter, tsdl_span span)
-{
-	const char *text = linter->source->text + span.begin;
-
-	span.end = MIN(span.end, span.begin + (uint32_t)strcspn(text, " \t\r\n{"));
-	return span;
-}
-
 static void check_clock(struct linter *linter, const tsdl_clock *clock)
 {
 	const double seconds_per_year = 31556952, most_seconds = (double)INT64_MAX / 1e9;
@@ -22,7 +13,7 @@ static void check_clock(struct linter *linter, const tsdl_clock *clock)
 			 (clock->offset_cycles_is_negative ? -cycle_seconds : cycle_seconds);
 
 	if (fabs(seconds) > most_seconds)
-		lint_report(linter, CLOCK_OFFSET, head_of(linter, clock->span),
+		lint_report(linter, CLOCK_OFFSET, span_first_word(linter->source, clock->span),
 			    "the offset of clock '%s' is %" PRIu64
 			    " years, and times reach only 292",
 			    clock->id, (uint64_t)(fabs(seconds) / seconds_per_year));
@@ -56,7 +47,7 @@ static void check_id(struct linter *linter, uint64_t id, unsigned bits, tsdl_spa
 		     const char *header)
 {
 	if (bits && id > low_mask(bits))
-		lint_report(linter, ID_TOO_LARGE, head_of(linter, span),
+		lint_report(linter, ID_TOO_LARGE, span_first_word(linter->source, span),
 			    "the id %" PRIu64
 			    " does not fit in the %u bits that the %s header has for it",
 			    id, bits, header);
@@ -91,8 +82,7 @@ static void check_events(struct linter *linter)
 {
 	const GPtrArray *events = linter->metadata->event_classes;
 	g_autoptr(GHashTable) widths = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-	/* An error may have cost a header its id, or an event its fields. */
+	/* An error may have cost an event its fields. */
 	bool is_whole = tsdl_metadata_is_usable(linter->metadata);
 
 	for (unsigned i = 0; i < events->len; i++) {
@@ -100,18 +90,63 @@ static void check_events(struct linter *linter)
 		const tsdl_stream_class *stream_class = event_class->stream_class;
 		unsigned bits =
 			widest(widths, stream_class->event_header, TSDL_ROLE_EVENT_CLASS_ID);
-		unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, stream_class)) + 1;
 
-		g_hash_table_insert(counts, (void *)stream_class, GUINT_TO_POINTER(count));
 		check_id(linter, event_class->id, bits, event_class->span, "event");
-		if (is_whole && !bits && count == 2)
-			lint_report(
-				linter, MISSING_EVENT_ID, head_of(linter, event_class->span),
-				"this is the second event of its stream, whose event header has no "
-				"id to tell them apart");
 		if (is_whole && is_empty(event_class))
-			lint_report(linter, EMPTY_EVENT, head_of(linter, event_class->span),
+			lint_report(linter, EMPTY_EVENT,
+				    span_first_word(linter->source, event_class->span),
 				    "this event occupies no bits, so a stream cannot hold it");
+	}
+}
+
+static guint hash_name(const void *key)
+{
+	const tsdl_event_class *event_class = key;
+	const struct identity *identity = &event_class->identity;
+
+	return g_direct_hash(event_class->stream_class) + 31 * g_str_hash(identity->name) +
+	       (identity->namespace ? g_str_hash(identity->namespace) : 0);
+}
+
+static gboolean has_same_name(const void *a, const void *b)
+{
+	const tsdl_event_class *first = a, *second = b;
+
+	return first->stream_class == second->stream_class &&
+	       strcmp(first->identity.name, second->identity.name) == 0 &&
+	       g_strcmp0(first->identity.namespace, second->identity.namespace) == 0;
+}
+
+static void check_event_names(struct linter *linter)
+{
+	const GPtrArray *events = linter->metadata->event_classes;
+	const tsdl_attribute *tracer = attribute_find(linter->metadata->environment, "tracer_name");
+
+	/* LTTng declares a tracepoint again for each of its versions and log levels. */
+	if (tracer && tracer->text && g_str_has_prefix(tracer->text, "lttng"))
+		return;
+
+	g_autoptr(GHashTable) named = g_hash_table_new(hash_name, has_same_name);
+
+	for (unsigned i = 0; i < events->len; i++) {
+		const tsdl_event_class *event_class = events->pdata[i];
+
+		if (!event_class->identity.name)
+			continue;
+
+		const tsdl_event_class *first = g_hash_table_lookup(named, event_class);
+
+		if (!first) {
+			g_hash_table_add(named, (void *)event_class);
+			continue;
+		}
+		diagnostic_add_note(lint_report(linter, REPEATED_EVENT_NAME,
+						span_first_word(linter->source, event_class->span),
+						"the events %" PRIu64 " and %" PRIu64
+						" are both named '%s'",
+						first->id, event_class->id, first->identity.name),
+				    linter->source, span_first_word(linter->source, first->span),
+				    "the first one is declared here");
 	}
 }
 
@@ -121,4 +156,5 @@ void lint_classes(struct linter *linter)
 		check_clock(linter, linter->metadata->clocks->pdata[i]);
 	check_stream_ids(linter);
 	check_events(linter);
+	check_event_names(linter);
 }

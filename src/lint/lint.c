@@ -44,18 +44,20 @@ static void add_findings(struct run *run, const tsdl_diagnostics *list)
 
 static void lint_model(struct run *run, const tsdl_metadata *metadata)
 {
-	g_autoptr(tsdl_diagnostics) own = diagnostics_new();
+	g_autoptr(tsdl_diagnostics) findings = diagnostics_new();
 	/* Locating a place fills a cache in the source, which is safe among threads. */
-	struct linter linter = { metadata, (struct source_text *)&metadata->source, own };
-	struct run part = { run->options, diagnostics_new() };
+	struct linter linter = { metadata, (struct source_text *)&metadata->source, findings };
 
+	add_findings(&(struct run){ .findings = findings }, metadata->diagnostics);
 	lint_types(&linter);
 	lint_classes(&linter);
-	add_findings(&part, metadata->diagnostics);
-	add_findings(&part, own);
-	diagnostics_sort(part.findings);
-	add_findings(run, part.findings);
-	tsdl_diagnostics_free(part.findings);
+	lint_aliases(&linter);
+	if (metadata->format == TSDL_FORMAT_CTF1) {
+		lint_special_names(&linter);
+		lint_silence(&linter);
+	}
+	diagnostics_sort(findings);
+	add_findings(run, findings);
 }
 
 static void lint_file(struct run *run, const char *path)

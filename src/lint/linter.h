@@ -20,6 +20,12 @@ struct linter {
 void lint_types(struct linter *linter);
 /* Clocks, stream classes and event classes. */
 void lint_classes(struct linter *linter);
+/* Names of types that promise a size or a sign. */
+void lint_aliases(struct linter *linter);
+/* Fields of headers and packet contexts that just miss a special name. */
+void lint_special_names(struct linter *linter);
+/* Removes the findings that comments silence, and adds one for each comment that does not. */
+void lint_silence(struct linter *linter);
 
 /*
  * The trace directories in a folder, itself included, in the order of their paths. What stands in

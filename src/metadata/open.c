@@ -5,6 +5,7 @@
 
 #include "ctf2/compile.h"
 #include "metadata/envelope.h"
+#include "model/rewriter.h"
 #include "tsdl/compile.h"
 
 #define ORDER_MARK "\xEF\xBB\xBF"
@@ -125,6 +126,30 @@ static void compile_text(tsdl_metadata *metadata)
 	compile_tsdl(metadata);
 }
 
+/* Both formats let an event header do without an id, which suits a single class only. */
+static void check_event_ids(tsdl_metadata *metadata)
+{
+	g_autoptr(GHashTable) streams_with_event = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+
+	for (unsigned i = 0; i < metadata->event_classes->len; i++) {
+		const tsdl_event_class *event_class = metadata->event_classes->pdata[i];
+		const tsdl_stream_class *stream_class = event_class->stream_class;
+		const tsdl_type *header = stream_class->event_header;
+		const char *name = event_class->identity.name;
+
+		if (g_hash_table_add(streams_with_event, (void *)stream_class) ||
+		    !g_hash_table_add(checked, header ? (void *)header : (void *)stream_class) ||
+		    (roles_within(header) & TSDL_ROLE_EVENT_CLASS_ID))
+			continue;
+		model_report(metadata, CHECK_MISSING_EVENT_ID,
+			     span_first_word(&metadata->source, event_class->span),
+			     "%s%.200s%s is the second event of its stream, whose event header has "
+			     "no id to tell them apart",
+			     name ? "'" : "", name ? name : "this", name ? "'" : "");
+	}
+}
+
 /* A model that takes over the envelope's text and diagnostics. */
 static tsdl_metadata *model_from(const struct envelope *envelope)
 {
@@ -162,6 +187,9 @@ static tsdl_metadata *compile_bytes(GByteArray *bytes, const char *name,
 		if (is_packetized)
 			check_envelope(metadata, &envelope);
 	}
+	/* An error may have cost a header its id. */
+	if (tsdl_metadata_is_usable(metadata))
+		check_event_ids(metadata);
 	diagnostics_sort(metadata->diagnostics);
 	if (tsdl_metadata_is_usable(metadata) || options->keep_invalid)
 		return g_steal_pointer(&metadata);

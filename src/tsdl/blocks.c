@@ -68,13 +68,35 @@ static tsdl_span value_span(const struct attribute *attribute)
 	return attribute->entry ? attribute->entry->value->span : (tsdl_span){ 0, 0 };
 }
 
+/* Up to 07, an octal number means what it seems to. */
+static void check_octal(struct compiler *compiler, const struct attribute *attribute, uint64_t id)
+{
+	tsdl_span span = attribute->entry->value->span;
+	const char *text = compiler->metadata->source.text + span.begin;
+
+	if (id < 8 || text[0] != '0' || !g_ascii_isdigit(text[1]))
+		return;
+
+	g_autofree char *decimal = g_strdup_printf("%" PRIu64, id);
+
+	diagnostic_set_fix(report(compiler, OCTAL_ID, span,
+				  "the leading 0 makes %.*s octal, so the %s is %s",
+				  SOURCE_OF(compiler, span), attribute->name, decimal),
+			   decimal);
+}
+
 /* Returns false if a mistake hides the id. */
 static bool read_id(struct compiler *compiler, const struct attributes *attributes, size_t rule,
 		    uint64_t *id)
 {
-	if (attributes->known[rule].entry)
-		return value_unsigned(compiler, &attributes->known[rule], CHECK_INVALID_VALUE, id);
-	return !(attributes->excused >> rule & 1);
+	const struct attribute *attribute = &attributes->known[rule];
+
+	if (!attribute->entry)
+		return !(attributes->excused >> rule & 1);
+	if (!value_unsigned(compiler, attribute, CHECK_INVALID_VALUE, id))
+		return false;
+	check_octal(compiler, attribute, *id);
+	return true;
 }
 
 void compile_stream(struct compiler *compiler, const struct specifier *block)

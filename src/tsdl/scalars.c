@@ -145,6 +145,32 @@ const tsdl_type *compile_integer(struct compiler *compiler, const struct specifi
 	return has_size ? finish_type(compiler, type) : compiler->broken;
 }
 
+/* Tables of IEEE 754 give the stored bits, 23 for a float, which is one less than `mant_dig`. */
+static bool lacks_implied_bit(const tsdl_type *type)
+{
+	static const struct {
+		uint32_t exponent_bits, bits;
+	} formats[] = { { 5, 16 }, { 8, 16 }, { 8, 32 }, { 11, 64 }, { 15, 128 } };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+		if (type->exponent_bits == formats[i].exponent_bits &&
+		    type->bits + 1 == formats[i].bits)
+			return true;
+	return false;
+}
+
+static void report_mantissa(struct compiler *compiler, const struct attribute *mantissa,
+			    const tsdl_type *type)
+{
+	g_autofree char *digits = g_strdup_printf("%u", type->bits - type->exponent_bits + 1);
+
+	suggest(report(compiler, MANTISSA_DIGITS, mantissa->entry->value->span,
+		       "this type has %u bits, not %u, as 'mant_dig' must count the implied bit "
+		       "too",
+		       type->bits, type->bits + 1),
+		digits);
+}
+
 const tsdl_type *compile_float(struct compiler *compiler, const struct specifier *block)
 {
 	enum {
@@ -175,8 +201,10 @@ const tsdl_type *compile_float(struct compiler *compiler, const struct specifier
 	read_layout(compiler, &attributes.known[ALIGN], &attributes.known[ORDER], type);
 	if (!has_exponent || !has_mantissa)
 		return compiler->broken;
-	if (!(type->exponent_bits == 8 && type->bits == 32) &&
-	    !(type->exponent_bits == 11 && type->bits == 64))
+	if (lacks_implied_bit(type))
+		report_mantissa(compiler, &attributes.known[MANTISSA], type);
+	else if (!(type->exponent_bits == 8 && type->bits == 32) &&
+		 !(type->exponent_bits == 11 && type->bits == 64))
 		unportable(compiler, block->name->span,
 			   "floating point types other than C's float and double, whose mant_dig "
 			   "is 24 and 53");

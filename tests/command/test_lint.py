@@ -161,7 +161,7 @@ class Size(TextCase):
     def test_many_of_everything(self):
         texts = {
             "events": metadata("stream { event.header := struct { u32 id; }; };" + self.many(
-                "event {{ name = e; id = {i}; fields := struct {{ u8 n; u8 a[n]; }}; }};")),
+                "event {{ name = e{i}; id = {i}; fields := struct {{ u8 n; u8 a[n]; }}; }};")),
             "aliases": metadata("typedef u8 t0;" + self.many("typedef t{i} t{next};")),
             "members": event("u8 _n0;" + self.many("u8 _a{i}[_n{i}]; u8 _n{next};")),
             "labels": event("enum : u32 {" + self.many("l{i},") + "} tag; variant <tag> {" +
