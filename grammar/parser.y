@@ -32,7 +32,7 @@ bool grammar_accepts(grammar_pstate *parser, int token);
 #define RECOVERED() do { yyerrok; parse->is_recovering = false; } while (0)
 
 /* parts[0] precedes the rule. An empty part stands where the previous one ends. */
-static tsdl_span span_of(const tsdl_span *parts, int count)
+static inline tsdl_span span_of(const tsdl_span *parts, int count)
 {
 	int first = 1;
 

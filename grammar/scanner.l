@@ -45,8 +45,8 @@ CURLY		\xE2\x80[\x9C\x9D]
 %%
 
 ({SPACE}|{ORDER_MARK})+			;
-"//"[^\r\n]*				;
-"/*"([^*]|\*+[^*/])*\*+"/"		;
+"//"[^\r\n]*				|
+"/*"([^*]|\*+[^*/])*\*+"/"		g_array_append_val(yyextra->tree->comments, *yylloc);
 "/*"					{ report_open_comment(yyextra, *yylloc); return TOKEN_YYEOF; }
 
 {PLAIN_WORD}				GIVE(WORD, new_word(yyextra, yytext, *yylloc));

@@ -48,11 +48,12 @@ static guint hash_text(const void *key)
 }
 
 void syntax_init(struct syntax_tree *tree, struct source_text *source, struct arena *texts,
-		 tsdl_diagnostics *diagnostics)
+		 GArray *comments, tsdl_diagnostics *diagnostics)
 {
 	*tree = (struct syntax_tree){
 		.texts = texts,
 		.source = source,
+		.comments = comments,
 		.diagnostics = diagnostics,
 		.unportable = g_ptr_array_new(),
 		.symbols = g_hash_table_new(hash_text, g_str_equal),

@@ -144,12 +144,13 @@ struct syntax_tree {
 	struct symbol *recent[64]; /* a cache in front of `symbols` */
 	struct source_text *source;
 	tsdl_diagnostics *diagnostics;
+	GArray *comments;      /* the caller's: takes the span of each comment */
 	GPtrArray *unportable; /* the constructs that have been reported */
 	bool is_abandoned;     /* parsing stopped early, so anything may be missing */
 };
 
 void syntax_init(struct syntax_tree *tree, struct source_text *source, struct arena *texts,
-		 tsdl_diagnostics *diagnostics);
+		 GArray *comments, tsdl_diagnostics *diagnostics);
 /*
  * Hands all of the root's entries that can be parsed to `take`, in one batch or more. The first
  * batch holds every trace, clock and env block. The nodes of a batch do not outlive its call, so

@@ -3,6 +3,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/lint.c \
 	tests/unit/metadata_api.c \
 	tests/unit/metadata_details.c \
+	tests/unit/metadata_spelling.c \
 	tests/unit/numbers.c \
 	tests/unit/public_api.c \
 	tests/unit/reader.c \

@@ -26,6 +26,8 @@ TSDL_API bool tsdl_event_class_log_level(const tsdl_event_class *event_class, in
 TSDL_API const char *tsdl_event_class_log_level_name(const tsdl_event_class *event_class);
 TSDL_API const char *tsdl_event_class_emf_uri(const tsdl_event_class *event_class);
 TSDL_API tsdl_span tsdl_event_class_span(const tsdl_event_class *event_class);
+/* See tsdl_member_comment(). */
+TSDL_API const char *tsdl_event_class_comment(const tsdl_event_class *event_class);
 TSDL_API const tsdl_attribute *tsdl_event_class_attributes(const tsdl_event_class *event_class);
 
 TSDL_API const char *tsdl_stream_class_name(const tsdl_stream_class *stream_class);

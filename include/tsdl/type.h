@@ -16,7 +16,6 @@ TSDL_API tsdl_kind tsdl_type_kind(const tsdl_type *type);
 TSDL_API const char *tsdl_kind_name(tsdl_kind kind);
 /* The name that declared it first, such as "uint32_t" or "struct packet_context". */
 TSDL_API const char *tsdl_type_name(const tsdl_type *type);
-/* Members that spell out the same integer may share one type, with the first one's span. */
 TSDL_API tsdl_span tsdl_type_span(const tsdl_type *type);
 /* An object: CTF 2's attributes, or those that TSDL does not define. */
 TSDL_API const tsdl_attribute *tsdl_type_attributes(const tsdl_type *type);
@@ -52,6 +51,8 @@ TSDL_API const tsdl_mapping *tsdl_type_mapping(const tsdl_type *type, size_t ind
 TSDL_API tsdl_encoding tsdl_type_encoding(const tsdl_type *type);
 /* If the extent is fixed: the bytes of a string or BLOB, or the elements of an array. */
 TSDL_API uint64_t tsdl_type_length(const tsdl_type *type);
+/* The entry of the environment that gives that length, as in TSDL's `a[env.NAME]`. */
+TSDL_API const tsdl_attribute *tsdl_type_length_entry(const tsdl_type *type);
 /* From one element of an array to the next; 0 if the elements vary in size. */
 TSDL_API uint64_t tsdl_type_stride(const tsdl_type *type);
 TSDL_API const char *tsdl_type_media_type(const tsdl_type *type);
@@ -77,7 +78,16 @@ TSDL_API uint64_t tsdl_type_tail_gap(const tsdl_type *type);
 TSDL_API const char *tsdl_member_name(const tsdl_member *member);
 TSDL_API const char *tsdl_member_declared_name(const tsdl_member *member);
 TSDL_API const tsdl_type *tsdl_member_type(const tsdl_member *member);
+/*
+ * The name of the type that it was declared with: "count_t" for `count_t n[4];`, even if that is
+ * another name for uint32_t. NULL if the type is spelt out in place and gets no name there.
+ */
+TSDL_API const char *tsdl_member_type_name(const tsdl_member *member);
+/* Of its name; and of its whole declaration, which is a JSON object or all before TSDL's ';'. */
 TSDL_API tsdl_span tsdl_member_span(const tsdl_member *member);
+TSDL_API tsdl_span tsdl_member_declaration_span(const tsdl_member *member);
+/* The TSDL comments right above it and after it on its line, as lines without their marks. */
+TSDL_API const char *tsdl_member_comment(const tsdl_member *member);
 TSDL_API const tsdl_attribute *tsdl_member_attributes(const tsdl_member *member);
 /* From the start of its structure. False if that depends on the data. `bits` may be NULL. */
 TSDL_API bool tsdl_member_offset(const tsdl_member *member, uint64_t *bits);
@@ -89,6 +99,8 @@ TSDL_API const tsdl_range *tsdl_member_ranges(const tsdl_member *member, size_t 
 
 /* A label, with all the ranges declared for it: of values, or in a bit map of bit indexes. */
 TSDL_API const char *tsdl_mapping_label(const tsdl_mapping *mapping);
+/* See tsdl_member_comment(). */
+TSDL_API const char *tsdl_mapping_comment(const tsdl_mapping *mapping);
 TSDL_API tsdl_span tsdl_mapping_span(const tsdl_mapping *mapping);
 TSDL_API const tsdl_range *tsdl_mapping_ranges(const tsdl_mapping *mapping, size_t *count);
 
@@ -106,6 +118,8 @@ TSDL_API size_t tsdl_reference_path_length(const tsdl_reference *reference);
 TSDL_API const char *tsdl_reference_path_element(const tsdl_reference *reference, size_t index);
 /* The type of the (first) field that it leads to; NULL if that differs between its uses. */
 TSDL_API const tsdl_type *tsdl_reference_target(const tsdl_reference *reference);
+/* Likewise the member. Uses of a structure may have copies of it, which all have its span. */
+TSDL_API const tsdl_member *tsdl_reference_member(const tsdl_reference *reference);
 
 TSDL_END_DECLS
 

@@ -157,7 +157,10 @@ static bool compile_member(struct ctf2 *ctf2, const json_value *json, tsdl_type 
 
 	if (is_skipped_view(ctf2, parent, type))
 		return false;
-	*member = (tsdl_member){ .span = object_span(&object, "name") };
+	*member = (tsdl_member){ .span = object_span(&object, "name"),
+				 .declaration_span = json->span };
+	if (type && type->kind == TSDL_ATTRIBUTE_STRING)
+		member->named_type = g_hash_table_lookup(ctf2->aliases, type->text);
 	member->name = member->declared_name =
 		object_string(&object, "name", is_option ? OPTIONAL : REQUIRED);
 	member->type = compile_field_class(ctf2, type);

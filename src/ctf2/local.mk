@@ -28,4 +28,5 @@ libinternal_la_SOURCES += \
 	src/metadata/write_layout.c \
 	src/tsdl/write.c \
 	src/tsdl/write.h \
+	src/tsdl/write_names.c \
 	src/tsdl/write_types.c

@@ -112,7 +112,7 @@ static void drop_ranges(struct ctf2 *ctf2, tsdl_type *optional)
 }
 
 /* An option that supplies no number is an error only in the events that select it. */
-static void check_targets(struct ctf2 *ctf2, const tsdl_type *field)
+static void check_targets(struct ctf2 *ctf2, const tsdl_type *field, const tsdl_member *member)
 {
 	struct location *location = location_of(field->reference);
 	const tsdl_type *first = ctf2->targets->pdata[0];
@@ -138,6 +138,8 @@ static void check_targets(struct ctf2 *ctf2, const tsdl_type *field)
 		drop_ranges(ctf2, (tsdl_type *)field);
 	location->reference.target =
 		!location->is_checked || location->reference.target == first ? first : NULL;
+	location->reference.member =
+		!location->is_checked || location->reference.member == member ? member : NULL;
 	location->is_checked = true;
 }
 
@@ -161,7 +163,7 @@ static void check_location(struct walk *walk, const tsdl_type *field)
 			return;
 		note_dependency(walk, route.start, route.fork);
 		if (way == location)
-			check_targets(ctf2, field);
+			check_targets(ctf2, field, route.member);
 		else if (!has_structure(ctf2->targets) && !way->is_reported)
 			refuse_target(ctf2, way, ctf2->targets->pdata[0],
 				      "a structure, as a null follows");

@@ -56,6 +56,11 @@ const char *tsdl_event_class_emf_uri(const tsdl_event_class *event_class)
 	return event_class->emf_uri;
 }
 
+const char *tsdl_event_class_comment(const tsdl_event_class *event_class)
+{
+	return event_class->comment;
+}
+
 tsdl_span tsdl_event_class_span(const tsdl_event_class *event_class)
 {
 	return event_class->span;

@@ -37,6 +37,7 @@ tsdl_metadata *model_new(const char *name, const char *text, uint32_t length)
 	metadata->event_classes = g_ptr_array_new();
 	metadata->callsites = g_ptr_array_new();
 	metadata->declarations = g_ptr_array_new();
+	metadata->comments = g_array_new(FALSE, FALSE, sizeof(tsdl_span));
 	metadata->stream_classes_by_id = g_hash_table_new(hash_id, g_int64_equal);
 	metadata->event_classes_by_id = g_hash_table_new(hash_event_class, same_event_ids);
 	return metadata;
@@ -59,6 +60,7 @@ static void destroy(tsdl_metadata *metadata)
 	g_ptr_array_unref(metadata->event_classes);
 	g_ptr_array_unref(metadata->callsites);
 	g_ptr_array_unref(metadata->declarations);
+	g_array_unref(metadata->comments);
 	tsdl_diagnostics_free(metadata->diagnostics);
 	source_text_clear(&metadata->source);
 	arena_clear(&metadata->arena);

@@ -64,6 +64,7 @@ struct tsdl_event_class {
 	int64_t log_level;
 	const char *log_level_name; /* only TSDL's `loglevel.identifier` */
 	const char *emf_uri;
+	const char *comment;
 	const tsdl_attribute *attributes;
 	size_t index; /* dense in its metadata; a reader renumbers it to be dense over all traces */
 };
@@ -71,13 +72,6 @@ struct tsdl_event_class {
 struct tsdl_callsite {
 	const char *event_name, *function, *file;
 	uint64_t line, address;
-	tsdl_span span;
-};
-
-/* A name given to a type: an alias, or a named structure, variant or enumeration. */
-struct declaration {
-	const char *name;
-	const tsdl_type *type; /* references that leave it may be unbound */
 	tsdl_span span;
 };
 
@@ -108,6 +102,7 @@ struct tsdl_metadata {
 	GPtrArray *event_classes;
 	GPtrArray *callsites;
 	GPtrArray *declarations;
+	GArray *comments; /* the span of each comment in TSDL, with its marks */
 
 	tsdl_metadata *previous; /* the earlier generation whose classes it shares, or NULL */
 

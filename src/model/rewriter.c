@@ -22,7 +22,8 @@ struct piece {
 	size_t use_count;
 	uint64_t size; /* with the pieces in it that are no aliases */
 	bool has_underscore;
-	const char *name; /* if it is an alias */
+	const char *name;    /* if it is an alias */
+	bool is_declaration; /* its text gives it that name */
 };
 
 struct origin {
@@ -111,24 +112,50 @@ static void count_uses(const struct rewriter *rewriter, const char *text)
 		piece_at(rewriter, text)->use_count++;
 }
 
-const char *rewriter_share(struct rewriter *rewriter, const tsdl_type *type, const GString *text)
+static struct piece *add_piece(struct rewriter *rewriter, const tsdl_type *type,
+			       const GString *text)
 {
-	struct piece *piece = g_hash_table_lookup(rewriter->pieces_by_text, text->str);
+	struct piece *piece = arena_new(&rewriter->arena, struct piece, 1);
 	char marker[16];
 
-	if (!rewriter_spend(rewriter, text->len, type->span))
-		return "";
-	if (piece)
-		return piece->marker;
 	g_snprintf(marker, sizeof marker, "%c%u%c", MARKER_START, rewriter->pieces->len,
 		   MARKER_END);
-	piece = arena_new(&rewriter->arena, struct piece, 1);
 	piece->text = arena_strndup(&rewriter->arena, text->str, text->len);
 	piece->marker = arena_strdup(&rewriter->arena, marker);
 	piece->type = type;
 	g_ptr_array_add(rewriter->pieces, piece);
-	g_hash_table_insert(rewriter->pieces_by_text, (void *)piece->text, piece);
-	count_uses(rewriter, piece->text);
+	return piece;
+}
+
+const char *rewriter_share(struct rewriter *rewriter, const tsdl_type *type, const GString *text)
+{
+	struct piece *piece = g_hash_table_lookup(rewriter->pieces_by_text, text->str);
+
+	if (!rewriter_spend(rewriter, text->len, type->span))
+		return "";
+	if (!piece) {
+		piece = add_piece(rewriter, type, text);
+		g_hash_table_insert(rewriter->pieces_by_text, (void *)piece->text, piece);
+	}
+	return piece->marker;
+}
+
+const char *rewriter_text(const struct rewriter *rewriter, const char *marker)
+{
+	return *marker == MARKER_START ? piece_at(rewriter, marker)->text : marker;
+}
+
+const char *rewriter_declare(struct rewriter *rewriter, const tsdl_type *type, const char *name,
+			     const GString *declaration)
+{
+	if (!rewriter_spend(rewriter, declaration->len, type->span))
+		return "";
+	struct piece *piece = add_piece(rewriter, type, declaration);
+
+	piece->name = name;
+	piece->is_declaration = true;
+	g_hash_table_insert(rewriter->names, (void *)name,
+			    arena_new(&rewriter->arena, unsigned, 1));
 	return piece->marker;
 }
 
@@ -248,11 +275,19 @@ void rewriter_finish(struct rewriter *rewriter, const struct alias_syntax *synta
 		     const GString *head, const GString *body, GString *out)
 {
 	count_uses(rewriter, body->str);
+	for (guint i = rewriter->pieces->len; i--;) {
+		const struct piece *piece = rewriter->pieces->pdata[i];
+
+		if (piece->use_count)
+			count_uses(rewriter, piece->text);
+	}
 	g_string_append(out, head->str);
 	for (guint i = 0; i < rewriter->pieces->len; i++) {
 		struct piece *piece = rewriter->pieces->pdata[i];
 
-		if (!needs_alias(rewriter, syntax, piece))
+		if (piece->is_declaration && piece->use_count)
+			expand_piece(rewriter, syntax, piece, 0, out);
+		if (piece->is_declaration || !needs_alias(rewriter, syntax, piece))
 			continue;
 		piece->name = name_alias(rewriter, piece->type);
 		g_string_append(out, syntax->before);

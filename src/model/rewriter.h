@@ -51,6 +51,11 @@ const tsdl_type *rewriter_enter(struct rewriter *rewriter, const tsdl_stream_cla
 GHashTable *rewriter_memory(struct rewriter *rewriter, const tsdl_type *type);
 /* Returns the marker of the piece with this text. */
 const char *rewriter_share(struct rewriter *rewriter, const tsdl_type *type, const GString *text);
+/* The text that a marker stands for. Anything else stands for itself. */
+const char *rewriter_text(const struct rewriter *rewriter, const char *marker);
+/* Returns a marker that stands for `name`. If it is used, `declaration` is among the aliases. */
+const char *rewriter_declare(struct rewriter *rewriter, const tsdl_type *type, const char *name,
+			     const GString *declaration);
 /* An identifier like `hint` that has not been returned before. */
 const char *rewriter_new_name(struct rewriter *rewriter, const char *hint, const char *suffix);
 /* Appends `head`, the aliases, and `body` with its markers replaced. */

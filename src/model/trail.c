@@ -46,6 +46,7 @@ static void enter_finished(struct route *route, GPtrArray *targets, const char *
 	const tsdl_member *first = find_field(targets->pdata[0], name);
 
 	route->holder = targets->pdata[0];
+	route->member = first;
 	if (count == 1 && first && !kind_is_choice(first->type->kind)) {
 		targets->pdata[0] = (void *)first->type;
 		return;
@@ -55,6 +56,8 @@ static void enter_finished(struct route *route, GPtrArray *targets, const char *
 	for (guint i = 0; i < count; i++) {
 		const tsdl_member *member = find_field(targets->pdata[i], name);
 
+		if (!route->member)
+			route->member = member;
 		if (member)
 			add_values(route, targets, seen, member->type);
 	}

@@ -27,9 +27,10 @@ enum route_fault {
 
 struct route {
 	enum route_fault fault;
-	size_t element;          /* of the path, at which it failed */
-	const tsdl_type *holder; /* in which that element was looked up */
-	int start;               /* the step at which it starts; -1 if it is absolute */
+	size_t element;            /* of the path, at which it failed */
+	const tsdl_type *holder;   /* in which that element was looked up */
+	const tsdl_member *member; /* that it leads to, in the first option that has one */
+	int start;                 /* the step at which it starts; -1 if it is absolute */
 	int fork; /* the step at which it leaves the trail; -1 if it starts in an earlier scope */
 	size_t fork_element; /* the element of the path that is looked up there */
 	bool crosses_choice; /* it enters an earlier variant or optional */

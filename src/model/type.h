@@ -22,9 +22,17 @@ struct tsdl_attribute {
 	size_t child_count;
 };
 
+/* A name given to a type: an alias, or a named structure, variant or enumeration. */
+struct declaration {
+	const char *name;
+	const tsdl_type *type; /* references that leave it may be unbound */
+	tsdl_span span;
+};
+
 /* A label and all its ranges: of values, or in a bit map of bit indexes. */
 struct tsdl_mapping {
 	const char *label;
+	const char *comment;
 	tsdl_span span;
 	const tsdl_range *ranges;
 	size_t range_count;
@@ -43,8 +51,9 @@ struct tsdl_reference {
 	size_t path_length;
 	const char *text; /* as it was written */
 	tsdl_span span;
-	const tsdl_type
-		*target; /* the (first) field that it leads to; NULL if that varies by use */
+	/* The (first) field that it leads to. Each is NULL if it varies by use. */
+	const tsdl_type *target;
+	const tsdl_member *member;
 };
 
 /* A member of a structure or union, or an option of a variant. */
@@ -58,6 +67,12 @@ struct tsdl_member {
 	const tsdl_range *ranges;       /* the selector values that choose an option */
 	size_t range_count;
 	const tsdl_attribute *attributes;
+
+	/* What the author wrote. */
+	const struct declaration
+		*named_type; /* before the member's own lengths and width, or NULL */
+	tsdl_span declaration_span;
+	const char *comment;
 
 	uint64_t offset; /* sealed: bits from the start of the structure, if `has_offset` */
 	bool has_offset; /* sealed: all members before it are static */
@@ -111,10 +126,12 @@ struct tsdl_type {
 	const tsdl_clock *clock;
 	const tsdl_mapping *mappings; /* each label once; signed if the type is */
 	size_t mapping_count;
+	const struct declaration *named_container; /* of a TSDL enumeration, or NULL */
 
 	/* Strings, BLOBs and arrays. Integers keep a TSDL `encoding` here too. */
 	tsdl_encoding encoding;
 	uint64_t length; /* if FIXED: bytes of a string or BLOB, elements of an array */
+	const tsdl_attribute *length_entry; /* the entry of the environment that gave `length` */
 	const char *media_type;
 	const struct derivation *derivation;
 	/* Of an array or optional; of a string, the 8-bit integer if TSDL declared it an array. */

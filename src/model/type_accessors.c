@@ -131,6 +131,11 @@ uint64_t tsdl_type_length(const tsdl_type *type)
 	return type->extent == TSDL_EXTENT_FIXED ? type->length : 0;
 }
 
+const tsdl_attribute *tsdl_type_length_entry(const tsdl_type *type)
+{
+	return type->length_entry;
+}
+
 uint64_t tsdl_type_stride(const tsdl_type *type)
 {
 	return type->stride;
@@ -207,6 +212,21 @@ tsdl_span tsdl_member_span(const tsdl_member *member)
 	return member->span;
 }
 
+const char *tsdl_member_type_name(const tsdl_member *member)
+{
+	return member->named_type ? member->named_type->name : NULL;
+}
+
+tsdl_span tsdl_member_declaration_span(const tsdl_member *member)
+{
+	return member->declaration_span;
+}
+
+const char *tsdl_member_comment(const tsdl_member *member)
+{
+	return member->comment;
+}
+
 const tsdl_attribute *tsdl_member_attributes(const tsdl_member *member)
 {
 	return member->attributes;
@@ -238,6 +258,11 @@ const tsdl_range *tsdl_member_ranges(const tsdl_member *member, size_t *count)
 const char *tsdl_mapping_label(const tsdl_mapping *mapping)
 {
 	return mapping->label;
+}
+
+const char *tsdl_mapping_comment(const tsdl_mapping *mapping)
+{
+	return mapping->comment;
 }
 
 tsdl_span tsdl_mapping_span(const tsdl_mapping *mapping)
@@ -286,4 +311,9 @@ const char *tsdl_reference_path_element(const tsdl_reference *reference, size_t 
 const tsdl_type *tsdl_reference_target(const tsdl_reference *reference)
 {
 	return reference->target;
+}
+
+const tsdl_member *tsdl_reference_member(const tsdl_reference *reference)
+{
+	return reference->member;
 }

@@ -15,13 +15,14 @@ static void report_missing_entry(struct compiler *compiler, const struct word *n
 }
 
 static bool read_environment_length(struct compiler *compiler, const struct expression *length,
-				    uint64_t *out)
+				    tsdl_type *type)
 {
 	const char *name = path_text(compiler, length) + sizeof "env";
 	const tsdl_attribute *entry = g_hash_table_lookup(compiler->environment, name);
 
 	if (entry && entry->kind == TSDL_ATTRIBUTE_UNSIGNED) {
-		*out = entry->integer;
+		type->length = entry->integer;
+		type->length_entry = entry;
 		return true;
 	}
 	if (entry)
@@ -45,7 +46,7 @@ static bool read_length(struct compiler *compiler, const struct expression *leng
 		return false;
 	case EXPRESSION_PATH:
 		if (length->path->symbol->keyword == KEYWORD_ENV && length->path->next)
-			return read_environment_length(compiler, length, &type->length);
+			return read_environment_length(compiler, length, type);
 		type->extent = TSDL_EXTENT_REFERENCED;
 		link_type(compiler, type, length);
 		return true;

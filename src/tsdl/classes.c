@@ -187,6 +187,7 @@ static void add_event(struct compiler *compiler, const struct event_block *event
 	event_class->payload =
 		bind_root(compiler, &roots, TSDL_SCOPE_PAYLOAD, event_class->payload);
 	event_class->stream_class = stream_class;
+	event_class->comment = comment_of(compiler, event_class->span);
 	if (!stream_class || event->is_damaged)
 		return;
 

@@ -211,7 +211,8 @@ void compile_tsdl(tsdl_metadata *metadata)
 	metadata->picks_only_class = true;
 	compiler.broken =
 		finish_type(&compiler, new_type(&compiler, TSDL_KIND_NULL, (tsdl_span){ 0, 0 }));
-	syntax_init(&compiler.tree, &metadata->source, compiler.arena, metadata->diagnostics);
+	syntax_init(&compiler.tree, &metadata->source, compiler.arena, metadata->comments,
+		    metadata->diagnostics);
 	compiler.stream_keyword = syntax_intern(&compiler.tree, "stream");
 	syntax_parse(&compiler.tree, compile_entries, &compiler);
 	require_trace_block(&compiler);

@@ -45,7 +45,7 @@ struct type_name {
 	const struct scope *scope;
 	const struct symbol *symbol;
 	const tsdl_type *type;
-	tsdl_span span;
+	const struct declaration *declaration;
 	unsigned structure_count; /* around its declaration */
 	bool links_to_underscore; /* it holds both a member "_a" and a length or tag that names it
 				   */
@@ -134,12 +134,19 @@ struct declared {
 	const struct word *name; /* NULL for an unnamed bitfield */
 	const tsdl_type *type;
 	const struct expression *width;
+	const struct declaration *named_type;
 };
 
 /* Compiles a declaration or typealias. Appends its members to `members`, if they may stand here. */
 void compile_declaration(struct compiler *compiler, const struct entry *entry, GArray *members);
 /* A type without a name after it. */
 const tsdl_type *compile_type(struct compiler *compiler, const struct declaration_syntax *syntax);
+/* The declaration of the name that these specifiers use or define, or NULL. */
+const struct declaration *find_named_type(struct compiler *compiler,
+					  const struct specifier *specifiers);
+
+/* comments.c: the text of the comments that belong to an entry, or NULL. */
+const char *comment_of(struct compiler *compiler, tsdl_span entry);
 
 /* attributes.c */
 enum {

@@ -7,21 +7,23 @@ enum {
 
 struct compound {
 	struct frame *frame;
-	GArray *members;
+	tsdl_member *members; /* with room for all, as references point to them */
 	struct packing packing;
+	tsdl_span entry; /* the declaration that is being compiled */
+	const char *comment;
 };
 
-static void index_members(struct compound *compound)
+static void append_member(struct compound *compound, const tsdl_member *member)
 {
 	struct frame *frame = compound->frame;
+	size_t unindexed = frame->indexes ? frame->member_count : 0;
 
-	frame->members = (const tsdl_member *)(void *)compound->members->data;
-	frame->member_count = compound->members->len;
+	compound->members[frame->member_count++] = *member;
 	if (frame->member_count < MANY_MEMBERS)
 		return;
 	if (!frame->indexes)
 		frame->indexes = g_hash_table_new(g_str_hash, g_str_equal);
-	for (unsigned i = g_hash_table_size(frame->indexes); i < frame->member_count; i++)
+	for (size_t i = unindexed; i < frame->member_count; i++)
 		g_hash_table_insert(frame->indexes, (void *)frame->members[i].declared_name,
 				    GUINT_TO_POINTER(i + 1));
 }
@@ -45,7 +47,14 @@ static void add_member(struct compiler *compiler, struct compound *compound,
 
 	const char *name = declared->name->symbol->text;
 	const tsdl_member *rival = frame_find(compound->frame, name);
-	tsdl_member member = { .declared_name = name, .name = name, .span = declared->name->span };
+	tsdl_member member = {
+		.declared_name = name,
+		.name = name,
+		.span = declared->name->span,
+		.named_type = declared->named_type,
+		.declaration_span = compound->entry,
+		.comment = compound->comment,
+	};
 
 	if (rival) {
 		add_note(compiler,
@@ -63,9 +72,8 @@ static void add_member(struct compiler *compiler, struct compound *compound,
 		       name);
 		member.type = compiler->broken;
 	}
-	g_array_append_val(compound->members, member);
-	index_members(compound);
-	compiler->place.index = compound->members->len;
+	append_member(compound, &member);
+	compiler->place.index = compound->frame->member_count;
 }
 
 /* "_a" is shown as "a" unless that name is taken, perhaps by an "_a" that had to stay as it is. */
@@ -77,31 +85,40 @@ static bool keeps_underscore(const struct frame *frame, const char *name)
 	return true;
 }
 
-static void close_frame(struct compiler *compiler, struct compound *compound, tsdl_type *type)
+static void close_frame(struct compound *compound, tsdl_type *type)
 {
 	struct frame *frame = compound->frame;
 
 	type->member_count = frame->member_count;
-	type->members = arena_copy(compiler->arena, frame->members,
-				   frame->member_count * sizeof(tsdl_member));
+	type->members = compound->members;
 	for (size_t i = 0; i < type->member_count; i++)
 		if (!keeps_underscore(frame, type->members[i].name))
 			type->members[i].name++;
-	frame->members = type->members;
 	frame->type = type;
 	g_clear_pointer(&frame->indexes, g_hash_table_unref);
+}
+
+static size_t count_declarators(const struct body *body)
+{
+	size_t count = 0;
+
+	for (const struct entry *entry = body->entries; entry; entry = entry->next)
+		for (const struct declarator *each = entry->left.declarators; each;
+		     each = each->next)
+			count++;
+	return count;
 }
 
 /* Fills in the members of `type`, which the caller seals. */
 static void compile_members(struct compiler *compiler, const struct body *body, tsdl_type *type)
 {
-	g_autoptr(GArray) members =
-		g_array_sized_new(FALSE, FALSE, sizeof(tsdl_member), MANY_MEMBERS / 2);
+	tsdl_member *members = arena_new(compiler->arena, tsdl_member, count_declarators(body));
 	g_autoptr(GArray) declared = g_array_new(FALSE, FALSE, sizeof(struct declared));
 	struct frame *frame = arena_new(&compiler->scratch, struct frame, 1);
 	struct compound compound = { .frame = frame, .members = members };
 	struct scope scope;
 
+	frame->members = members;
 	frame->outer = compiler->place;
 	frame->is_variant = type->kind == TSDL_KIND_VARIANT;
 	frame->is_damaged = body->is_damaged;
@@ -110,6 +127,8 @@ static void compile_members(struct compiler *compiler, const struct body *body, 
 	enter_scope(compiler, &scope);
 	for (const struct entry *entry = body->entries; entry; entry = entry->next) {
 		g_array_set_size(declared, 0);
+		compound.entry = entry->span;
+		compound.comment = comment_of(compiler, entry->span);
 		if (entry->kind == ENTRY_VALUE || entry->kind == ENTRY_TYPE)
 			report_misplaced(compiler, entry);
 		else
@@ -120,7 +139,7 @@ static void compile_members(struct compiler *compiler, const struct body *body, 
 	}
 	leave_scope(compiler);
 	compiler->place = frame->outer;
-	close_frame(compiler, &compound, type);
+	close_frame(&compound, type);
 	if (!frame->is_variant) {
 		type->tail_gap = compound.packing.gap;
 		type->declared_alignment = compound.packing.alignment;

@@ -4,7 +4,9 @@
 /* The specifiers from `first` up to `end`, which name or define one type. */
 struct base {
 	const struct specifier *first, *end;
-	const tsdl_type *type; /* once it is compiled */
+	/* Once it is compiled. */
+	const tsdl_type *type;
+	const struct declaration *named_type;
 };
 
 static enum keyword keyword_of(const struct specifier *specifier)
@@ -225,11 +227,36 @@ static const tsdl_type *compile_pointer(struct compiler *compiler, const struct 
 	return compiler->broken;
 }
 
+static const struct declaration *named_type_of(struct compiler *compiler, const struct base *base,
+					       const struct word *stars)
+{
+	const struct specifier *only = NULL;
+	const struct symbol *symbol;
+
+	if (stars || count_specifiers(base, &only) != 1 || only->kind == SPECIFIER_WORD)
+		symbol = lookup_name(compiler, base, stars);
+	else
+		symbol = only->kind != SPECIFIER_BLOCK && only->name ? tagged_name(compiler, only)
+								     : NULL;
+
+	const struct type_name *name = symbol ? find_type_name(compiler, symbol) : NULL;
+
+	return name ? name->declaration : NULL;
+}
+
+const struct declaration *find_named_type(struct compiler *compiler,
+					  const struct specifier *specifiers)
+{
+	return named_type_of(compiler, &(struct base){ .first = specifiers }, NULL);
+}
+
 static const tsdl_type *apply_declarator(struct compiler *compiler, struct base *base,
 					 const struct declarator *declarator)
 {
-	if (!declarator->stars && !base->type)
+	if (!declarator->stars && !base->type) {
 		base->type = compile_base(compiler, base);
+		base->named_type = named_type_of(compiler, base, NULL);
+	}
 	return compile_array(compiler,
 			     declarator->stars ? compile_pointer(compiler, base, declarator)
 					       : base->type,
@@ -388,7 +415,8 @@ void compile_declaration(struct compiler *compiler, const struct entry *entry, G
 	for (const struct declarator *each = first;
 	     each && can_afford(compiler, &entry->left, each); each = each->next) {
 		struct declared declared = { each == first ? first_name : each->name,
-					     apply_declarator(compiler, &base, each), each->width };
+					     apply_declarator(compiler, &base, each), each->width,
+					     NULL };
 
 		if (declared.name)
 			check_name(compiler, declared.name, !is_typedef);
@@ -401,6 +429,9 @@ void compile_declaration(struct compiler *compiler, const struct entry *entry, G
 			declare_type(compiler, declared.name->symbol, declared.type,
 				     declared.name->span);
 		} else if (members) {
+			declared.named_type = each->stars
+						      ? named_type_of(compiler, &base, each->stars)
+						      : base.named_type;
 			g_array_append_val(members, declared);
 		} else {
 			report(compiler, MISPLACED_ENTRY, declared.name->span,

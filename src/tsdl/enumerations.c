@@ -37,14 +37,22 @@ static bool read_number(struct compiler *compiler, const struct expression *valu
 	return value->kind == EXPRESSION_INTEGER;
 }
 
-static void add_range(struct enumeration *enumeration, const struct enumerator *entry,
-		      tsdl_range range)
+static tsdl_span values_span(const struct enumerator *entry)
+{
+	if (!entry->lower)
+		return entry->span;
+	return span_join(entry->lower->span, (entry->upper ? entry->upper : entry->lower)->span);
+}
+
+static void add_range(struct compiler *compiler, struct enumeration *enumeration,
+		      const struct enumerator *entry, tsdl_range range)
 {
 	unsigned index = GPOINTER_TO_UINT(g_hash_table_lookup(enumeration->indexes, entry->label));
 
 	if (!index) {
 		tsdl_mapping mapping = { .label = entry->label, .span = entry->span };
 
+		mapping.comment = comment_of(compiler, span_join(entry->span, values_span(entry)));
 		index = g_array_append_val(enumeration->mappings, mapping)->len;
 		g_hash_table_insert(enumeration->indexes, (void *)entry->label,
 				    GUINT_TO_POINTER(index));
@@ -54,13 +62,6 @@ static void add_range(struct enumeration *enumeration, const struct enumerator *
 
 	g_array_index(enumeration->mappings, tsdl_mapping, index - 1).range_count++;
 	g_array_append_val(enumeration->ranges, labelled);
-}
-
-static tsdl_span values_span(const struct enumerator *entry)
-{
-	if (!entry->lower)
-		return entry->span;
-	return span_join(entry->lower->span, (entry->upper ? entry->upper : entry->lower)->span);
 }
 
 static void report_out_of_range(struct compiler *compiler, const struct enumeration *enumeration,
@@ -102,7 +103,7 @@ static bool add_entry(struct compiler *compiler, struct enumeration *enumeration
 	lower = is_low ? enumeration->least : lower;
 	upper = is_high ? enumeration->greatest : upper;
 	if (!is_less(upper, lower))
-		add_range(enumeration, entry, (tsdl_range){ lower.low, upper.low });
+		add_range(compiler, enumeration, entry, (tsdl_range){ lower.low, upper.low });
 	return true;
 }
 
@@ -183,6 +184,8 @@ static const tsdl_type *compile_labels(struct compiler *compiler, const struct s
 	type->name = NULL;
 	type->span = specifier->span;
 	type->is_enumeration = true;
+	if (specifier->argument)
+		type->named_container = find_named_type(compiler, specifier->argument->type);
 	store_mappings(compiler, &enumeration, type);
 	return finish_type(compiler, type);
 }

@@ -91,6 +91,7 @@ void bind_type(struct compiler *compiler, tsdl_type *type, const struct resoluti
 		bound->reference.is_absolute = false;
 		bound->reference.up = 0;
 		bound->reference.target = NULL;
+		bound->reference.member = NULL;
 	}
 	type->reference = &bound->reference;
 	if (resolution->outcome == OUTCOME_FOUND && resolution->skips_option)

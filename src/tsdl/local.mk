@@ -5,6 +5,7 @@ libinternal_la_SOURCES += \
 	src/tsdl/blocks.c \
 	src/tsdl/classes.c \
 	src/tsdl/clocks.c \
+	src/tsdl/comments.c \
 	src/tsdl/compile.c \
 	src/tsdl/compile.h \
 	src/tsdl/compiler.h \

@@ -59,7 +59,7 @@ static void report_redefinition(struct compiler *compiler, const struct type_nam
 		model_report(compiler->metadata, is_same ? CHECK_REPETITION : CHECK_REDEFINITION,
 			     span, "redefinition of '%s'", first->symbol->text);
 
-	add_note(compiler, diagnostic, first->span, "first declared here");
+	add_note(compiler, diagnostic, first->declaration->span, "first declared here");
 }
 
 /* `type` was just compiled, outside any structure, so the links that are bound stay inside it. */
@@ -96,7 +96,7 @@ void declare_type(struct compiler *compiler, const struct symbol *symbol, const 
 		.scope = compiler->scope,
 		.symbol = symbol,
 		.type = type,
-		.span = span,
+		.declaration = declaration,
 		.structure_count = structures_around(compiler->place),
 		.links_to_underscore = !type->name && type->member_count &&
 				       !compiler->place.frame &&

@@ -37,8 +37,10 @@ static enum outcome check_target(struct search *search, const tsdl_type *type)
 		*target = type;
 		return OUTCOME_WRONG_TYPE;
 	}
-	if (!*target)
+	if (!*target) {
 		*target = type;
+		search->result.reference.member = search->result.member;
+	}
 	return search->link->is_tag && (*target)->mappings != type->mappings ? OUTCOME_VARIES
 									     : OUTCOME_FOUND;
 }
@@ -140,6 +142,7 @@ static void restart(struct search *search, const tsdl_reference *reference)
 	search->name_count = 0;
 	search->result = (struct resolution){ .reference = *reference };
 	search->result.reference.target = NULL;
+	search->result.reference.member = NULL;
 	search->result.reference.up = 0;
 }
 

@@ -169,7 +169,8 @@ void write_tsdl(struct rewriter *rewriter, GString *out)
 	g_autoptr(GHashTable) clock_names = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) tag_users = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) option_names = g_hash_table_new(NULL, NULL);
-	struct tsdl_writer writer = { rewriter, clock_names, tag_users, option_names };
+	g_autoptr(GHashTable) named_types = g_hash_table_new(g_str_hash, g_str_equal);
+	struct tsdl_writer writer = { rewriter, clock_names, tag_users, option_names, named_types };
 	g_autoptr(GString) head = g_string_new("/* CTF 1.8 */\n");
 	g_autoptr(GString) body = g_string_new(NULL);
 

@@ -228,12 +228,17 @@ static void append_labelled_ranges(GString *out, const char *label, const tsdl_r
 }
 
 static const char *write_enumeration(struct tsdl_writer *writer, const tsdl_type *type,
-				     const char *container)
+				     const char *container, uint64_t alignment)
 {
 	const tsdl_type *variant = g_hash_table_lookup(writer->tag_users, type);
 	g_autoptr(GString) out = g_string_new(NULL);
+	const char *named =
+		type->named_container && type->named_container->type->bits == type->bits &&
+				type->named_container->type->alignment == alignment
+			? use_author_name(writer, type, type->named_container->name, container, "")
+			: NULL;
 
-	g_string_printf(out, "enum : %s {", container);
+	g_string_printf(out, "enum : %s {", named ? named : container);
 	for (size_t i = 0; variant && i < variant->member_count; i++)
 		append_labelled_ranges(out, spell_name(writer, variant, i),
 				       variant->members[i].ranges, variant->members[i].range_count,
@@ -282,7 +287,10 @@ static const char *write_number(struct tsdl_writer *writer, const tsdl_type *typ
 		append_integer_attributes(writer, type, out);
 	g_string_append(out, " }");
 	if (type->is_enumeration || g_hash_table_contains(writer->tag_users, type))
-		return write_enumeration(writer, type, out->str);
+		return write_enumeration(writer, type, out->str, alignment);
+	/* A number that its author spelt out gets no name. */
+	if (is_from_tsdl(writer))
+		return arena_strdup(&writer->rewriter->arena, out->str);
 	return rewriter_share(writer->rewriter, type, out);
 }
 
@@ -308,9 +316,20 @@ static bool takes_brackets(const tsdl_type *type)
 		type->encoding <= TSDL_ENCODING_UTF8);
 }
 
-/* Appends the lengths of a field's arrays, and returns the type that they hold. */
+static size_t count_brackets(const tsdl_type *type)
+{
+	size_t count = 0;
+
+	for (; type && takes_brackets(type); type = type->element)
+		count++;
+	return count;
+}
+
 static const char *write_declarator(struct tsdl_writer *writer, const tsdl_type *type,
-				    GString *lengths)
+				    const struct declaration *named_type, GString *lengths);
+
+static const char *write_arrays(struct tsdl_writer *writer, const tsdl_type *type,
+				const struct declaration *named_type, GString *lengths)
 {
 	struct trail *trail = &writer->rewriter->trail;
 
@@ -323,12 +342,36 @@ static const char *write_declarator(struct tsdl_writer *writer, const tsdl_type 
 		g_string_append_printf(lengths, "%" PRIu64, type->length);
 	g_string_append_c(lengths, ']');
 	if (type->kind != TSDL_KIND_ARRAY)
-		return type->element ? write_type(writer, type->element) : write_byte(writer, type);
+		return type->element ? write_declarator(writer, type->element, named_type, lengths)
+				     : write_byte(writer, type);
 	trail->steps[trail->depth++] = (struct trail_step){ type, 0 };
-	const char *element = write_declarator(writer, type->element, lengths);
+	const char *element = write_declarator(writer, type->element, named_type, lengths);
 
 	trail->depth--;
 	return element;
+}
+
+/* Appends the lengths of a field's arrays, and returns the type that they hold. */
+static const char *write_declarator(struct tsdl_writer *writer, const tsdl_type *type,
+				    const struct declaration *named_type, GString *lengths)
+{
+	bool is_named_type = named_type && count_brackets(type) == count_brackets(named_type->type);
+	const char *name = is_named_type ? named_type->name : type->name;
+	size_t outer_length = lengths->len;
+
+	/* An unmapped timestamp will find its clock again. */
+	if (is_named_type && kind_is_number(type->kind))
+		type = named_type->type;
+
+	const char *written = write_arrays(writer, type, named_type, lengths);
+	const char *named =
+		name && is_from_tsdl(writer)
+			? use_author_name(writer, type, name, written, lengths->str + outer_length)
+			: NULL;
+
+	if (named)
+		g_string_truncate(lengths, outer_length);
+	return named ? named : written;
 }
 
 /* A bitfield of one bit is the only one that C never moves to another unit. */
@@ -358,9 +401,12 @@ static void append_members(struct tsdl_writer *writer, const tsdl_type *type, GS
 					"a second field that must be named '%s'", name);
 		append_gap(writer, alignment ? 0 : member->gap, member->span, out);
 		trail->steps[trail->depth++] = (struct trail_step){ type, i };
-		const char *text = alignment ? write_number(writer, member->type, alignment)
-					     : write_declarator(writer, member->type,
-								g_string_truncate(lengths, 0));
+		const char *text =
+			alignment ? write_number(writer, member->type, alignment)
+				  : write_declarator(writer, member->type,
+						     member->bitfield_unit ? NULL
+									   : member->named_type,
+						     g_string_truncate(lengths, 0));
 
 		trail->depth--;
 		g_string_append_printf(out, "\n\t%s %s%s;", text, name,
@@ -470,5 +516,8 @@ const char *write_tsdl_root(struct tsdl_writer *writer, const tsdl_type *root)
 
 		find_tag_users(writer, root, seen);
 	}
-	return write_type(writer, root);
+
+	g_autoptr(GString) lengths = g_string_new(NULL);
+
+	return write_declarator(writer, root, NULL, lengths);
 }

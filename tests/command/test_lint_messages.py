@@ -134,7 +134,6 @@ class Messages(TextCase):
             self.assertEqual(set(self.checks(text)), {"overlapping-ranges"}, fields)
 
     def test_comments_inside_an_entry_change_nothing(self):
-        """They keep the entry from the parser's shortcut."""
         word = "integer { size = 16; }"
         text = metadata(f"""stream {{ event.header := struct {{ u8 id; }}; }};
             event {{ name = "a\\x41"; id = 010; loglevel = 9223372036854775807;
