@@ -27,6 +27,32 @@ TSDL_API tsdl_diagnostics *tsdl_lint_path(const char *path, const tsdl_lint_opti
 TSDL_API tsdl_diagnostics *tsdl_lint_metadata(const tsdl_metadata *metadata,
 					      const tsdl_lint_options *options, tsdl_error **error);
 
+/*
+ * Like tsdl_lint_path(), but first applies the safe fixes of errors and warnings. Each file is
+ * replaced atomically, and no other byte of it changes. The list holds what is left, and a file
+ * that cannot be replaced is a finding. With a `diff`, no file changes: the sink gets a unified
+ * diff, and the list is that of the files as they are. `fixed_count` may be NULL.
+ */
+TSDL_API tsdl_diagnostics *tsdl_lint_fix_path(const char *path, const tsdl_lint_options *options,
+					      const tsdl_sink *diff, size_t *fixed_count,
+					      tsdl_error **error);
+/*
+ * The same in memory. The result is compiled from the fixed text, which tsdl_metadata_text()
+ * gives, and may still have errors. Release it with tsdl_metadata_unref().
+ */
+TSDL_API tsdl_metadata *tsdl_lint_fix_metadata(const tsdl_metadata *metadata,
+					       const tsdl_lint_options *options, tsdl_error **error);
+
+typedef enum tsdl_report_format {
+	TSDL_REPORT_SARIF,  /* one SARIF 2.1.0 log */
+	TSDL_REPORT_GITHUB, /* a workflow command of GitHub Actions for each diagnostic */
+} tsdl_report_format;
+
+/* Writes the diagnostics of `count` lists as one report. */
+TSDL_API bool tsdl_lint_write_report(const tsdl_diagnostics *const *lists, size_t count,
+				     tsdl_report_format format, const tsdl_sink *sink,
+				     tsdl_error **error);
+
 /* A named check. Checks and their strings are constants; an index may change between releases. */
 typedef struct tsdl_check tsdl_check;
 

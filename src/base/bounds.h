@@ -13,5 +13,7 @@
 /* Uses of shared types that must be treated one by one, because a reference leaves them. */
 #define LIMIT_EXPANSION (UINT64_C(1) << 20)
 #define LIMIT_DIAGNOSTICS 10000
+/* How often a text is compiled again to confirm fixes. */
+#define LIMIT_FIX_TRIALS 500
 
 #endif

@@ -65,6 +65,14 @@ bool error_set(tsdl_error **error, enum check check, const char *file, const cha
 	return false;
 }
 
+bool write_text(const tsdl_sink *sink, const char *text, size_t length, tsdl_error **error)
+{
+	int failure = length ? sink->write(sink->data, text, length) : 0;
+
+	return !failure || error_take(error, diagnostic_from_errno(CHECK_WRITE_FAILED, NULL,
+								   "write the output", failure));
+}
+
 bool options_import(void *options, size_t size, const void *given, tsdl_error **error)
 {
 	memset(options, 0, size);

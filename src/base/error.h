@@ -11,6 +11,9 @@ bool error_from_list(tsdl_error **error, const tsdl_diagnostics *list);
 bool error_set(tsdl_error **error, enum check check, const char *file, const char *format, ...)
 	G_GNUC_PRINTF(4, 5);
 
+/* Hands a whole text to a sink, and sets the error if that refuses it. */
+bool write_text(const tsdl_sink *sink, const char *text, size_t length, tsdl_error **error);
+
 /*
  * Copies a caller's size-prefixed options, which may be NULL or from another release, over a
  * structure of `size` bytes. Fails if the caller set a member that this release does not have.

@@ -16,6 +16,10 @@ struct linter {
 	diagnostics_report((linter)->diagnostics, CHECK_##check, (linter)->source, span,           \
 			   __VA_ARGS__)
 
+/* Calls `visit` with each scope's root, which may be NULL, and each type that has a name. */
+void each_root_type(const tsdl_metadata *metadata, void (*visit)(void *data, const tsdl_type *type),
+		    void *data);
+
 /* Every type, whether an event uses it or not. */
 void lint_types(struct linter *linter);
 /* Clocks, stream classes and event classes. */

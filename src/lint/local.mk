@@ -2,9 +2,14 @@ libinternal_la_SOURCES += \
 	src/lint/aliases.c \
 	src/lint/catalogue.c \
 	src/lint/classes.c \
+	src/lint/diff.c \
+	src/lint/fix.c \
+	src/lint/fix.h \
 	src/lint/lint.c \
 	src/lint/linter.h \
 	src/lint/paths.c \
+	src/lint/report.c \
+	src/lint/safe_fixes.c \
 	src/lint/silence.c \
 	src/lint/special_names.c \
 	src/lint/types.c

@@ -194,8 +194,10 @@ static void check_byte_orders(struct walk *walk, const tsdl_type *type)
 	}
 }
 
-static void visit(struct walk *walk, const tsdl_type *type)
+static void check_type(void *data, const tsdl_type *type)
 {
+	struct walk *walk = data;
+
 	if (!type || (!kind_is_compound(type->kind) && !type->mapping_count) ||
 	    !g_hash_table_add(walk->visited,
 			      type->mapping_count ? (void *)type->mappings : (void *)type))
@@ -209,9 +211,30 @@ static void visit(struct walk *walk, const tsdl_type *type)
 		check_byte_orders(walk, type);
 	if (walk->linter->metadata->format == TSDL_FORMAT_CTF1)
 		check_names(walk, type);
-	visit(walk, type->element);
+	check_type(walk, type->element);
 	for (size_t i = 0; i < type->member_count; i++)
-		visit(walk, type->members[i].type);
+		check_type(walk, type->members[i].type);
+}
+
+void each_root_type(const tsdl_metadata *metadata, void (*visit)(void *data, const tsdl_type *type),
+		    void *data)
+{
+	visit(data, metadata->packet_header);
+	for (unsigned i = 0; i < metadata->stream_classes->len; i++) {
+		const tsdl_stream_class *stream_class = metadata->stream_classes->pdata[i];
+
+		visit(data, stream_class->packet_context);
+		visit(data, stream_class->event_header);
+		visit(data, stream_class->common_context);
+	}
+	for (unsigned i = 0; i < metadata->event_classes->len; i++) {
+		const tsdl_event_class *event_class = metadata->event_classes->pdata[i];
+
+		visit(data, event_class->context);
+		visit(data, event_class->payload);
+	}
+	for (unsigned i = 0; i < metadata->declarations->len; i++)
+		visit(data, ((const struct declaration *)metadata->declarations->pdata[i])->type);
 }
 
 void lint_types(struct linter *linter)
@@ -222,20 +245,5 @@ void lint_types(struct linter *linter)
 		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	struct walk walk = { linter, visited, said };
 
-	visit(&walk, metadata->packet_header);
-	for (unsigned i = 0; i < metadata->stream_classes->len; i++) {
-		const tsdl_stream_class *stream_class = metadata->stream_classes->pdata[i];
-
-		visit(&walk, stream_class->packet_context);
-		visit(&walk, stream_class->event_header);
-		visit(&walk, stream_class->common_context);
-	}
-	for (unsigned i = 0; i < metadata->event_classes->len; i++) {
-		const tsdl_event_class *event_class = metadata->event_classes->pdata[i];
-
-		visit(&walk, event_class->context);
-		visit(&walk, event_class->payload);
-	}
-	for (unsigned i = 0; i < metadata->declarations->len; i++)
-		visit(&walk, ((const struct declaration *)metadata->declarations->pdata[i])->type);
+	each_root_type(metadata, check_type, &walk);
 }

@@ -42,14 +42,6 @@ static bool convert(const tsdl_metadata *metadata, bool is_tsdl, GString *out, t
 	return !refusals->fatal_count || error_from_list(error, refusals);
 }
 
-static bool send(const tsdl_sink *sink, const char *text, size_t length, tsdl_error **error)
-{
-	int failure = length ? sink->write(sink->data, text, length) : 0;
-
-	return !failure || error_take(error, diagnostic_from_errno(CHECK_WRITE_FAILED, NULL,
-								   "write the metadata", failure));
-}
-
 bool tsdl_metadata_write(const tsdl_metadata *metadata, tsdl_metadata_form form,
 			 const tsdl_sink *sink, tsdl_error **error)
 {
@@ -60,7 +52,7 @@ bool tsdl_metadata_write(const tsdl_metadata *metadata, tsdl_metadata_form form,
 			error, CHECK_NOT_CONVERTIBLE, metadata->source.name,
 			"no CTF metadata describes a CPEL file; only its layout can be shown");
 	if (form == TSDL_METADATA_STORED)
-		return send(sink, metadata->source.text, metadata->source.length, error);
+		return write_text(sink, metadata->source.text, metadata->source.length, error);
 	if ((unsigned)form > TSDL_METADATA_LAYOUT)
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "%d is no form of metadata",
 				 (int)form);
@@ -70,5 +62,5 @@ bool tsdl_metadata_write(const tsdl_metadata *metadata, tsdl_metadata_form form,
 		write_layout(metadata, out);
 	else if (!convert(metadata, form == TSDL_METADATA_TSDL, out, error))
 		return false;
-	return send(sink, out->str, out->len, error);
+	return write_text(sink, out->str, out->len, error);
 }

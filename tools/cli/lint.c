@@ -1,21 +1,16 @@
 /* tsdl lint */
-#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <tsdl/lint.h>
 
-#include "tools/cli/cli.h"
+#include "tools/cli/findings.h"
 #include "tools/cli/quoting.h"
 
 struct request {
-	char *format, *explain;
+	char *format_name, *explain;
 	char **disabled;
-	gboolean lists, warnings_are_errors;
-	bool is_json;
-};
-
-struct tally {
-	size_t counts[TSDL_SEVERITY_ERROR + 1];
-	size_t total;
+	gboolean lists, warnings_are_errors, fixes, shows_diff;
+	enum findings_format format;
 };
 
 static const char *const effect_names[] = {
@@ -23,53 +18,6 @@ static const char *const effect_names[] = {
 	[TSDL_CHECK_READER_WARNS] = "warns",
 	[TSDL_CHECK_READER_IS_SILENT] = "is silent",
 };
-
-static void append_text(GString *out, const char *key, const char *text)
-{
-	g_string_append_printf(out, "\"%s\":", key);
-	append_json(out, text);
-}
-
-static void append_number(GString *out, const char *key, bool is_known, uint64_t number)
-{
-	if (is_known)
-		g_string_append_printf(out, ",\"%s\":%" PRIu64, key, number);
-	else
-		g_string_append_printf(out, ",\"%s\":null", key);
-}
-
-static void append_place(GString *out, const tsdl_diagnostic *diagnostic)
-{
-	bool is_in_text = tsdl_diagnostic_line(diagnostic) > 0;
-	uint64_t offset = 0, packet = 0;
-	bool has_offset = tsdl_diagnostic_offset(diagnostic, &offset);
-	bool has_packet = tsdl_diagnostic_packet(diagnostic, &packet);
-
-	append_text(out, "file", tsdl_diagnostic_file(diagnostic));
-	append_number(out, "line", is_in_text, tsdl_diagnostic_line(diagnostic));
-	append_number(out, "column", is_in_text, tsdl_diagnostic_column(diagnostic));
-	append_number(out, "end_line", is_in_text, tsdl_diagnostic_end_line(diagnostic));
-	append_number(out, "end_column", is_in_text, tsdl_diagnostic_end_column(diagnostic));
-	append_number(out, "packet", has_packet, packet);
-	append_number(out, "offset", has_offset, offset);
-	append_text(g_string_append_c(out, ','), "message", tsdl_diagnostic_message(diagnostic));
-}
-
-static void append_diagnostic(GString *out, const tsdl_diagnostic *diagnostic)
-{
-	append_text(g_string_append_c(out, '{'), "severity",
-		    tsdl_severity_name(tsdl_diagnostic_severity(diagnostic)));
-	append_text(g_string_append_c(out, ','), "check", tsdl_diagnostic_check(diagnostic));
-	append_place(g_string_append_c(out, ','), diagnostic);
-	append_text(g_string_append_c(out, ','), "fix", tsdl_diagnostic_fix(diagnostic));
-	g_string_append(out, ",\"notes\":[");
-	for (size_t i = 0; i < tsdl_diagnostic_note_count(diagnostic); i++) {
-		append_place(g_string_append(out, i ? ",{" : "{"),
-			     tsdl_diagnostic_note(diagnostic, i));
-		g_string_append_c(out, '}');
-	}
-	g_string_append(out, "]}");
-}
 
 static void append_check(GString *out, const tsdl_check *check)
 {
@@ -112,49 +60,57 @@ static void explain_check(GString *out, const tsdl_check *check, bool is_json)
 	g_string_append_c(out, '\n');
 }
 
-static void show_findings(GString *out, const tsdl_diagnostics *list, bool is_json,
-			  struct tally *tally)
-{
-	for (size_t i = 0; i < tsdl_diagnostics_count(list); i++) {
-		const tsdl_diagnostic *diagnostic = tsdl_diagnostics_at(list, i);
-
-		if (is_json)
-			append_diagnostic(g_string_append(out, tally->total ? ",\n" : "\n"),
-					  diagnostic);
-		else
-			report_diagnostic(diagnostic);
-		tally->counts[tsdl_diagnostic_severity(diagnostic)]++;
-		tally->total++;
-	}
-}
-
-static enum status lint_paths(GString *out, const struct request *request, char **paths, int count)
+static tsdl_diagnostics *lint_path(const struct request *request, const char *path,
+				   struct output *output, tsdl_error **error)
 {
 	tsdl_lint_options options = {
 		.size = sizeof options,
 		.disabled_checks = (const char *const *)request->disabled,
 		.warnings_are_errors = request->warnings_are_errors,
 	};
-	struct tally tally = { 0 };
+	size_t fixed_count = 0;
+	tsdl_diagnostics *list =
+		request->fixes || request->shows_diff
+			? tsdl_lint_fix_path(path, &options, request->shows_diff ? &output->sink : NULL,
+					     &fixed_count, error)
+			: tsdl_lint_path(path, &options, error);
 
-	g_string_append(out, request->is_json ? "{\"diagnostics\":[" : "");
-	for (int i = 0; i < count; i++) {
-		tsdl_error *error = NULL;
-		tsdl_diagnostics *list = tsdl_lint_path(paths[i], &options, &error);
+	if (fixed_count && !request->shows_diff) {
+		g_autoptr(GString) shown = g_string_new(NULL);
 
-		if (!list)
-			return report_error(error);
-		show_findings(out, list, request->is_json, &tally);
-		tsdl_diagnostics_free(list);
+		append_shown(shown, path, -1);
+		fprintf(stderr, "%s: note: applied %zu %s\n", shown->str, fixed_count,
+			fixed_count == 1 ? "fix" : "fixes");
 	}
+	for (size_t i = 0; list && request->format == FINDINGS_TEXT && i < tsdl_diagnostics_count(list); i++)
+		report_diagnostic(tsdl_diagnostics_at(list, i));
+	return list;
+}
 
-	size_t errors = tally.counts[TSDL_SEVERITY_ERROR];
-	size_t warnings = tally.counts[TSDL_SEVERITY_WARNING];
+static enum status lint_paths(const struct request *request, char **paths, int count)
+{
+	g_autoptr(GPtrArray) lists =
+		g_ptr_array_new_with_free_func((GDestroyNotify)tsdl_diagnostics_free);
+	tsdl_error *error = NULL;
+	struct output output;
 
-	if (request->is_json)
-		g_string_append_printf(out, "%s],\"errors\":%zu,\"warnings\":%zu}\n",
-				       tally.total ? "\n" : "", errors, warnings);
-	return errors ? STATUS_FAILED : STATUS_OK;
+	output_open(&output, NULL);
+	for (int i = 0; i < count && !error; i++) {
+		tsdl_diagnostics *list = lint_path(request, paths[i], &output, &error);
+
+		if (list)
+			g_ptr_array_add(lists, list);
+	}
+	if (request->format != FINDINGS_TEXT)
+		write_findings(&output, lists, request->format);
+
+	enum status status = output_close(&output, true);
+
+	/* output_close() has reported a failed write. */
+	if (error && tsdl_error_get_code(error) != TSDL_ERROR_WRITE)
+		return report_error(error);
+	tsdl_error_free(error);
+	return count_findings(lists, TSDL_SEVERITY_ERROR) ? STATUS_FAILED : status;
 }
 
 static bool is_check(const char *name)
@@ -173,11 +129,28 @@ static void split_names(char ***names)
 	*names = g_strsplit(joined, ",", -1);
 }
 
-static enum status serve(GString *out, struct request *request, char **paths, int count)
+static enum status describe_checks(const struct request *request)
 {
-	request->is_json = g_strcmp0(request->format, "json") == 0;
-	if (request->format && !request->is_json && strcmp(request->format, "text") != 0)
-		return usage_error("lint's formats are text and json, not '%s'", request->format);
+	g_autoptr(GString) out = g_string_new(NULL);
+	bool is_json = request->format == FINDINGS_JSON;
+
+	if (!is_json && request->format != FINDINGS_TEXT)
+		return usage_error("the formats of --list and --explain are text and json");
+	if (request->fixes || request->shows_diff)
+		return usage_error("--fix and --diff need a PATH");
+	if (request->lists)
+		list_checks(out, is_json);
+	else if (is_check(request->explain))
+		explain_check(out, tsdl_check_find(request->explain), is_json);
+	else
+		return STATUS_USAGE;
+	return print_text(out->str);
+}
+
+static enum status serve(struct request *request, char **paths, int count)
+{
+	if (!parse_findings_format(request->format_name, &request->format))
+		return STATUS_USAGE;
 	if (request->disabled)
 		split_names(&request->disabled);
 	for (char **name = request->disabled; name && *name; name++)
@@ -187,23 +160,28 @@ static enum status serve(GString *out, struct request *request, char **paths, in
 		return usage_error(count || request->lists
 					   ? "give one of PATH, --list and --explain"
 					   : "no PATH given");
-	if (count)
-		return lint_paths(out, request, paths, count);
-	if (request->lists)
-		list_checks(out, request->is_json);
-	else if (is_check(request->explain))
-		explain_check(out, tsdl_check_find(request->explain), request->is_json);
-	else
-		return STATUS_USAGE;
-	return STATUS_OK;
+	if (!count)
+		return describe_checks(request);
+	if (request->shows_diff && request->format != FINDINGS_TEXT)
+		return usage_error("--diff and -f %s both write to standard output",
+				   request->format_name);
+	for (int i = 0; i < count && request->fixes && !request->shows_diff; i++)
+		if (strcmp(paths[i], "-") == 0)
+			return usage_error("standard input cannot be fixed in place; try --diff");
+	return lint_paths(request, paths, count);
 }
 
 enum status command_lint(int argc, char **argv)
 {
 	struct request request = { 0 };
 	const GOptionEntry entries[] = {
-		{ "format", 'f', 0, G_OPTION_ARG_STRING, &request.format,
-		  "text (default), to standard error; or json, to standard output", "FORMAT" },
+		{ "format", 'f', 0, G_OPTION_ARG_STRING, &request.format_name,
+		  "text (default), to standard error; json, sarif or github, to standard output",
+		  "FORMAT" },
+		{ "fix", 0, 0, G_OPTION_ARG_NONE, &request.fixes,
+		  "Apply the safe fixes in place, and report what is left", NULL },
+		{ "diff", 0, 0, G_OPTION_ARG_NONE, &request.shows_diff,
+		  "Show the safe fixes as a unified diff, and change no file", NULL },
 		{ "werror", 0, 0, G_OPTION_ARG_NONE, &request.warnings_are_errors,
 		  "Treat warnings as errors", NULL },
 		{ "disable", 0, 0, G_OPTION_ARG_STRING_ARRAY, &request.disabled,
@@ -213,22 +191,17 @@ enum status command_lint(int argc, char **argv)
 		{ "list", 0, 0, G_OPTION_ARG_NONE, &request.lists, "List all checks", NULL },
 		{ 0 },
 	};
-	g_autoptr(GString) out = g_string_new(NULL);
 	enum status status = STATUS_USAGE;
-	struct output output;
 
 	if (parse_options(
 		    &argc, &argv, "PATH...",
 		    "Checks metadata. A PATH is a metadata file of any name, a folder that is\n"
-		    "searched for traces, a CPEL or CSEL file, or - for standard input.",
+		    "searched for traces, a CPEL or CSEL file, or - for standard input.\n"
+		    "The comment /* tsdl-lint: disable CHECK */ silences a check on its line or,\n"
+		    "if it stands alone, on the next.",
 		    entries, NULL))
-		status = serve(out, &request, argv + 1, argc - 1);
-	if (out->len && output_open(&output, NULL)) {
-		output_write(&output, out->str, out->len);
-		if (output_close(&output, true) != STATUS_OK)
-			status = STATUS_FAILED;
-	}
-	g_free(request.format);
+		status = serve(&request, argv + 1, argc - 1);
+	g_free(request.format_name);
 	g_free(request.explain);
 	g_strfreev(request.disabled);
 	return status;

@@ -1,6 +1,8 @@
 tsdl_SOURCES += \
 	tools/cli/cli.h \
 	tools/cli/count.c \
+	tools/cli/findings.c \
+	tools/cli/findings.h \
 	tools/cli/info.c \
 	tools/cli/info_json.c \
 	tools/cli/info_text.c \
