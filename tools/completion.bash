@@ -26,6 +26,7 @@ _tsdl() {
 	case $command:$previous in
 	print:-f | print:--format) _tsdl_offer "$current" "text jsonl csv chrome" ;;
 	metadata:-f | metadata:--format) _tsdl_offer "$current" "stored tsdl ctf2 layout" ;;
+	lint:-f | lint:--format) _tsdl_offer "$current" "text json sarif github" ;;
 	*:-f | *:--format) _tsdl_offer "$current" "text json" ;;
 	*:--color) _tsdl_offer "$current" "auto always never" ;;
 	*:--time-origin) _tsdl_offer "$current" first ;;

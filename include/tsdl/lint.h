@@ -41,7 +41,8 @@ TSDL_API tsdl_diagnostics *tsdl_lint_fix_path(const char *path, const tsdl_lint_
  * gives, and may still have errors. Release it with tsdl_metadata_unref().
  */
 TSDL_API tsdl_metadata *tsdl_lint_fix_metadata(const tsdl_metadata *metadata,
-					       const tsdl_lint_options *options, tsdl_error **error);
+					       const tsdl_lint_options *options,
+					       tsdl_error **error);
 
 typedef enum tsdl_report_format {
 	TSDL_REPORT_SARIF,  /* one SARIF 2.1.0 log */

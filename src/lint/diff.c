@@ -1,4 +1,5 @@
-/* A unified diff of a fixed text. The fixes say what was kept, so there is nothing to search for. */
+/* A unified diff of a fixed text. The fixes say what was kept, so there is nothing to search for.
+ */
 #include <string.h>
 
 #include "lint/fix.h"
@@ -50,7 +51,8 @@ static GArray *find_changes(const struct lines *old, const struct lines *new, co
 	for (unsigned i = 0; i < kept->len; i++) {
 		const struct kept_run *run = &g_array_index(kept, struct kept_run, i);
 
-		for (; line < old->count && start_of(old, line + 1) <= run->old_offset + run->length;
+		for (;
+		     line < old->count && start_of(old, line + 1) <= run->old_offset + run->length;
 		     line++) {
 			if (start_of(old, line) < run->old_offset)
 				continue;
@@ -118,7 +120,8 @@ static void append_names(GString *out, const char *name)
 
 void append_diff(GString *out, const struct source_text *old, const struct fixed_text *fixed)
 {
-	struct lines old_lines = split_lines(old), new_lines = split_lines(&fixed->metadata->source);
+	struct lines old_lines = split_lines(old),
+		     new_lines = split_lines(&fixed->metadata->source);
 	g_autoptr(GArray) found = find_changes(&old_lines, &new_lines, fixed->kept);
 	const struct change *changes = (const struct change *)(void *)found->data;
 

@@ -85,8 +85,8 @@ static tsdl_diagnostic *replace_file(const struct source_text *source)
 	if (!g_file_set_contents_full(target, source->text, source->length,
 				      G_FILE_SET_CONTENTS_CONSISTENT, (int)(status.st_mode & 0777),
 				      &error))
-		return diagnostic_new(CHECK_WRITE_FAILED, source->name, "cannot write the fixes: %s",
-				      error->message);
+		return diagnostic_new(CHECK_WRITE_FAILED, source->name,
+				      "cannot write the fixes: %s", error->message);
 	/* The new file went through the umask. Only root can give it back to another owner. */
 	G_GNUC_UNUSED int ignored = chown(target, status.st_uid, status.st_gid);
 
@@ -172,7 +172,8 @@ tsdl_diagnostics *tsdl_lint_fix_path(const char *path, const tsdl_lint_options *
 	struct run run;
 
 	if (!diff && strcmp(path, "-") == 0) {
-		error_set(error, CHECK_BAD_ARGUMENT, NULL, "standard input cannot be fixed in place");
+		error_set(error, CHECK_BAD_ARGUMENT, NULL,
+			  "standard input cannot be fixed in place");
 		return NULL;
 	}
 	if (!start_run(&run, options, error))

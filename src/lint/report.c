@@ -8,7 +8,8 @@
 #include "ctf2/json.h"
 
 #define SARIF_SCHEMA                                                                               \
-	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"                      \
+	"sarif-schema-2.1.0.json"
 
 /* Both services match a path against those of the repository. */
 static const char *path_of(const tsdl_diagnostic *diagnostic)
@@ -66,7 +67,8 @@ static void append_fix(GString *out, const tsdl_diagnostic *diagnostic)
 {
 	append_artifact(g_string_append(out, ",\"fixes\":[{\"artifactChanges\":[{"), diagnostic);
 	append_region(g_string_append(out, ",\"replacements\":[{"), "deletedRegion", diagnostic);
-	json_append_string(g_string_append(out, ",\"insertedContent\":{\"text\":"), diagnostic->fix);
+	json_append_string(g_string_append(out, ",\"insertedContent\":{\"text\":"),
+			   diagnostic->fix);
 	g_string_append(out, "}}]}]}]");
 }
 
@@ -102,9 +104,8 @@ static void append_result(GString *out, const tsdl_diagnostic *diagnostic, int r
 static void append_rule(GString *out, enum check check)
 {
 	const struct check_info *info = check_info(check);
-	g_autofree char *explanation =
-		g_strdelimit(g_strdup(*info->explanation ? info->explanation : info->summary), "\n",
-			     ' ');
+	g_autofree char *explanation = g_strdelimit(
+		g_strdup(*info->explanation ? info->explanation : info->summary), "\n", ' ');
 
 	g_string_append_printf(out, "{\"id\":\"%s\",", info->name);
 	append_message(out, "shortDescription", info->summary);
@@ -119,15 +120,17 @@ static void append_sarif(GString *out, const GPtrArray *findings)
 	g_autoptr(GString) results = g_string_new(NULL);
 	int rule_numbers[CHECK_COUNT] = { 0 }, rule_count = 0;
 
-	g_string_append_printf(out,
-			       "{\"$schema\":\"" SARIF_SCHEMA "\",\"version\":\"2.1.0\",\"runs\":[{\n"
-			       "\"tool\":{\"driver\":{\"name\":\"tsdl\",\"version\":\"%s\",\"rules\":[",
-			       tsdl_version());
+	g_string_append_printf(
+		out,
+		"{\"$schema\":\"" SARIF_SCHEMA "\",\"version\":\"2.1.0\",\"runs\":[{\n"
+		"\"tool\":{\"driver\":{\"name\":\"tsdl\",\"version\":\"%s\",\"rules\":[",
+		tsdl_version());
 	for (unsigned i = 0; i < findings->len; i++) {
 		const tsdl_diagnostic *finding = findings->pdata[i];
 
 		if (!rule_numbers[finding->check]) {
-			append_rule(g_string_append(out, rule_count ? ",\n" : "\n"), finding->check);
+			append_rule(g_string_append(out, rule_count ? ",\n" : "\n"),
+				    finding->check);
 			rule_numbers[finding->check] = ++rule_count;
 		}
 		append_result(g_string_append(results, i ? ",\n" : "\n"), finding,

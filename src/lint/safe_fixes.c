@@ -94,7 +94,8 @@ static bool have_same_letters(const char *written, const char *meant)
 static char *with_line_endings(const struct plan *plan, const char *fix)
 {
 	GString *text = g_string_new(fix);
-	const char *ending = strchr(fix, '\n') ? strpbrk(plan->metadata->source.text, "\r\n") : NULL;
+	const char *ending =
+		strchr(fix, '\n') ? strpbrk(plan->metadata->source.text, "\r\n") : NULL;
 
 	if (ending && *ending == '\r')
 		g_string_replace(text, "\n", ending[1] == '\n' ? "\r\n" : "\r", 0);
@@ -152,7 +153,11 @@ static void rename_in_path(struct plan *plan, const tsdl_reference *reference)
 		g_autofree char *name = text_of(plan, word);
 		const struct edit *rename = find_rename(plan, name);
 
-		if (!rename)
+		/* Another member may have the same name. */
+		if (!rename ||
+		    (i == 0 && reference->member &&
+		     !g_hash_table_contains(plan->renamed_places,
+					    GUINT_TO_POINTER(reference->member->span.begin))))
 			continue;
 
 		struct edit edit = { word, g_strdup(rename->text), FOLLOWS_RENAME, rename->fix };
@@ -232,15 +237,17 @@ GArray *safe_edits(const tsdl_metadata *metadata, const tsdl_diagnostics *findin
 		   enum fix_stage stage, unsigned *fix_count)
 {
 	g_autoptr(GArray) edits = edits_new();
-	g_autoptr(GHashTable) renames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) renames =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) renamed_places = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) type_places = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
 	struct plan plan = { metadata, edits, 0, renames, renamed_places, type_places, visited };
 
 	for (size_t i = 0; i < tsdl_metadata_declaration_count(metadata); i++)
-		g_hash_table_add(type_places,
-				 GUINT_TO_POINTER(tsdl_metadata_declaration_span(metadata, i).begin));
+		g_hash_table_add(
+			type_places,
+			GUINT_TO_POINTER(tsdl_metadata_declaration_span(metadata, i).begin));
 	for (size_t i = 0; i < tsdl_diagnostics_count(findings); i++) {
 		const tsdl_diagnostic *finding = tsdl_diagnostics_at(findings, i);
 		const struct rule *rule = finding->fix ? rule_of(finding->check) : NULL;

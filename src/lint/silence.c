@@ -96,57 +96,35 @@ static void place_silencers(struct scan *scan, const char *code)
 	}
 }
 
-static bool ends_line(char byte)
+/* Passes text between comments, and returns the latest code on the line that it ends in. */
+static const char *pass_code(struct scan *scan, const char *code, const char *at, const char *end)
 {
-	return byte == '\n' || byte == '\r';
-}
-
-/* Returns where the text of the comment at `at` ends. */
-static const char *comment_end(const char *at, const char *end)
-{
-	bool is_block = at[1] == '*';
-
-	for (at += 2; at < end; at++)
-		if (is_block ? at[0] == '*' && at[1] == '/' : ends_line(*at))
-			break;
-	return at;
-}
-
-/* A literal may hold what looks like a comment. */
-static const char *skip_code(const char *at, const char *end)
-{
-	char quote = *at++;
-
-	if (quote != '"' && quote != '\'')
-		return at;
-	while (at < end && *at != quote && !ends_line(*at))
-		at += *at == '\\' ? 2 : 1;
-	return at < end && *at == quote ? at + 1 : at;
+	for (; at < end; at++) {
+		if (*at == '\n' || *at == '\r') {
+			code = NULL;
+		} else if (!g_ascii_isspace(*at)) {
+			code = at;
+			place_silencers(scan, code);
+		}
+	}
+	return code;
 }
 
 static void find_silencers(struct scan *scan)
 {
-	const struct source_text *source = scan->linter->source;
-	const char *end = source->text + source->length;
-	const char *code = NULL; /* the latest on this line */
+	const GArray *comments = scan->linter->metadata->comments;
+	const char *text = scan->linter->source->text, *at = text, *code = NULL;
 
-	for (const char *at = source->text; at < end;) {
-		if (at[0] == '/' && (at[1] == '*' || at[1] == '/')) {
-			const char *last = comment_end(at, end);
+	for (unsigned i = 0; i < comments->len; i++) {
+		tsdl_span comment = g_array_index(comments, tsdl_span, i);
 
-			read_comment(scan, at + 2, last);
-			if (code)
-				place_silencers(scan, code);
-			at = at[1] == '*' ? last + 2 : last;
-		} else if (g_ascii_isspace(*at)) {
-			code = ends_line(*at) ? NULL : code;
-			at++;
-		} else {
-			code = at;
+		code = pass_code(scan, code, at, text + comment.begin);
+		at = text + comment.end;
+		read_comment(scan, text + comment.begin, at);
+		if (code)
 			place_silencers(scan, code);
-			at = skip_code(at, end);
-		}
 	}
+	pass_code(scan, code, at, text + scan->linter->source->length);
 }
 
 static guint hash_silencer(const void *key)

@@ -31,8 +31,8 @@ size_t count_findings(const GPtrArray *lists, tsdl_severity severity)
 
 	for (unsigned i = 0; i < lists->len; i++)
 		for (size_t j = 0; j < tsdl_diagnostics_count(lists->pdata[i]); j++)
-			count += tsdl_diagnostic_severity(tsdl_diagnostics_at(lists->pdata[i], j)) ==
-				 severity;
+			count += tsdl_diagnostic_severity(
+					 tsdl_diagnostics_at(lists->pdata[i], j)) == severity;
 	return count;
 }
 
@@ -96,13 +96,15 @@ void write_findings(struct output *output, const GPtrArray *lists, enum findings
 	if (format == FINDINGS_SARIF || format == FINDINGS_GITHUB) {
 		/* The output remembers a failed write. */
 		tsdl_lint_write_report((const tsdl_diagnostics *const *)lists->pdata, lists->len,
-				       format == FINDINGS_SARIF ? TSDL_REPORT_SARIF : TSDL_REPORT_GITHUB,
+				       format == FINDINGS_SARIF ? TSDL_REPORT_SARIF
+								: TSDL_REPORT_GITHUB,
 				       &output->sink, NULL);
 		return;
 	}
 
 	bool is_json = format == FINDINGS_JSON;
-	unsigned flags = TSDL_RENDER_SOURCE | (wants_color(output->descriptor) ? TSDL_RENDER_COLOR : 0);
+	unsigned flags =
+		TSDL_RENDER_SOURCE | (wants_color(output->descriptor) ? TSDL_RENDER_COLOR : 0);
 	g_autoptr(GString) out = g_string_new(is_json ? "{\"diagnostics\":[" : "");
 	size_t total = 0;
 
@@ -111,14 +113,16 @@ void write_findings(struct output *output, const GPtrArray *lists, enum findings
 			const tsdl_diagnostic *each = tsdl_diagnostics_at(lists->pdata[i], j);
 
 			if (is_json)
-				append_diagnostic(g_string_append(out, total++ ? ",\n" : "\n"), each);
+				append_diagnostic(g_string_append(out, total++ ? ",\n" : "\n"),
+						  each);
 			else
 				append_rendered(out, each, flags);
 		}
 	}
 	if (is_json)
 		g_string_append_printf(out, "%s],\"errors\":%zu,\"warnings\":%zu}\n",
-				       total ? "\n" : "", count_findings(lists, TSDL_SEVERITY_ERROR),
+				       total ? "\n" : "",
+				       count_findings(lists, TSDL_SEVERITY_ERROR),
 				       count_findings(lists, TSDL_SEVERITY_WARNING));
 	output_write(output, out->str, out->len);
 }

@@ -71,7 +71,8 @@ static tsdl_diagnostics *lint_path(const struct request *request, const char *pa
 	size_t fixed_count = 0;
 	tsdl_diagnostics *list =
 		request->fixes || request->shows_diff
-			? tsdl_lint_fix_path(path, &options, request->shows_diff ? &output->sink : NULL,
+			? tsdl_lint_fix_path(path, &options,
+					     request->shows_diff ? &output->sink : NULL,
 					     &fixed_count, error)
 			: tsdl_lint_path(path, &options, error);
 
@@ -82,7 +83,8 @@ static tsdl_diagnostics *lint_path(const struct request *request, const char *pa
 		fprintf(stderr, "%s: note: applied %zu %s\n", shown->str, fixed_count,
 			fixed_count == 1 ? "fix" : "fixes");
 	}
-	for (size_t i = 0; list && request->format == FINDINGS_TEXT && i < tsdl_diagnostics_count(list); i++)
+	for (size_t i = 0;
+	     list && request->format == FINDINGS_TEXT && i < tsdl_diagnostics_count(list); i++)
 		report_diagnostic(tsdl_diagnostics_at(list, i));
 	return list;
 }
