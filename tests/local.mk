@@ -33,7 +33,9 @@ command_tests = \
 	tests/command/test_portability.py \
 	tests/command/test_python.py \
 	tests/command/test_samples.py \
+	tests/command/test_suspicious.py \
 	tests/command/test_tsdl.py \
+	tests/reference/test_pieces.py \
 	tests/reference/test_properties.py \
 	tests/reference/test_tables.py
 TESTS += $(command_tests)
@@ -56,12 +58,18 @@ EXTRA_DIST += \
 reference_sources = \
 	tests/reference/compare.c \
 	tests/reference/compare.h \
+	tests/reference/pieces.c \
+	tests/reference/pieces.h \
 	tests/reference/reference.c \
 	tests/reference/reference.h
 
 check_PROGRAMS += tests/reference/compare
 tests_reference_compare_SOURCES = $(reference_sources) tests/reference/main.c
 tests_reference_compare_LDADD = libinternal.la
+
+check_PROGRAMS += tests/reference/feed
+tests_reference_feed_SOURCES = tests/reference/feed.c tests/reference/pieces.c
+tests_reference_feed_LDADD = libinternal.la
 
 check_PROGRAMS += tests/reference/dump_arrow
 tests_reference_dump_arrow_LDADD = libinternal.la

@@ -49,6 +49,18 @@ static inline enum fill window_require(struct byte_source *source, uint64_t offs
 							   : source->fill(source, offset, size);
 }
 
+/* The same; if the bytes end before that, the window holds all up to their end. */
+static inline enum fill window_require_most(struct byte_source *source, uint64_t offset,
+					    uint64_t size)
+{
+	enum fill fill = window_require(source, offset, size);
+
+	if (fill == FILL_ENDED && offset < source->end && window_end(source) < source->end &&
+	    window_require(source, offset, source->end - offset) == FILL_FAILED)
+		return FILL_FAILED;
+	return fill;
+}
+
 /* The memory behind a window. */
 struct window_buffer {
 	uint8_t *bytes;

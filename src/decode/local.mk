@@ -1,5 +1,7 @@
 libinternal_la_SOURCES += \
 	src/decode/accessors.c \
+	src/decode/attempt.c \
+	src/decode/attempt.h \
 	src/decode/byte_source.c \
 	src/decode/byte_source.h \
 	src/decode/decoder.c \
@@ -23,9 +25,11 @@ libinternal_la_SOURCES += \
 	src/decode/skim.h \
 	src/decode/stream.c \
 	src/decode/stream.h \
+	src/decode/stream_checks.c \
 	src/decode/stream_event.c \
 	src/decode/stream_packet.c \
 	src/decode/stream_recovery.c \
+	src/decode/stream_reject.c \
 	src/decode/time_base.c \
 	src/decode/time_base.h \
 	src/decode/values.c \

@@ -161,7 +161,8 @@ enum packet_verdict packet_read(tsdl_packet *packet, struct byte_source *source,
 				uint64_t clock)
 {
 	enum packet_verdict verdict;
-	uint64_t wanted = 1;
+	/* A wrong magic number is judged whole, in whatever pieces it comes. */
+	uint64_t wanted = packet->engine->has_magic ? packet->engine->magic_offset + MAGIC_SIZE : 1;
 	enum fill fill;
 
 	packet->offset = offset;
@@ -171,13 +172,13 @@ enum packet_verdict packet_read(tsdl_packet *packet, struct byte_source *source,
 		fill = window_require(source, offset, wanted);
 		if (fill == FILL_FAILED)
 			return PACKET_UNREADABLE;
+		if (fill == FILL_LATER)
+			return PACKET_LATER;
 		if (!window_left(source, offset))
-			return fill == FILL_LATER ? PACKET_LATER : PACKET_CUT;
+			return PACKET_CUT;
 		verdict = skim_roots(packet, source, clock);
 		wanted = (packet->fault.value + 7) / 8;
 	} while (verdict == PACKET_CUT && fill == FILL_DONE && wanted <= LIMIT_EVENT_BYTES / 2);
-	if (fill == FILL_LATER && verdict == PACKET_CUT)
-		return PACKET_LATER;
 	if (verdict != PACKET_SOUND)
 		return verdict;
 	take_tally(packet);
@@ -273,6 +274,23 @@ static tsdl_diagnostic *explain_size(const tsdl_packet *packet)
 					       : "larger than any file");
 }
 
+static tsdl_diagnostic *explain_class(const tsdl_packet *packet)
+{
+	const tsdl_metadata *metadata = packet->engine->metadata;
+	const char *cause = "it may be older than the data, or of another trace";
+
+	if (metadata->stream_classes->len == 1 && !(packet->effects.roles & TSDL_ROLE_STREAM_ID))
+		cause = metadata->format != TSDL_FORMAT_CTF1
+				? "this id names a stream class, and there is only one: a number "
+				  "that "
+				  "tells CPUs or threads apart needs the role data-stream-id"
+				: "stream_id names a stream class, and there is only one: a number "
+				  "that tells CPUs or threads apart belongs in stream_instance_id";
+	return diagnostic_new(CHECK_UNKNOWN_STREAM_CLASS, NULL,
+			      "the metadata declares no stream with id %" PRIu64 "; %s",
+			      role_value(&packet->effects, TSDL_ROLE_STREAM_CLASS_ID), cause);
+}
+
 static tsdl_diagnostic *explain(const tsdl_packet *packet, enum packet_verdict verdict,
 				const struct byte_source *source)
 {
@@ -280,10 +298,7 @@ static tsdl_diagnostic *explain(const tsdl_packet *packet, enum packet_verdict v
 	case PACKET_WRONG_MAGIC:
 		return explain_magic(packet);
 	case PACKET_UNKNOWN_CLASS:
-		return diagnostic_new(CHECK_UNKNOWN_STREAM_CLASS, NULL,
-				      "the metadata declares no stream with id %" PRIu64
-				      "; it may be older than the data, or of another trace",
-				      role_value(&packet->effects, TSDL_ROLE_STREAM_CLASS_ID));
+		return explain_class(packet);
 	case PACKET_BAD_SIZE:
 		return explain_size(packet);
 	case PACKET_CUT:

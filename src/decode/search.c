@@ -32,7 +32,10 @@ static uint64_t next_guess(const struct packet_search *search, const struct byte
 		return UINT64_MAX;
 	while (zeros < left && !bytes[zeros])
 		zeros++;
-	return search->offset + (MAX(zeros, LONGEST_ZERO_START) - LONGEST_ZERO_START);
+
+	uint64_t guess = search->offset + (MAX(zeros, LONGEST_ZERO_START) - LONGEST_ZERO_START);
+
+	return guess - start > FARTHEST_GUESS ? UINT64_MAX : guess;
 }
 
 static uint64_t next_by_size(const struct packet_search *search, const struct byte_source *source,
@@ -94,9 +97,6 @@ enum search_result packet_search_run(struct packet_search *search, tsdl_packet *
 		enum fill fill = window_require(source, search->offset, span);
 		bool is_candidate = false;
 
-		/* The end of the padding is all there, and what follows it need not be. */
-		if (fill == FILL_LATER && window_end(source) >= search->end)
-			fill = FILL_ENDED;
 		if (fill == FILL_LATER || fill == FILL_FAILED)
 			return fill == FILL_LATER ? SEARCH_LATER : SEARCH_FAILED;
 		if (!window_left(source, search->offset))

@@ -38,9 +38,8 @@ void stream_reset(struct stream_decoder *stream, const struct packet_tally *prev
 	stream->program = (struct stream_program *)&no_program;
 	stream->tally = previous ? *previous : (struct packet_tally){ 0 };
 	stream->clock = stream->frame_limit = stream->packets.last_size = 0;
-	stream->has_last_event = stream->checks.warned_of_overflow =
-		stream->packets.warned_of_uuid = false;
-	stream->checks.warned_of_event = false;
+	stream->has_last_event = stream->packets.warned_of_uuid = false;
+	stream->checks = (struct event_checks){ 0 };
 	stream->state = STREAM_ENDED;
 }
 
@@ -154,6 +153,8 @@ static enum stream_progress advance(struct stream_decoder *stream)
 		return stream_open_content(stream);
 	case STREAM_AT_EVENT:
 		return stream_read_event(stream);
+	case STREAM_AT_DAMAGE:
+		return stream_reject_event(stream);
 	case STREAM_SEARCHING:
 		return stream_search_packet(stream);
 	default:

@@ -5,17 +5,21 @@
 #ifndef DECODE_STREAM_H
 #define DECODE_STREAM_H
 
+#include "decode/attempt.h"
 #include "decode/search.h"
 
-/* A pipe keeps this much before each event, to find a packet that a damaged one has run into. */
 enum {
-	LOOK_BACK_BYTES = 256
+	/* A packet that a damaged one has run into is looked for this far back, or up to twice. */
+	LOOK_BACK_BYTES = 8 << 10,
+	/* A damaged event is judged by this much on either side of its start. */
+	NEAR_DAMAGE_BYTES = 1 << 10,
 };
 
 enum stream_state {
 	STREAM_AT_PACKET,
 	STREAM_AT_CONTENT, /* which may have to be unpacked first */
 	STREAM_AT_EVENT,
+	STREAM_AT_DAMAGE, /* an event that cannot be read */
 	STREAM_SEARCHING,
 	STREAM_ENDED,
 };
@@ -47,11 +51,36 @@ struct event_wait {
 	bool is_for_terminator;
 };
 
+/* Consecutive events that are all zeros. */
+struct zero_run {
+	bool is_watched; /* the next event may start or continue one */
+	uint64_t count;
+	uint64_t start, end;
+};
+
+/* The sum of the first steps of the clock, as stated and with each timestamp's bytes swapped. */
+struct swap_trial {
+	unsigned steps;
+	double stated, swapped;
+	bool has_failed;
+};
+
+/* The time since the stream's first event, or since the last reboot. */
+struct uptime {
+	uint64_t first_offset, first_cycles;
+	uint64_t longest_wrap_pause; /* in cycles, between two events with a wrap between them */
+};
+
 /* What the warnings about sound events remember. */
 struct event_checks {
 	uint64_t zero_event_offset; /* of the last event if it is all zeros, or NO_PLACE */
 	bool is_outdated;           /* that offset is, because events were read since */
+	struct zero_run zero_run;
+	struct swap_trial swap_trial;
+	struct uptime uptime;
+	bool is_first_in_packet;
 	bool warned_of_overflow;
+	bool warned_of_range; /* in this packet */
 	bool warned_of_event; /* the one at `position`, which is read again after its warnings */
 };
 
@@ -126,12 +155,46 @@ void stream_fail_source(struct stream_decoder *stream);
 /* Reports damage at `offset`, unless `may_be_padding` and only zeros follow, and moves on. */
 void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, uint64_t offset,
 		    bool may_be_padding);
-/* The earliest byte of the current packet's events that can be read again. */
+/* The earliest byte of the current packet's events that may be read again. */
 uint64_t stream_look_back(const struct stream_decoder *stream);
 void stream_leave_packet(struct stream_decoder *stream);
 void stream_announce_packet(struct stream_decoder *stream);
 enum stream_progress stream_open_content(struct stream_decoder *stream);
 enum stream_progress stream_read_event(struct stream_decoder *stream);
+enum stream_progress stream_reject_event(struct stream_decoder *stream);
 enum stream_progress stream_search_packet(struct stream_decoder *stream);
+
+/* Tries the event at `position`, with the bytes that the window holds. */
+void stream_attempt_event(struct stream_decoder *stream, struct attempt *attempt,
+			  bool leaves_partial);
+enum stream_progress stream_accept_event(struct stream_decoder *stream,
+					 const struct attempt *attempt);
+/* Sets the place of a diagnostic to that of the event last tried. */
+tsdl_diagnostic *stream_locate_event(const struct stream_decoder *stream,
+				     tsdl_diagnostic *diagnostic);
+/* Whether the bytes that a skim lacks lie beyond the content, or beyond the largest event. */
+bool stream_overruns(const struct stream_decoder *stream, const struct fault *fault);
+bool stream_exceeds_limit(const struct stream_decoder *stream, const struct fault *fault);
+
+/* The warnings about sound events. Call the first before `tally` becomes the new packet's. */
+void stream_check_from_packet(struct stream_decoder *stream);
+void stream_check_event(struct stream_decoder *stream, const struct attempt *attempt);
+/* Takes over from the framer, while the last event's bytes are still in the window. */
+void stream_review_last_event(struct stream_decoder *stream);
+void stream_end_zero_run(struct stream_decoder *stream);
+void stream_check_end(struct stream_decoder *stream);
+/* The greatest clock value that needs no check. False if the next event needs one in any case. */
+bool stream_limit_clock(const struct stream_decoder *stream, uint64_t *limit);
+
+static inline uint64_t stream_offset(const struct stream_decoder *stream, uint64_t position)
+{
+	return stream->packet.offset + position / 8;
+}
+
+static inline bool event_is_zeros(const tsdl_event *event, uint64_t end)
+{
+	return bytes_are_zero(view_bytes(&event->body, event->start),
+			      (end + 7) / 8 - event->start / 8);
+}
 
 #endif

@@ -51,8 +51,12 @@ static void report_lost_packets(struct stream_decoder *stream)
 			low_mask(stated_bits ? stated_bits : 64);
 	uint64_t rise = (now->sequence - last->sequence) & mask;
 
-	/* A rise by most of the counter's range is a packet that came late. */
-	if (last->has_sequence && now->has_sequence && rise > 1 && rise - 1 <= mask / 2)
+	/* A rise by most of the range is a packet that came late, unless time says otherwise. */
+	bool is_later = mask < UINT32_MAX && last->has_begin && now->has_begin &&
+			stream->packet.has_full_begin && now->begin > last->begin;
+
+	if (last->has_sequence && now->has_sequence && rise > 1 &&
+	    (rise - 1 <= mask / 2 || is_later))
 		report_loss(stream, (tsdl_loss){ .kind = TSDL_LOSS_PACKETS, .count = rise - 1 },
 			    last->has_begin && now->has_begin,
 			    last->has_end ? last->end : last->begin, now->begin);
@@ -68,6 +72,10 @@ static void report_discarded_events(struct stream_decoder *stream)
 	/* A stream that starts in mid-count includes losses from before the trace. */
 	if (!loss.count || loss.count > INT64_MAX || (!last->is_known && now->sequence) ||
 	    stream->packet.was_left_open)
+		return;
+	/* The lower count of a packet that came late is no wrap of the counter. */
+	if (last->has_begin && stream->packet.has_full_begin && now->begin < last->begin &&
+	    now->discarded < last->discarded)
 		return;
 	uint64_t begin = last->has_end ? last->end : last->has_begin ? last->begin : now->begin;
 
@@ -126,6 +134,7 @@ void stream_announce_packet(struct stream_decoder *stream)
 {
 	const tsdl_packet *packet = &stream->packet;
 
+	stream_check_from_packet(stream);
 	stream->packets.earlier_size = stream->tally.size / 8;
 	if (!stream->tally.is_known || tallies_share_stream(&stream->tally, &packet->tally) ||
 	    switch_tally(stream)) {
@@ -140,8 +149,6 @@ void stream_announce_packet(struct stream_decoder *stream)
 	stream->position = packet->header_end;
 	stream->content_size = packet->content_size;
 	stream->wait.end = 0;
-	stream->checks.zero_event_offset = NO_PLACE;
-	stream->checks.is_outdated = false;
 	stream->event.header_start = stream->event.start = UNSET;
 	stream->event.header.scratch.stamp = stream->event.body.scratch.stamp = UNSET;
 }
@@ -243,12 +250,9 @@ enum stream_progress stream_open_content(struct stream_decoder *stream)
 	size_t held = 0;
 
 	do
-		fill = window_require(stream->source, packet->offset,
-				      MIN(wanted, 2 * (uint64_t)held + 1));
+		fill = window_require_most(stream->source, packet->offset,
+					   MIN(wanted, 2 * (uint64_t)held + 1));
 	while ((held = window_left(stream->source, packet->offset)) < wanted && fill == FILL_DONE);
-	if (held < wanted && fill == FILL_ENDED)
-		fill = window_require(stream->source, packet->offset,
-				      stream->source->end - packet->offset);
 	held = MIN(window_left(stream->source, packet->offset), stored_size);
 
 	if (fill == FILL_LATER)

@@ -55,11 +55,11 @@ static uint64_t stored_offset(const struct stream_decoder *stream, uint64_t posi
 
 uint64_t stream_look_back(const struct stream_decoder *stream)
 {
-	uint64_t first = stream->packet.header_end / 8, now = stream->position / 8;
+	/* It moves in whole steps, so that a pipe's window seldom has to. */
+	uint64_t steps = stream->position / 8 / LOOK_BACK_BYTES;
 
-	if (!stream->source->is_seekable && now > first + LOOK_BACK_BYTES)
-		first = now - LOOK_BACK_BYTES;
-	return stream->packet.offset + first;
+	return stream->packet.offset +
+	       MAX(stream->packet.header_end / 8, (MAX(steps, 1) - 1) * LOOK_BACK_BYTES);
 }
 
 void stream_leave_packet(struct stream_decoder *stream)
@@ -72,11 +72,12 @@ void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, 
 {
 	const struct byte_source *source = stream->source;
 	const tsdl_packet *packet = &stream->packet;
-	bool is_in_events = stream->state == STREAM_AT_EVENT;
+	bool is_in_events = stream->state == STREAM_AT_DAMAGE;
 	size_t left = window_left(source, offset);
 
 	if (is_in_events && packet->size != NO_SIZE)
-		left = MIN(left, packet->offset + packet->size / 8 - offset);
+		left = MIN(MIN(left, NEAR_DAMAGE_BYTES - 1),
+			   stream_offset(stream, stream->content_size) - offset);
 	if (may_be_padding && left && bytes_are_zero(window_at(source, offset), left)) {
 		start_search(stream, offset + !is_in_events, true);
 		stream->recovery.search.is_all_zeros = true;

@@ -13,7 +13,8 @@ enum {
 	PLACE_WIDTH = 32,
 	SHOWN_TEXT = 4096,
 	UNREAD_BYTES = 32,
-	MOST_LABELS = 8
+	MOST_LABELS = 8,
+	MOST_PADDING_ROWS = 32
 };
 enum {
 	FLUSH_BYTES = 1 << 16,
@@ -31,6 +32,9 @@ struct inspection {
 	uint64_t position; /* the end of the last field shown */
 	const char *check; /* that rejected what is being shown, or NULL */
 	uint64_t refused_roles;
+	bool has_skipped; /* bytes since the last event, which are no padding */
+	/* After the content of the packet being shown, in bits. Its row comes after the events. */
+	uint64_t padding_start, padding_end;
 };
 
 static void flush(struct inspection *inspection)
@@ -163,11 +167,108 @@ static void show_root(struct inspection *inspection, tsdl_scope scope, tsdl_fiel
 	show_field(inspection, &root);
 }
 
+/* What a packet's padding holds. */
+struct leftovers {
+	bool is_readable; /* not in a pipe */
+	uint64_t end;     /* of the padding that the file has */
+	uint64_t count;   /* of the bytes that are not zero */
+	unsigned row_count;
+	struct {
+		uint64_t offset;
+		size_t size;
+		uint8_t bytes[SHOWN_BYTES];
+	} rows[MOST_PADDING_ROWS];
+};
+
+static void note_leftovers(struct leftovers *leftovers, const uint8_t *bytes, size_t size)
+{
+	for (size_t first = 0; first < size; first += SHOWN_BYTES) {
+		size_t row_size = MIN(size - first, SHOWN_BYTES);
+		uint64_t before = leftovers->count;
+
+		for (size_t i = 0; i < row_size; i++)
+			leftovers->count += bytes[first + i] != 0;
+		if (leftovers->count == before || leftovers->row_count == MOST_PADDING_ROWS)
+			continue;
+		leftovers->rows[leftovers->row_count].offset = leftovers->end + first;
+		leftovers->rows[leftovers->row_count].size = row_size;
+		memcpy(leftovers->rows[leftovers->row_count++].bytes, bytes + first, row_size);
+	}
+	leftovers->end += size;
+}
+
+static int open_again(const char *file)
+{
+	return open(file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+static void read_leftovers(struct leftovers *leftovers, const char *file, uint64_t start,
+			   uint64_t end)
+{
+	int descriptor = open_again(file);
+	uint8_t bytes[1 << 14];
+	ssize_t count = 0;
+
+	*leftovers = (struct leftovers){ .end = start };
+	if (descriptor < 0)
+		return;
+	while (leftovers->end < end &&
+	       (count = pread(descriptor, bytes, MIN(sizeof bytes, end - leftovers->end),
+			      (off_t)leftovers->end)) > 0)
+		note_leftovers(leftovers, bytes, count);
+	leftovers->is_readable = count >= 0;
+	close(descriptor);
+}
+
+/* `next` is the packet that follows, or NULL. It may start within the padding that was claimed. */
+static void show_packet_padding(struct inspection *inspection, const tsdl_packet *next)
+{
+	GString *out = inspection->text;
+	uint64_t origin = inspection->packet_offset, start = inspection->padding_start;
+	uint64_t end = inspection->padding_end;
+	struct leftovers leftovers;
+
+	inspection->padding_end = 0;
+	if (next && inspection->file == tsdl_packet_file(next) && tsdl_packet_offset(next) > origin)
+		end = MIN(end, 8 * (tsdl_packet_offset(next) - origin));
+	if (start >= end)
+		return;
+	read_leftovers(&leftovers, inspection->file, origin + (start + 7) / 8, origin + end / 8);
+	if (leftovers.is_readable)
+		end = 8 * (leftovers.end - origin);
+	if (start >= end)
+		return;
+	start_row(inspection, start, end - start, NULL, 0);
+	g_string_append(out, "(padding after content_size)");
+	if (!leftovers.is_readable)
+		g_string_append(out, ", not read");
+	else if (leftovers.count)
+		g_string_append_printf(out, "  <-- %" PRIu64 " %s not zero", leftovers.count,
+				       leftovers.count == 1 ? "byte is" : "bytes are");
+	g_string_append_c(out, '\n');
+	for (unsigned i = 0; i < leftovers.row_count; i++) {
+		start_row(inspection, 8 * (leftovers.rows[i].offset - origin),
+			  8 * leftovers.rows[i].size, leftovers.rows[i].bytes,
+			  leftovers.rows[i].size);
+		g_string_append(out, "(padding)  <-- not zero\n");
+	}
+}
+
+/* A packet that was never closed has nothing in its content size to go by. */
+static void expect_padding(struct inspection *inspection, const tsdl_packet *packet)
+{
+	if (!tsdl_packet_content_size(packet, &inspection->padding_start) ||
+	    inspection->padding_start < inspection->position ||
+	    !tsdl_packet_size(packet, &inspection->padding_end))
+		inspection->padding_end = 0;
+}
+
 static void show_packet(struct inspection *inspection, const tsdl_packet *packet)
 {
 	GString *out = inspection->text;
 	uint64_t bits;
 
+	show_packet_padding(inspection, packet);
 	if (inspection->file != tsdl_packet_file(packet)) {
 		inspection->file = tsdl_packet_file(packet);
 		g_string_append(out, "file ");
@@ -194,6 +295,8 @@ static void show_event(struct inspection *inspection, const tsdl_event *event, b
 	GString *out = inspection->text;
 	int64_t time;
 
+	/* Resynchronising may move the origin from which an event's fields are aligned. */
+	inspection->packet_offset = tsdl_packet_offset(tsdl_event_packet(event));
 	if (!follows_last)
 		inspection->position = tsdl_event_position(event);
 	show_padding(inspection, tsdl_event_position(event));
@@ -210,9 +313,7 @@ static void show_event(struct inspection *inspection, const tsdl_event *event, b
 
 static size_t read_unread(const tsdl_packet *packet, uint64_t offset, uint8_t *bytes)
 {
-	int descriptor = tsdl_packet_is_packed(packet) ? -1
-						       : open(tsdl_packet_file(packet),
-							      O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	int descriptor = tsdl_packet_is_packed(packet) ? -1 : open_again(tsdl_packet_file(packet));
 
 	if (descriptor < 0)
 		return 0;
@@ -270,12 +371,19 @@ static void show_step(struct inspection *inspection, const tsdl_step *step, bool
 	inspection->check = is_rejected ? tsdl_diagnostic_check(step->diagnostic) : NULL;
 	inspection->refused_roles = refused_roles(inspection->check);
 	if (step->event)
-		show_event(inspection, step->event, shows_all_events);
+		show_event(inspection, step->event, shows_all_events && !inspection->has_skipped);
 	else if (step->kind == TSDL_STEP_PACKET ||
 		 (is_rejected && (inspection->file != tsdl_packet_file(step->packet) ||
 				  inspection->packet_offset != tsdl_packet_offset(step->packet))))
 		show_packet(inspection, step->packet);
 
+	if (step->event || step->diagnostic)
+		inspection->has_skipped =
+			!step->event &&
+			(inspection->has_skipped ||
+			 strcmp(tsdl_diagnostic_check(step->diagnostic), "skipped-bytes") == 0);
+	if (step->kind == TSDL_STEP_PACKET)
+		expect_padding(inspection, step->packet);
 	if (is_rejected)
 		show_unread(inspection, step->diagnostic, step->packet);
 }
@@ -302,6 +410,7 @@ static enum status inspect(struct reading *reading)
 		if (step->kind == TSDL_STEP_AGAIN)
 			tsdl_reader_wait(reading->reader, WAIT_MS);
 	}
+	show_packet_padding(&inspection, NULL);
 	flush(&inspection);
 	return output_close(&inspection.output, true);
 }
