@@ -67,18 +67,17 @@ TSDL_API bool tsdl_reader_count(tsdl_reader *reader, uint64_t *count, tsdl_error
 
 /*
  * Whichever function reads, `observe` gets each diagnostic, those of losses too. Of many alike it
- * gets the first few and, at the end, their number. Calls come in order and one at a time, but with
- * several jobs on any thread.
+ * gets the first few and, at the end, their number. Calls come in order, on the caller's thread.
  */
 TSDL_API void tsdl_reader_on_diagnostic(tsdl_reader *reader,
 					void (*observe)(void *data, const tsdl_diagnostic *),
 					void *data);
 /* Now and then, `observe` gets the bytes read so far and their total, which is 0 for a pipe. It is
- * called on the caller's thread, maybe while another is in the sink or the observer above. */
+ * called on the caller's thread. */
 TSDL_API void tsdl_reader_on_progress(tsdl_reader *reader,
 				      void (*observe)(void *data, uint64_t done, uint64_t total),
 				      void *data);
-/* Threads for counting, text and JSON Lines: 1 by default, 0 for all processors. */
+/* Threads for counting, summaries and exports: 1 by default, 0 for all processors. */
 TSDL_API void tsdl_reader_set_jobs(tsdl_reader *reader, unsigned jobs);
 
 /* Selection. Set it before the first step, or seek afterwards. */

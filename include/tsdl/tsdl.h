@@ -4,6 +4,7 @@
 
 #include <tsdl/arrow.h>
 #include <tsdl/attribute.h>
+#include <tsdl/batch.h>
 #include <tsdl/classes.h>
 #include <tsdl/decoder.h>
 #include <tsdl/diagnostic.h>
@@ -12,6 +13,7 @@
 #include <tsdl/lint.h>
 #include <tsdl/metadata.h>
 #include <tsdl/reader.h>
+#include <tsdl/summary.h>
 #include <tsdl/tables.h>
 #include <tsdl/type.h>
 

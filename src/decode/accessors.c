@@ -16,6 +16,7 @@ void event_clear(tsdl_event *event)
 	view_clear(&event->header);
 	view_clear(&event->body);
 	g_clear_pointer(&event->values, g_ptr_array_unref);
+	path_cache_clear(&event->paths);
 }
 
 const tsdl_event_class *tsdl_event_get_class(const tsdl_event *event)
@@ -83,13 +84,18 @@ static NEVER_INLINE const struct view *header_view(tsdl_event *event)
 	return &event->header;
 }
 
+const struct view *packet_view(const tsdl_packet *packet, tsdl_scope scope)
+{
+	return scope == TSDL_SCOPE_PACKET_HEADER ? &packet->header : &packet->context;
+}
+
 const struct view *event_view(const tsdl_event *event, tsdl_scope scope)
 {
 	if (G_LIKELY(scope > TSDL_SCOPE_EVENT_HEADER))
 		return &event->body;
 	if (scope == TSDL_SCOPE_EVENT_HEADER)
 		return header_view((tsdl_event *)event);
-	return scope == TSDL_SCOPE_PACKET_HEADER ? &event->packet->header : &event->packet->context;
+	return packet_view(event->packet, scope);
 }
 
 tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope)
@@ -99,8 +105,7 @@ tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope)
 
 tsdl_field tsdl_packet_scope(const tsdl_packet *packet, tsdl_scope scope)
 {
-	return view_root(scope == TSDL_SCOPE_PACKET_HEADER ? &packet->header : &packet->context,
-			 scope);
+	return view_root(packet_view(packet, scope), scope);
 }
 
 const tsdl_stream_class *tsdl_packet_stream_class(const tsdl_packet *packet)

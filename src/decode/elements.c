@@ -64,6 +64,18 @@ static size_t read_one_by_one(const tsdl_field *array, uint64_t first, uint64_t 
 	return done;
 }
 
+void elements_load(const tsdl_type *type, const struct view *view, uint64_t position,
+		   uint64_t *restrict values, size_t count)
+{
+	const tsdl_type *element = type->element;
+
+	if (position % 8 == 0 && type->stride == element->bits &&
+	    copy_native(element, view_bytes(view, position), values, count))
+		return;
+	for (size_t i = 0; i < count; i++)
+		values[i] = plain_value(view, element, position + i * type->stride);
+}
+
 size_t tsdl_field_elements(const tsdl_field *array, uint64_t first, uint64_t *restrict values,
 			   size_t count)
 {
@@ -71,17 +83,12 @@ size_t tsdl_field_elements(const tsdl_field *array, uint64_t first, uint64_t *re
 
 	if (array->kind != TSDL_KIND_ARRAY || !kind_is_number(array->type->element->kind))
 		return 0;
-	const tsdl_type *type = array->type->element;
-	uint64_t length = tsdl_field_length(array), stride = array->type->stride;
-	uint64_t position = array->position + first * stride;
+	uint64_t length = tsdl_field_length(array);
 
 	count = first < length ? MIN(count, length - first) : 0;
-	if (!type->is_plain || view->is_partial)
+	if (!array->type->element->is_plain || view->is_partial)
 		return read_one_by_one(array, first, values, count);
-	if (position % 8 == 0 && stride == type->bits &&
-	    copy_native(type, view_bytes(view, position), values, count))
-		return count;
-	for (size_t i = 0; i < count; i++)
-		values[i] = plain_value(view, type, position + i * stride);
+	elements_load(array->type, view, array->position + first * array->type->stride, values,
+		      count);
 	return count;
 }

@@ -12,14 +12,14 @@ enum {
 	NARROWEST_SUSPECT_CLOCK = 16
 };
 
-static const struct class_entry unused_entry = { .size = SATURATED, .stride = UINT32_MAX };
+static const struct class_entry unused_entry = { .stride = NO_STRIDE };
 
 static void free_stream_program(void *data)
 {
 	struct stream_program *stream = data;
 
 	g_free(stream->usual.classes);
-	g_free(stream->long_form.classes);
+	g_free(stream->extended.classes);
 	g_free(stream);
 }
 
@@ -95,22 +95,20 @@ void engine_update(struct engine *engine, tsdl_metadata *metadata)
 }
 
 /* A small step back looks like a step forward by almost a whole period of a narrow timestamp. */
-static uint64_t calm_delta(const struct header_shape *shape)
+static uint64_t largest_step(const struct header_shape *shape)
 {
-	uint64_t mask = shape->time.mask;
+	uint64_t mask = shape->time.load.mask;
 
-	if (mask == UINT64_MAX)
-		return INT64_MAX;
-	if (shape->has_long_form || mask < low_mask(NARROWEST_SUSPECT_CLOCK))
+	if (mask == UINT64_MAX || shape->has_long_form || mask < low_mask(NARROWEST_SUSPECT_CLOCK))
 		return mask;
 	return mask - (mask >> 10) - 1;
 }
 
-static struct quick_form make_form(struct header_shape shape)
+static struct header_form make_form(struct header_shape shape)
 {
-	return (struct quick_form){ .shape = shape,
-				    .calm_delta = calm_delta(&shape),
-				    .classes = g_memdup2(&unused_entry, sizeof unused_entry) };
+	return (struct header_form){ .shape = shape,
+				     .largest_step = largest_step(&shape),
+				     .classes = g_memdup2(&unused_entry, sizeof unused_entry) };
 }
 
 static struct stream_program *compile_stream(struct engine *engine,
@@ -125,7 +123,7 @@ static struct stream_program *compile_stream(struct engine *engine,
 		layout_store_program(engine->store, stream_class, NULL, TSDL_SCOPE_EVENT_HEADER);
 	stream->usual = make_form(header_shape_of(stream_class));
 	stream->usual.shape.is_recognised &= !stream->event_header->checks_byte_order;
-	stream->long_form = make_form(long_shape_of(stream_class, &stream->usual.shape));
+	stream->extended = make_form(extended_shape_of(stream_class, &stream->usual.shape));
 	time_base_init(&stream->time, stream_class->clock, engine->shift_ns);
 	return stream;
 }
@@ -180,7 +178,7 @@ const tsdl_event_class *engine_event_class(struct engine *engine,
 	return event_class;
 }
 
-static void double_class_table(struct quick_form *form)
+static void double_class_table(struct header_form *form)
 {
 	uint64_t count = form->class_mask + 1;
 
@@ -192,41 +190,35 @@ static void double_class_table(struct quick_form *form)
 	form->class_mask = 2 * count - 1;
 }
 
-/* For a header that starts at a byte. */
-static uint32_t stride_of(const struct header_shape *shape, const struct instruction *body)
+/* Headers are framed only if they start at a byte. */
+static struct class_entry make_entry(const struct header_shape *shape, const struct program *body,
+				     uint64_t id)
 {
-	uint64_t end = align_up(shape->body_offset, body->align_mask + 1) + body->size;
+	const struct instruction *run = body->routine.code;
+	uint64_t start = align_up(shape->body_offset, run->align_mask + 1), end = start + run->size;
 	uint64_t bits = align_up(end, shape->align_mask + 1);
 
-	if (body->align_mask > (shape->align_mask | 7) || bits % 8)
-		return UINT32_MAX;
-	return (uint32_t)MIN(bits / 8, UINT32_MAX);
+	if (run->operation != OP_END || (!run->size && !shape->size) ||
+	    run->align_mask > (shape->align_mask | 7) || bits % 8 || bits > UINT32_MAX)
+		return (struct class_entry){ id, body, NO_STRIDE, 0, 0 };
+	return (struct class_entry){ id, body, (uint32_t)bits / 8, (uint32_t)start, (uint32_t)end };
 }
 
-static void open_quick_path(const struct engine *engine, struct quick_form *form,
-			    const struct program *body, uint64_t id)
+static void enter_class(const struct engine *engine, struct header_form *form,
+			const struct program *body, uint64_t id)
 {
-	const struct instruction *first = body->routine.code;
 	uint64_t most =
 		SPARE_ENTRIES + ENTRIES_PER_CLASS * (uint64_t)g_hash_table_size(engine->bodies);
 
 	if (!form->shape.is_recognised || id >= form->shape.id_limit || body->refusal ||
-	    body->has_roles || body->has_clock_fields || first->align_mask > UINT32_MAX)
+	    body->has_roles)
 		return;
 	while (form->classes[id & form->class_mask].program) {
 		if (form->class_mask > most)
 			return;
 		double_class_table(form);
 	}
-	bool is_one_run = first->operation == OP_END && (first->size || form->shape.size);
-
-	form->classes[id & form->class_mask] = (struct class_entry){
-		.id = id,
-		.size = is_one_run ? first->size : SATURATED,
-		.align_mask = (uint32_t)first->align_mask,
-		.stride = is_one_run ? stride_of(&form->shape, first) : UINT32_MAX,
-		.program = body,
-	};
+	form->classes[id & form->class_mask] = make_entry(&form->shape, body, id);
 }
 
 const struct program *engine_body(struct engine *engine, struct stream_program *stream,
@@ -238,8 +230,8 @@ const struct program *engine_body(struct engine *engine, struct stream_program *
 		body = layout_store_program(engine->store, stream->stream_class, event_class,
 					    TSDL_SCOPE_PAYLOAD);
 		g_hash_table_insert(engine->bodies, (void *)event_class, (void *)body);
-		open_quick_path(engine, &stream->usual, body, id);
-		open_quick_path(engine, &stream->long_form, body, id);
+		enter_class(engine, &stream->usual, body, id);
+		enter_class(engine, &stream->extended, body, id);
 	}
 	return body;
 }

@@ -1,4 +1,4 @@
-/* The programs of one trace, each compiled on first use. An engine belongs to one thread. */
+/* What one thread needs to decode a trace: its classes by id, and their shared programs. */
 #ifndef DECODE_ENGINE_H
 #define DECODE_ENGINE_H
 
@@ -11,31 +11,35 @@ enum {
 };
 #define PACKET_MAGIC 0xC1FC1FC1U
 
-/* What the quick path knows of an event id. */
+/* What framing knows of an event id. */
 struct class_entry {
 	uint64_t id;
-	uint64_t size; /* of a body that is one run; otherwise SATURATED */
-	uint32_t align_mask;
-	uint32_t stride; /* bytes from its header to the next, if always the same; otherwise
-			    UINT32_MAX */
 	const struct program *program; /* NULL if the class is unknown or needs the full path */
+	/*
+	 * If its events all have one size: the bytes from its header to the next, and the bits from
+	 * its header to the start and the end of its body. Otherwise the stride is NO_STRIDE.
+	 */
+	uint32_t stride;
+	uint32_t body_start, body_end;
 };
 
-/* What the quick path knows of one form of the event header. */
-struct quick_form {
+#define NO_STRIDE UINT32_MAX
+
+/* What framing knows of one form of the event header. */
+struct header_form {
 	struct header_shape shape;
-	uint64_t calm_delta; /* a greater step of the clock may really be a step back */
+	uint64_t largest_step; /* a greater step of the clock may really be a step back */
 	uint64_t class_mask;
 	struct class_entry *classes; /* by the low bits of their ids */
 };
 
 struct stream_program {
-	struct quick_form usual;
+	struct header_form usual;
 	struct time_base time;
 	const tsdl_stream_class *stream_class;
 	const struct program *packet_context;
 	const struct program *event_header;
-	struct quick_form long_form;
+	struct header_form extended;
 };
 
 struct engine {
@@ -69,7 +73,7 @@ struct stream_program *engine_stream_program(struct engine *engine, bool has_id,
 const tsdl_event_class *engine_event_class(struct engine *engine,
 					   const struct stream_program *stream, bool has_id,
 					   uint64_t id);
-/* The program of the scopes after the header. It also opens the quick path to `id`. */
+/* The program of the scopes after the header. From then on, events with `id` can be framed. */
 const struct program *engine_body(struct engine *engine, struct stream_program *stream,
 				  const tsdl_event_class *event_class, uint64_t id);
 

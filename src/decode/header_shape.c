@@ -7,18 +7,16 @@ enum {
 	LONGEST_HEADER_BITS = 4096
 };
 
-static bool take_field(struct quick_field *field, const tsdl_type *type, uint64_t offset)
+static bool take_field(struct header_field *field, const tsdl_type *type, uint64_t offset)
 {
 	unsigned skip = offset % 8;
 
-	if (field->mask || !kind_is_integer(type->kind) || type->reverses_bits ||
-	    skip + type->bits > 64)
+	if (field->load.mask || !kind_is_integer(type->kind) || type->reverses_bits ||
+	    !number_fits_load(type, skip))
 		return false;
-	field->mask = low_mask(type->bits);
+	field->load = number_load_of(type, skip);
+	field->load.rotation += type->swaps_halves ? 32 : 0;
 	field->byte = (uint32_t)(offset / 8);
-	field->is_big_endian = type->byte_order == TSDL_BIG_ENDIAN;
-	field->rotation = field->is_big_endian ? 64 - skip - type->bits : skip;
-	field->rotation += type->swaps_halves ? 32 : 0;
 	return true;
 }
 
@@ -79,7 +77,7 @@ static const tsdl_type *long_option(struct header_shape *shape, const tsdl_type 
 {
 	uint32_t choice = range_index_find(&variant->by_value, selector, 0);
 
-	shape->id = (struct quick_field){ 0 };
+	shape->id = (struct header_field){ 0 };
 	shape->has_long_form = true;
 	return choice == NO_OWNER ? NULL : variant->members[choice].type;
 }
@@ -119,12 +117,12 @@ struct header_shape header_shape_of(const tsdl_stream_class *stream_class)
 	return shape;
 }
 
-struct header_shape long_shape_of(const tsdl_stream_class *stream_class,
-				  const struct header_shape *compact)
+struct header_shape extended_shape_of(const tsdl_stream_class *stream_class,
+				      const struct header_shape *compact)
 {
 	struct header_shape shape = { .id_limit = UINT64_MAX };
 
 	shape.is_recognised = compact->is_recognised && compact->has_long_form &&
-			      recognise(&shape, stream_class, compact) && shape.id.mask;
+			      recognise(&shape, stream_class, compact) && shape.id.load.mask;
 	return shape;
 }

@@ -8,6 +8,7 @@
 /* The view that holds a scope of an event. Its program is NULL if damage kept it from being read.
  */
 const struct view *event_view(const tsdl_event *event, tsdl_scope scope);
+const struct view *packet_view(const tsdl_packet *packet, tsdl_scope scope);
 
 static inline const struct layout *view_layout(const struct view *view)
 {
@@ -16,8 +17,8 @@ static inline const struct layout *view_layout(const struct view *view)
 
 /* A cursor, for any field of the view's layout. The other functions need a sound view. */
 tsdl_field leaf_cursor(const struct layout_field *field, const struct view *view);
-/* Goes on from a leaf to what lies within it. */
-tsdl_field field_follow(tsdl_field field, const struct path_step *steps, size_t count);
+/* The field that a path names, in the view of its scope. */
+tsdl_field view_follow(const struct view *view, const tsdl_path *path);
 
 static ALWAYS_INLINE uint64_t leaf_position(const struct layout_field *leaf,
 					    const struct view *view)
@@ -40,17 +41,29 @@ static ALWAYS_INLINE uint64_t leaf_number(const struct layout_field *leaf, const
 	return plain_value(view, leaf->type, leaf_position(leaf, view));
 }
 
-/* As leaf_number(), but a boolean is 0 or 1, and a float has the bits of the nearest double. */
-static inline uint64_t leaf_value(const struct layout_field *leaf, const struct view *view)
+/* Of a plain number's bits: a boolean becomes 0 or 1, and a float the bits of the nearest double.
+ */
+static inline uint64_t number_to_value(const tsdl_type *type, uint64_t bits)
 {
-	uint64_t bits = leaf_number(leaf, view);
-
-	if (leaf->type->kind == TSDL_KIND_FLOAT) {
-		double real = float_to_double(leaf->type, bits);
+	if (type->kind == TSDL_KIND_FLOAT) {
+		double real = float_to_double(type, bits);
 
 		memcpy(&bits, &real, sizeof bits);
 	}
-	return leaf->type->kind == TSDL_KIND_BOOLEAN ? bits != 0 : bits;
+	return type->kind == TSDL_KIND_BOOLEAN ? bits != 0 : bits;
+}
+
+static inline uint64_t leaf_value(const struct layout_field *leaf, const struct view *view)
+{
+	return number_to_value(leaf->type, leaf_number(leaf, view));
+}
+
+/* The number of elements, if it is an array. */
+static ALWAYS_INLINE uint64_t leaf_length(const struct layout_field *leaf, const struct view *view)
+{
+	return leaf->type->extent == TSDL_EXTENT_FIXED
+		       ? leaf->type->length
+		       : view->tape[leaf->node.detail + ARRAY_LENGTH];
 }
 
 /* If leaf_is_text(): the bytes in which the text lies. A NUL may end it earlier. */

@@ -2,8 +2,15 @@ libinternal_la_SOURCES += \
 	src/decode/accessors.c \
 	src/decode/attempt.c \
 	src/decode/attempt.h \
+	src/decode/batch.c \
+	src/decode/batch.h \
+	src/decode/batch_accessors.c \
+	src/decode/block.c \
+	src/decode/block.h \
 	src/decode/byte_source.c \
 	src/decode/byte_source.h \
+	src/decode/column.c \
+	src/decode/column.h \
 	src/decode/decoder.c \
 	src/decode/elements.c \
 	src/decode/engine.c \
@@ -17,7 +24,6 @@ libinternal_la_SOURCES += \
 	src/decode/packet.c \
 	src/decode/packet.h \
 	src/decode/path_read.c \
-	src/decode/quick.c \
 	src/decode/quick.h \
 	src/decode/search.c \
 	src/decode/search.h \
@@ -35,3 +41,5 @@ libinternal_la_SOURCES += \
 	src/decode/values.c \
 	src/decode/view.c \
 	src/decode/view.h
+
+pkginclude_HEADERS += include/tsdl/batch.h

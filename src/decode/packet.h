@@ -9,6 +9,7 @@
 #include "decode/byte_source.h"
 #include "decode/engine.h"
 #include "decode/skim.h"
+#include "layout/path_cache.h"
 
 #define NO_SIZE SATURATED
 
@@ -82,6 +83,7 @@ struct tsdl_event {
 	struct view header;    /* skimmed on demand */
 	uint64_t header_start; /* of the event that `header` was skimmed for */
 	GPtrArray *values;     /* room for tsdl_event_values(), by class index; or NULL */
+	struct path_cache paths;
 };
 
 /* `stamp` changes whenever the object holds another event. */
@@ -111,28 +113,6 @@ static inline uint64_t view_window(struct view *view, const struct byte_source *
 {
 	view->base = (uintptr_t)source->bytes + (uintptr_t)(packet_offset - source->offset);
 	return window_end(source) > packet_offset ? 8 * (window_end(source) - packet_offset) : 0;
-}
-
-/* Copies an event. Its tape is swapped instead, so the fields of `from` are gone afterwards. */
-static ALWAYS_INLINE void event_move(tsdl_event *to, tsdl_event *from)
-{
-	uint64_t *spare_tape = to->body.tape;
-	uint32_t spare_capacity = to->body.tape_capacity;
-
-	to->event_class = from->event_class;
-	to->start = from->start;
-	to->end = from->end;
-	to->cycles = from->cycles;
-	to->time = from->time;
-	to->has_time = from->has_time;
-	to->packet = from->packet;
-	to->header_start = UNSET;
-	to->body.base = from->body.base;
-	to->body.program = from->body.program;
-	to->body.tape = from->body.tape;
-	to->body.tape_capacity = from->body.tape_capacity;
-	from->body.tape = spare_tape;
-	from->body.tape_capacity = spare_capacity;
 }
 
 static inline bool event_time(const tsdl_event *event, int64_t *ns)

@@ -2,7 +2,7 @@
 #include "decode/leaf.h"
 #include "decode/packet.h"
 
-tsdl_field field_follow(tsdl_field field, const struct path_step *steps, size_t count)
+static tsdl_field field_follow(tsdl_field field, const struct path_step *steps, size_t count)
 {
 	for (const struct path_step *step = steps; count--; step++) {
 		field = tsdl_field_child(&field,
@@ -13,11 +13,8 @@ tsdl_field field_follow(tsdl_field field, const struct path_step *steps, size_t 
 	return field;
 }
 
-tsdl_field tsdl_path_read(const tsdl_path *path, const tsdl_event *event)
+tsdl_field view_follow(const struct view *view, const tsdl_path *path)
 {
-	if (!path || event->event_class != path->event_class)
-		return (tsdl_field){ 0 };
-	const struct view *view = event_view(event, path->scope);
 	size_t taken;
 
 	if (!view->program)
@@ -30,10 +27,18 @@ tsdl_field tsdl_path_read(const tsdl_path *path, const tsdl_event *event)
 			    path->step_count - taken);
 }
 
+tsdl_field tsdl_path_read(const tsdl_path *path, const tsdl_event *event)
+{
+	if (!path || event->event_class != path->event_class)
+		return (tsdl_field){ 0 };
+	return view_follow(event_view(event, path->scope), path);
+}
+
 tsdl_field tsdl_event_field(const tsdl_event *event, const char *path)
 {
-	g_autoptr(tsdl_path) resolved =
-		event->event_class ? tsdl_path_new(event->event_class, path, NULL) : NULL;
+	struct path_cache *paths = &((tsdl_event *)event)->paths;
 
-	return tsdl_path_read(resolved, event);
+	return tsdl_path_read(event->event_class ? path_cache_find(paths, event->event_class, path)
+						 : NULL,
+			      event);
 }

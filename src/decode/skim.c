@@ -306,7 +306,7 @@ static void update_clock(struct effects *effects, uint64_t value, unsigned bits)
 
 	if (bits < 64 && value < (effects->clock & mask))
 		effects->wrapped_period = mask + 1;
-	effects->clock += (value - effects->clock) & mask;
+	effects->clock = clock_advance(effects->clock, value, mask);
 }
 
 static void apply_effects(struct effects *effects, const struct view *view, const tsdl_type *type,

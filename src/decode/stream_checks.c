@@ -109,7 +109,7 @@ static uint64_t range_margin(const struct stream_decoder *stream)
 	const struct packet_tally *tally = &stream->packet.tally;
 	uint64_t margin =
 		MAX(tally->end - tally->begin, stream->program->time.clock->frequency / 1000);
-	uint64_t mask = stream->program->usual.shape.time.mask;
+	uint64_t mask = stream->program->usual.shape.time.load.mask;
 
 	return MAX(mask ? MIN(margin, mask / 2) : margin, 1);
 }
@@ -339,7 +339,7 @@ bool stream_limit_clock(const struct stream_decoder *stream, uint64_t *limit)
 {
 	const struct stream_program *program = stream->program;
 	const struct event_checks *checks = &stream->checks;
-	uint64_t mask = program->usual.shape.time.mask;
+	uint64_t mask = program->usual.shape.time.load.mask;
 
 	*limit = program->time.safe_cycles - 1;
 	if (stream->clock >= program->time.safe_cycles || checks->zero_run.is_watched)

@@ -38,6 +38,12 @@ static inline int64_t time_base_safe(const struct time_base *base, uint64_t cycl
 	return ns;
 }
 
+/* The clock's value after a field that holds its lowest bits, `mask`. A smaller value is a wrap. */
+static inline uint64_t clock_advance(uint64_t clock, uint64_t value, uint64_t mask)
+{
+	return clock + ((value - clock) & mask);
+}
+
 static inline bool clocks_are_same(const tsdl_clock *a, const tsdl_clock *b)
 {
 	/* Each generation of appended metadata has its own objects. */

@@ -41,20 +41,23 @@ static NEVER_INLINE struct class_values *add_class_values(tsdl_event *event)
 	return event->values->pdata[index] = own;
 }
 
-static void value_from_cursor(tsdl_value *value, const tsdl_field *field)
+tsdl_value field_value(const tsdl_field *field)
 {
+	tsdl_value value = { 0 };
+
 	if (kind_is_compound(field->kind))
-		value->as.field = field;
+		value.as.field = field;
 	else if (field->kind == TSDL_KIND_STRING)
-		value->as.text = tsdl_field_string(field, &value->length);
+		value.as.text = tsdl_field_string(field, &value.length);
 	else if (field->kind == TSDL_KIND_BLOB)
-		value->as.text = (const char *)tsdl_field_bytes(field, &value->length);
+		value.as.text = (const char *)tsdl_field_bytes(field, &value.length);
 	else if (field->kind == TSDL_KIND_FLOAT)
-		value->as.real = tsdl_field_double(field);
+		value.as.real = tsdl_field_double(field);
 	else if (field->kind == TSDL_KIND_BOOLEAN)
-		value->as.uint = tsdl_field_bool(field);
+		value.as.uint = tsdl_field_bool(field);
 	else
-		value->as.uint = tsdl_field_uint(field);
+		value.as.uint = tsdl_field_uint(field);
+	return value;
 }
 
 static ALWAYS_INLINE void store_text(tsdl_value *value, tsdl_text text)
@@ -74,7 +77,11 @@ static NEVER_INLINE void load_other_values(struct class_values *own, const struc
 		own->values[(*next)->leaf_index].as.uint = leaf_value(*next, view);
 	for (tsdl_field *cursor = own->cursors; next < layout->by_load[LOAD_KINDS]; next++) {
 		*cursor = leaf_cursor(*next, view);
-		value_from_cursor(&own->values[(*next)->leaf_index], cursor++);
+
+		tsdl_value value = field_value(cursor++);
+
+		own->values[(*next)->leaf_index].as = value.as;
+		own->values[(*next)->leaf_index].length = value.length;
 	}
 }
 

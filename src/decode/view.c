@@ -2,24 +2,16 @@
 
 #include "base/arithmetic.h"
 
-enum {
-	SMALLEST_SCRATCH = 256
-};
-
 void view_init(struct view *view, const uint64_t *stamp)
 {
-	*view = (struct view){
-		.tape = g_new(uint64_t, SMALLEST_TAPE),
-		.tape_capacity = SMALLEST_TAPE,
-		.stamp = stamp,
-	};
+	*view = (struct view){ .stamp = stamp };
 }
 
 void view_clear(struct view *view)
 {
-	g_free(view->tape);
-	if (view->scratch.blocks)
-		g_ptr_array_unref(view->scratch.blocks);
+	if (view->tape_capacity)
+		g_free(view->tape);
+	scratch_clear(&view->scratch.pieces);
 }
 
 bool view_reserve_tape(struct view *view, uint64_t slots)
@@ -38,43 +30,14 @@ bool view_reserve_tape(struct view *view, uint64_t slots)
 	return true;
 }
 
-static char *take_scratch(struct scratch *scratch, uint64_t stamp, size_t size)
-{
-	if (!scratch->blocks)
-		scratch->blocks = g_ptr_array_new_with_free_func(g_free);
-	if (scratch->stamp != stamp) {
-		if (scratch->blocks->len > 1)
-			g_ptr_array_remove_range(scratch->blocks, 0, scratch->blocks->len - 1);
-		scratch->stamp = stamp;
-		scratch->used = 0;
-	}
-	if (!scratch->capacity || size > scratch->capacity - scratch->used) {
-		size_t capacity = MAX(size, MAX(2 * scratch->capacity, SMALLEST_SCRATCH));
-		char *block =
-			capacity < SIZE_MAX / 2 ? g_try_malloc0(capacity + READ_PADDING) : NULL;
-
-		if (!block)
-			return NULL;
-		g_ptr_array_add(scratch->blocks, block);
-		scratch->capacity = capacity;
-		scratch->used = 0;
-	}
-	scratch->used += size;
-	return (char *)scratch->blocks->pdata[scratch->blocks->len - 1] + scratch->used - size;
-}
-
 char *view_scratch(const struct view *view, size_t size)
 {
-	struct scratch *scratch = (struct scratch *)&view->scratch;
+	struct view *owner = (struct view *)(view->lender ? view->lender : view);
 
-	if (scratch->lock)
-		pthread_mutex_lock(scratch->lock);
-
-	char *room = take_scratch(scratch, *view->stamp, size);
-
-	if (scratch->lock)
-		pthread_mutex_unlock(scratch->lock);
-	return room;
+	if (owner->scratch.stamp != *owner->stamp)
+		scratch_reset(&owner->scratch.pieces);
+	owner->scratch.stamp = *owner->stamp;
+	return scratch_take(&owner->scratch.pieces, size, true);
 }
 
 static void read_leb128(struct number *number, const uint8_t *bytes)

@@ -2,22 +2,20 @@
 #ifndef DECODE_VIEW_H
 #define DECODE_VIEW_H
 
-#include <pthread.h>
 #include <tsdl/field.h>
 
 #include "base/bits.h"
 #include "base/real.h"
+#include "base/scratch.h"
 #include "layout/layout.h"
 
 /* In a partial view, a slot that the skim did not reach. */
 #define UNSET UINT64_MAX
 
-/* Room for converted strings, reused once their event or packet is gone. */
-struct scratch {
-	GPtrArray *blocks; /* the last one is in use */
-	size_t used, capacity;
+/* Room for converted strings, used again once their event or packet is gone. */
+struct text_room {
+	struct scratch pieces;
 	uint64_t stamp;
-	pthread_mutex_t *lock; /* if several threads read the view */
 };
 
 struct view {
@@ -25,10 +23,13 @@ struct view {
 	uint64_t *tape;
 	const struct program *program;
 	bool is_partial;
-	uint32_t tape_capacity, tape_used;
+	uint32_t tape_capacity; /* 0 if the tape is borrowed */
+	uint32_t tape_used;
 	uint64_t readable_end; /* if partial */
-	struct scratch scratch;
+	struct text_room scratch;
 	const uint64_t *stamp; /* changes whenever the view moves on within a packet */
+	const struct view
+		*lender; /* if set, the view whose scratch and stamp stand in for its own */
 };
 
 void view_init(struct view *view, const uint64_t *stamp);
@@ -100,6 +101,22 @@ void number_read(struct number *number, const struct view *view, const tsdl_type
 /* Whether the first word alone, signed as the type is, has the value. */
 bool number_fits_word(const struct number *number, const tsdl_type *type);
 
+/* Plain numbers of an array of `type`, from the one at `position` on. */
+void elements_load(const tsdl_type *type, const struct view *view, uint64_t position,
+		   uint64_t *values, size_t count);
+
+enum {
+	ELEMENT_ROOM = 16
+};
+
+/* Loading a multiple of this many elements takes fewer branches, and stays within the padding. */
+static inline size_t elements_step(const tsdl_type *type)
+{
+	return type->stride <= 16 ? ELEMENT_ROOM : 1;
+}
+
+/* The `as` and the `length` of a value. For a compound field, `as.field` is `field`. */
+tsdl_value field_value(const tsdl_field *field);
 /* Of a field that is a number. */
 void field_number(struct number *number, const tsdl_field *field);
 /* The next mapping from `from` on that applies to the field, or NO_OWNER. */

@@ -74,3 +74,14 @@ void buffer_put_long(struct buffer *buffer, const char *text, size_t length)
 		length -= piece;
 	}
 }
+
+void buffer_put_whole(struct buffer *buffer, const char *text, size_t length)
+{
+	if (length < PIECE / 2) {
+		buffer_put(buffer, text, length);
+		return;
+	}
+	buffer_flush(buffer);
+	if (!buffer->errno_value)
+		buffer->errno_value = buffer->sink->write(buffer->sink->data, text, length);
+}

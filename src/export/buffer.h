@@ -23,6 +23,8 @@ void buffer_flush(struct buffer *buffer);
 bool buffer_finish(struct buffer *buffer, tsdl_error **error);
 void buffer_make_room(struct buffer *buffer, size_t size);
 void buffer_put_long(struct buffer *buffer, const char *text, size_t length);
+/* For a buffer with a sink: as buffer_put(), but a long text goes to the sink without a copy. */
+void buffer_put_whole(struct buffer *buffer, const char *text, size_t length);
 
 static inline size_t buffer_size(const struct buffer *buffer)
 {

@@ -255,15 +255,19 @@ static NEVER_INLINE void run_any_template(struct line_writer *writer, struct buf
 		run_template(writer, out, step, event, false);
 }
 
-void line_writer_put(struct line_writer *writer, struct buffer *out, const tsdl_event *event)
+void line_writer_put_batch(struct line_writer *writer, struct buffer *out, tsdl_batch *batch)
 {
-	struct line_step **template =
-		(struct line_step **)entry_at(writer->templates, event->event_class->index);
+	for (size_t i = 0; i < batch->count && !out->errno_value; i++) {
+		const tsdl_event *event = batch_event(batch, i);
+		struct line_step **template =
+			(struct line_step **)entry_at(writer->templates, event->event_class->index);
 
-	if (G_UNLIKELY(!*template))
-		*template = template_build(writer, event->event_class, view_layout(&event->body));
-	writer->syntax->put_time(writer, out, event);
-	run_any_template(writer, out, *template, event);
+		if (G_UNLIKELY(!*template))
+			*template = template_build(writer, event->event_class,
+						   view_layout(&event->body));
+		writer->syntax->put_time(writer, out, event);
+		run_any_template(writer, out, *template, event);
+	}
 }
 
 void line_writer_init(struct line_writer *writer, const struct line_writer *model)

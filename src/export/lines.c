@@ -1,66 +1,72 @@
 /* Writing the lines of all events. */
 #include "export/lines.h"
 
+#include "export/row_output.h"
+
 enum {
-	BUFFER_BYTES = 64 << 10,
-	/* Each thread skims every event, so more than this gain little. */
-	MOST_WRITERS = 8,
-	/* Each thread has a cursor for each stream. */
-	MOST_CURSORS = 8192,
+	BUFFER_BYTES = 64 << 10
 };
 
-static void flush_buffer(void *buffer)
-{
-	buffer_flush(buffer);
-}
+struct lines {
+	const struct line_writer *model;
+	struct last_time last; /* of the batches so far */
+};
 
-static bool export_in_turn(tsdl_reader *reader, const struct line_writer *model, struct buffer *out,
-			   tsdl_error **error)
-{
+struct batch_lines {
 	struct line_writer writer;
-	const tsdl_event *event;
+	struct last_time before; /* the batch */
+};
 
-	line_writer_init(&writer, model);
-	reader->reporter.flush = flush_buffer;
-	reader->reporter.flush_data = out;
-	while (!out->errno_value && (event = reader_next(reader, NULL)))
-		line_writer_put(&writer, out, event);
-	reader->reporter.flush = NULL;
-	line_writer_clear(&writer);
-	return buffer_finish(out, error) && reporter_finish(&reader->reporter, error);
+static void *new_lines(void *data)
+{
+	struct batch_lines *own = g_new(struct batch_lines, 1);
+
+	line_writer_init(&own->writer, ((struct lines *)data)->model);
+	return own;
 }
 
-/* Every thread would unpack every packet, which multiplies the memory and saves little time. */
-static bool has_packed_stream(const struct catalog *catalog)
+static void free_lines(void *state)
 {
-	for (guint i = 0; i < catalog->streams->len; i++) {
-		const tsdl_stream *stream = catalog->streams->pdata[i];
+	line_writer_clear(&((struct batch_lines *)state)->writer);
+	g_free(state);
+}
 
-		for (guint j = 0; j < stream->segments->len; j++)
-			if (stream_segment(stream, j)->last.is_packed)
-				return true;
+/* A line tells how long after the last event it comes, and that may be in an earlier batch. */
+static void pass_last_time(void *data, void *state, tsdl_batch *batch)
+{
+	struct last_time *last = &((struct lines *)data)->last;
+	int64_t ns;
+
+	((struct batch_lines *)state)->before = *last;
+	for (size_t i = batch->count; i--;) {
+		if (batch_time(batch, i, &ns)) {
+			*last = (struct last_time){ true, ns, batch->rows[i].row->cycles };
+			return;
+		}
 	}
-	return false;
+}
+
+static void put_lines(void *state, tsdl_batch *batch, struct buffer *out)
+{
+	struct batch_lines *own = state;
+
+	own->writer.last = own->before;
+	if (!own->before.exists)
+		own->writer.time_prefix.span = 0;
+	line_writer_put_batch(&own->writer, out, batch);
 }
 
 bool export_lines(tsdl_reader *reader, const struct line_writer *model, const tsdl_sink *sink,
 		  tsdl_error **error)
 {
-	unsigned jobs = MIN(MIN(reader_job_count(reader), MOST_WRITERS),
-			    MOST_CURSORS / MAX(reader->catalog.streams->len, 1));
-	g_autoptr(GArray) plans =
-		jobs > 1 && !has_packed_stream(&reader->catalog) ? reader_hand_over(reader) : NULL;
+	struct lines lines = { .model = model };
+	struct row_format format = { &lines, new_lines, free_lines, pass_last_time, put_lines };
 	struct buffer out;
-	bool succeeded;
 
 	buffer_init(&out, sink, BUFFER_BYTES);
-	if (plans) {
-		out.errno_value = export_slices(reader, plans, jobs, model, sink);
-		succeeded = buffer_finish(&out, error) &&
-			    reader_take_back(reader, reader->merge.workspace.has_selected, error);
-	} else {
-		succeeded = export_in_turn(reader, model, &out, error);
-	}
+
+	bool has_succeeded = export_rows(reader, &format, &out, error);
+
 	buffer_clear(&out);
-	return succeeded;
+	return has_succeeded;
 }

@@ -7,7 +7,7 @@
 
 #include <tsdl/export.h>
 
-#include "decode/leaf.h"
+#include "decode/batch.h"
 #include "export/escape.h"
 #include "reader/reader.h"
 
@@ -51,15 +51,20 @@ struct time_prefix {
 	char text[96];
 };
 
+/* Of the last event that had a time. */
+struct last_time {
+	bool exists;
+	int64_t ns;
+	uint64_t cycles;
+};
+
 struct line_writer {
 	const struct line_syntax *syntax;
 	tsdl_text_options options;
 	enum escaping escaping;
 	struct time_prefix time_prefix;
 	bool has_plain_times; /* with deltas, and without names or colours */
-	bool has_last_time;
-	int64_t last_time;
-	uint64_t last_cycles;
+	struct last_time last;
 
 	GPtrArray *templates;                    /* by the index of their class */
 	GPtrArray *packet_texts, *context_texts; /* by the index of their stream */
@@ -70,7 +75,7 @@ struct line_writer {
 /* `model` has the syntax, the options and the escaping. */
 void line_writer_init(struct line_writer *writer, const struct line_writer *model);
 void line_writer_clear(struct line_writer *writer);
-void line_writer_put(struct line_writer *writer, struct buffer *out, const tsdl_event *event);
+void line_writer_put_batch(struct line_writer *writer, struct buffer *out, tsdl_batch *batch);
 
 /* What a syntax writes: a field of an event or, into a template, a field of a layout. */
 struct subject {
@@ -125,8 +130,5 @@ static inline bool holds_plain_integers(const tsdl_field *array)
 
 bool export_lines(tsdl_reader *reader, const struct line_writer *model, const tsdl_sink *sink,
 		  tsdl_error **error);
-/* Returns the errno value of a failed write, or 0. */
-int export_slices(tsdl_reader *reader, const GArray *plans, unsigned jobs,
-		  const struct line_writer *model, const tsdl_sink *sink);
 
 #endif

@@ -9,7 +9,8 @@ libinternal_la_SOURCES += \
 	src/export/line_writer.c \
 	src/export/lines.c \
 	src/export/lines.h \
-	src/export/slices.c \
+	src/export/row_output.c \
+	src/export/row_output.h \
 	src/export/template.c \
 	src/export/template.h \
 	src/export/text.c \

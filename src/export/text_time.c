@@ -90,11 +90,11 @@ static void put_delta(const struct line_writer *writer, struct buffer *out, cons
 		      bool has_time, int64_t ns)
 {
 	bool in_cycles = writer->options.time_style == TSDL_TIME_CYCLES;
-	bool is_back = in_cycles ? event->cycles < writer->last_cycles : ns < writer->last_time;
-	uint64_t delta = in_cycles ? event->cycles - writer->last_cycles
-				   : (uint64_t)ns - (uint64_t)writer->last_time;
+	bool is_back = in_cycles ? event->cycles < writer->last.cycles : ns < writer->last.ns;
+	uint64_t delta = in_cycles ? event->cycles - writer->last.cycles
+				   : (uint64_t)ns - (uint64_t)writer->last.ns;
 
-	if (!writer->has_last_time || !has_time) {
+	if (!writer->last.exists || !has_time) {
 		buffer_puts(out, in_cycles ? "+????????????" : "+?.?????????");
 		return;
 	}
@@ -143,11 +143,8 @@ static NEVER_INLINE void put_unusual_time(struct line_writer *writer, struct buf
 
 	if (event->packet->program->time.clock)
 		put_any_time(writer, out, event, has_time, ns);
-	if (has_time) {
-		writer->has_last_time = true;
-		writer->last_time = ns;
-		writer->last_cycles = event->cycles;
-	}
+	if (has_time)
+		writer->last = (struct last_time){ true, ns, event->cycles };
 }
 
 void put_text_time(struct line_writer *writer, struct buffer *out, const tsdl_event *event)
@@ -158,14 +155,14 @@ void put_text_time(struct line_writer *writer, struct buffer *out, const tsdl_ev
 
 	if (G_UNLIKELY(!writer->has_plain_times || !event_time(event, &ns) || ns < 0 ||
 		       (uint64_t)ns - (uint64_t)prefix->begin >= prefix->span ||
-		       (uint64_t)ns - (uint64_t)writer->last_time >= NS_PER_SECOND ||
+		       (uint64_t)ns - (uint64_t)writer->last.ns >= NS_PER_SECOND ||
 		       out->end - next < TIME_ROOM)) {
 		put_unusual_time(writer, out, event);
 		return;
 	}
-	uint32_t delta = (uint32_t)(ns - writer->last_time);
+	uint32_t delta = (uint32_t)(ns - writer->last.ns);
 
-	writer->last_time = ns;
+	writer->last.ns = ns;
 	memcpy(next, prefix->text, DIGITS_ROOM);
 	next = put_nine_digits(next + prefix->length, (uint32_t)(ns - prefix->begin));
 	memcpy(next, "] (+0.0", 8);

@@ -15,17 +15,11 @@ struct builder {
 	GArray *steps; /* from the root to the field at hand */
 };
 
-static bool value_is_its_bits(const tsdl_type *type)
-{
-	return type->kind == TSDL_KIND_FLOAT ? type->bits == 64 && type->exponent_bits == 11
-					     : type->kind != TSDL_KIND_BOOLEAN;
-}
-
 static enum load_kind choose_load(const tsdl_type *type, const struct node *node)
 {
 	if (type->is_plain)
 		return node->run_is_at_byte && number_fits_load(type, node->offset % 8) &&
-				       value_is_its_bits(type)
+				       number_is_its_value(type)
 			       ? LOAD_NUMBER
 			       : LOAD_OTHER_NUMBER;
 	if (type->kind != TSDL_KIND_STRING || !string_is_plain(type))

@@ -80,6 +80,13 @@ static inline bool leaf_is_text(const struct layout_field *leaf)
 	return leaf->load >= LOAD_FIXED_TEXT && leaf->load <= LOAD_COUNTED_TEXT;
 }
 
+/* Whether the bits of a plain number are its value, or those of a double. */
+static inline bool number_is_its_value(const tsdl_type *type)
+{
+	return type->kind == TSDL_KIND_FLOAT ? type->bits == 64 && type->exponent_bits == 11
+					     : type->kind != TSDL_KIND_BOOLEAN;
+}
+
 /* Whether the stored bytes of a string are its UTF-8 text. */
 static inline bool string_is_plain(const tsdl_type *type)
 {

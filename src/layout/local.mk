@@ -1,9 +1,13 @@
 libinternal_la_SOURCES += \
+	src/base/scratch.c \
+	src/base/scratch.h \
 	src/layout/layout.c \
 	src/layout/layout.h \
 	src/layout/number_load.h \
 	src/layout/path.c \
 	src/layout/path.h \
+	src/layout/path_cache.c \
+	src/layout/path_cache.h \
 	src/layout/program.c \
 	src/layout/program.h \
 	src/layout/store.c \

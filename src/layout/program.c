@@ -434,7 +434,6 @@ struct program *program_compile(struct program_pool *pool, tsdl_scope first_scop
 		content |= types[i] ? types[i]->content : 0;
 	}
 	program->has_roles = content & HOLDS_ROLE;
-	program->has_clock_fields = content & HOLDS_CLOCK;
 	plan_byte_order_checks(program, content, previous);
 	for (size_t i = 0; i < count && !program->refusal; i++)
 		if (types[i])

@@ -13,8 +13,7 @@
 enum {
 	LINK_SLOT = 0,
 	FIRST_RUN_SLOT = 1,
-	MOST_ROOTS = 3,
-	SMALLEST_TAPE = 8
+	MOST_ROOTS = 3
 };
 
 /* The slots that follow an array's `detail`. */
@@ -90,7 +89,7 @@ struct program {
 	struct layout_store *store;
 	const struct layout *layout; /* NULL until program_layout() has made it */
 	bool is_straight; /* only runs, byte strings, gapless sequences and plain clock fields */
-	bool has_roles, has_clock_fields;
+	bool has_roles;
 	bool checks_byte_order;
 	int initial_byte_order; /* of the bits before it in the same byte, or -1 if unknown */
 	const char *refusal;    /* why it could not be compiled; then nothing else is set */

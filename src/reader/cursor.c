@@ -4,6 +4,8 @@
 
 enum {
 	SMALLEST_WINDOW = 64,
+	WINDOW_BYTES_PER_ROW = 64, /* so that rows take about as much memory as the window */
+	FEWEST_ROWS = 4,
 	METADATA_PATIENCE = 30, /* in idle times; the stream holds up the others for only one */
 };
 
@@ -79,6 +81,8 @@ struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan 
 	cursor_set_window(cursor, plan->window);
 	if (!is_live(cursor))
 		window_bytes = CLAMP(stream->size, SMALLEST_WINDOW, window_bytes);
+	block_init(&cursor->block,
+		   CLAMP(window_bytes / WINDOW_BYTES_PER_ROW, FEWEST_ROWS, MOST_BLOCK_ROWS));
 	file_window_init(&cursor->window, &workspace->pool, window_bytes);
 	stream_init(&cursor->decoder, engine_of(workspace, stream->trace), &cursor->window.source);
 	if (plan->first && plan->first < plan->end)
@@ -88,12 +92,19 @@ struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan 
 	return cursor;
 }
 
+static void release_memory(struct cursor *cursor)
+{
+	file_window_release(&cursor->window);
+	block_clear(&cursor->block);
+	g_clear_pointer(&cursor->selected, g_free);
+}
+
 void cursor_free(struct cursor *cursor)
 {
 	if (!cursor)
 		return;
 	stream_clear(&cursor->decoder);
-	file_window_release(&cursor->window);
+	release_memory(cursor);
 	g_free(cursor);
 }
 
@@ -148,6 +159,8 @@ static tsdl_step_kind step_stream(struct cursor *cursor)
 	struct workspace *workspace = cursor->workspace;
 	tsdl_step_kind kind;
 
+	if (block_resume(&cursor->block, &cursor->decoder))
+		return TSDL_STEP_EVENT;
 	do {
 		/* Once a stream has a later file, the tracer is done with this one. */
 		cursor->window.may_grow =
@@ -155,9 +168,11 @@ static tsdl_step_kind step_stream(struct cursor *cursor)
 		kind = stream_step(&cursor->decoder);
 	} while (kind == TSDL_STEP_END && open_next_segment(cursor));
 	if (kind == TSDL_STEP_END)
-		file_window_release(&cursor->window);
-	if (kind == TSDL_STEP_EVENT)
+		release_memory(cursor);
+	if (kind == TSDL_STEP_EVENT) {
 		cursor->unknown_since = 0;
+		block_start(&cursor->block, &cursor->decoder);
+	}
 	return kind;
 }
 
@@ -174,31 +189,56 @@ static int64_t clock_time(const struct cursor *cursor, uint64_t cycles)
 	return ns;
 }
 
-static bool selects_event(struct cursor *cursor)
+/* By class index, whether it is selected; NULL if all are. */
+static const guint8 *selected_classes(const struct cursor *cursor)
 {
 	struct workspace *workspace = cursor->workspace;
-	const tsdl_event *event = &cursor->decoder.event;
-	struct selection *selection = workspace->selection;
 
-	if (!overlaps_window(cursor, event->time, event->time))
-		return false;
-	workspace->has_selected = true;
-	if (!selection->globs->len)
-		return true;
-	if (G_UNLIKELY(event->event_class->index >= selection->classes->len))
-		selection_update(selection, workspace->catalog);
-	return selection->classes->data[event->event_class->index];
+	selection_update(workspace->selection, workspace->catalog);
+	return workspace->selection->globs->len ? workspace->selection->classes->data : NULL;
 }
 
-bool cursor_selects(struct cursor *cursor)
+/* Lists the block's selected rows from `first` on. */
+static void select_rows(struct cursor *cursor, const struct row *first)
+{
+	const struct block *block = &cursor->block;
+	const guint8 *classes = cursor->filters ? selected_classes(cursor) : NULL;
+
+	if (!cursor->selected)
+		cursor->selected = g_new(struct timed_row, block->capacity);
+
+	struct timed_row *begin = cursor->selected,
+			 *end = begin + (block->rows + block->count - first);
+
+	rows_time(first, end - begin, begin);
+	while (begin < end && begin->time < cursor->plan.window.begin)
+		begin++;
+	while (begin < end && end[-1].time > cursor->plan.window.end)
+		end--;
+	cursor->workspace->has_selected |= begin < end;
+	if (classes) {
+		struct timed_row *kept = begin;
+
+		for (const struct timed_row *timed = begin; timed < end; timed++) {
+			*kept = *timed;
+			kept += classes[timed->row->program->event_class->index];
+		}
+		end = kept;
+	}
+	cursor->next = begin;
+	cursor->end = end;
+	if (begin < end)
+		cursor->key = MAX(cursor->key, begin->time);
+}
+
+/* For a step that is no event. */
+static bool selects_notice(const struct cursor *cursor)
 {
 	const struct packet_tally *tally = &cursor->decoder.tally;
 	const struct notice *notice = &cursor->decoder.notice;
 	uint64_t origin = cursor->workspace->catalog->origin_ns;
 
-	if (cursor->kind == TSDL_STEP_EVENT)
-		return selects_event(cursor);
-	if (cursor->kind == TSDL_STEP_END || cursor->kind == TSDL_STEP_AGAIN)
+	if (!cursor->filters || cursor->kind == TSDL_STEP_END || cursor->kind == TSDL_STEP_AGAIN)
 		return true;
 	if (cursor->kind == TSDL_STEP_LOSS && notice->loss.has_times)
 		return overlaps_window(cursor, (int64_t)(notice->loss.begin + origin),
@@ -222,12 +262,12 @@ static bool is_past_window(const struct cursor *cursor, const struct packet_tall
 }
 
 /* An event's time alone may be damage, and a pipe's other streams may lag behind. */
-static bool has_left_window(const struct cursor *cursor)
+static bool has_left_window(const struct cursor *cursor, int64_t time)
 {
 	const struct stream_decoder *decoder = &cursor->decoder;
 	const GArray *others = decoder->other_tallies;
 
-	if (cursor->kind != TSDL_STEP_EVENT || decoder->event.time <= cursor->plan.window.end ||
+	if (time <= cursor->plan.window.end ||
 	    (decoder->tally.has_end && !is_past_window(cursor, &decoder->tally)))
 		return false;
 	for (guint i = 0; others && i < others->len; i++)
@@ -236,34 +276,77 @@ static bool has_left_window(const struct cursor *cursor)
 	return true;
 }
 
-/* What has no end must stop somewhere; a file is read on, in case its time steps back. */
-static void end_if_past_window(struct cursor *cursor)
+static void leave_block(struct cursor *cursor)
 {
-	if (!cursor->decoder.reload || !has_left_window(cursor))
+	int64_t time = clock_time(cursor, cursor->block.rows[cursor->block.count - 1].cycles);
+
+	cursor->key = MAX(cursor->key, time);
+	/* What has no end must stop somewhere; a file is read on, in case its time steps back. */
+	if (!cursor->decoder.reload || !has_left_window(cursor, time))
 		return;
 	cursor->has_passed_window = true;
 	cursor->plan.end = 0;
 	stream_reset(&cursor->decoder, NULL);
 }
 
-void cursor_step_fully(struct cursor *cursor)
+/* To the next block, or the next selected step of another kind. */
+static void take_step(struct cursor *cursor)
 {
-	struct stream_decoder *decoder = &cursor->decoder;
+	const struct stream_decoder *decoder = &cursor->decoder;
 
-	for (;;) {
-		cursor->kind = cursor->filters && stream_step_quickly(decoder)
-				       ? TSDL_STEP_EVENT
-				       : step_stream(cursor);
-		if (cursor->kind == TSDL_STEP_EVENT)
-			cursor->key = MAX(cursor->key, decoder->event.time);
+	if (cursor->kind == TSDL_STEP_EVENT)
+		leave_block(cursor);
+	do {
+		cursor->kind = step_stream(cursor);
 		/* Damage waits for the other streams' events from before its packet. */
-		else if (cursor->kind == TSDL_STEP_DIAGNOSTIC && decoder->notice.shows_event &&
-			 decoder->tally.has_begin)
+		if (cursor->kind == TSDL_STEP_DIAGNOSTIC && decoder->notice.shows_event &&
+		    decoder->tally.has_begin)
 			cursor->key = MAX(cursor->key, clock_time(cursor, decoder->tally.begin));
-		if (!cursor->filters || cursor_selects(cursor))
-			return;
-		end_if_past_window(cursor);
+	} while (cursor->kind != TSDL_STEP_EVENT && !selects_notice(cursor));
+}
+
+void cursor_advance(struct cursor *cursor)
+{
+	do {
+		take_step(cursor);
+		cursor->next = cursor->end = NULL;
+		if (cursor->kind == TSDL_STEP_EVENT)
+			select_rows(cursor, cursor->block.rows);
+	} while (cursor->kind == TSDL_STEP_EVENT && cursor->next == cursor->end);
+}
+
+/* Without a window in time, rows can be counted without working out their times. */
+static uint64_t count_rows(struct cursor *cursor)
+{
+	const struct block *block = &cursor->block;
+	uint64_t count = 0;
+
+	if (!window_is_all_time(cursor->plan.window)) {
+		select_rows(cursor, block->rows);
+		return cursor->end - cursor->next;
 	}
+	const guint8 *classes = selected_classes(cursor);
+
+	for (size_t i = 0; classes && i < block->count; i++)
+		count += classes[block->rows[i].program->event_class->index];
+	return classes ? count : block->count;
+}
+
+uint64_t cursor_count(struct cursor *cursor)
+{
+	uint64_t count = 0;
+
+	for (take_step(cursor); cursor->kind == TSDL_STEP_EVENT; take_step(cursor))
+		count += count_rows(cursor);
+	return count;
+}
+
+void cursor_select_again(struct cursor *cursor)
+{
+	if (cursor->kind == TSDL_STEP_EVENT)
+		select_rows(cursor, cursor->next->row);
+	if (cursor->kind == TSDL_STEP_EVENT ? cursor->next == cursor->end : !selects_notice(cursor))
+		cursor_advance(cursor);
 }
 
 void cursor_wait(const struct cursor *cursor, unsigned timeout_ms)

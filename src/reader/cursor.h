@@ -2,8 +2,12 @@
 #ifndef READER_CURSOR_H
 #define READER_CURSOR_H
 
-#include "decode/quick.h"
+#include "decode/block.h"
 #include "reader/selection.h"
+
+enum {
+	LARGEST_WINDOW = 128 << 10
+};
 
 /* What the cursors of one thread share. */
 struct workspace {
@@ -19,9 +23,12 @@ struct workspace {
 };
 
 struct cursor {
-	tsdl_step_kind kind; /* of the step that it holds */
+	tsdl_step_kind kind; /* of the step that it holds; for events, that is a block of them */
 	bool filters;
 	int64_t key; /* the greatest time so far: one that steps back keeps its place */
+	const struct timed_row *next, *end; /* the selected rows of the block that are left */
+	struct timed_row *selected;
+	struct block block;
 	struct stream_decoder decoder;
 
 	struct workspace *workspace;
@@ -43,20 +50,14 @@ struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan 
 			  size_t window_bytes);
 void cursor_free(struct cursor *cursor);
 void cursor_set_window(struct cursor *cursor, struct time_window window);
-/* Whether the filters pass the step that it holds. */
-bool cursor_selects(struct cursor *cursor);
-void cursor_step_fully(struct cursor *cursor);
+/* Drops what it holds, and moves on to the next selected step. */
+void cursor_advance(struct cursor *cursor);
+/* Moves on to the next selected step that is no event, and returns the selected events before it.
+ */
+uint64_t cursor_count(struct cursor *cursor);
+/* After the selection has changed: applies that to the step that it holds. */
+void cursor_select_again(struct cursor *cursor);
 /* After TSDL_STEP_AGAIN from a pipe. */
 void cursor_wait(const struct cursor *cursor, unsigned timeout_ms);
-
-/* Moves on to the next selected step. */
-static ALWAYS_INLINE void cursor_step(struct cursor *cursor)
-{
-	/* The quick path is open only after an event, so `kind` stays right. */
-	if (G_LIKELY(!cursor->filters && stream_step_quickly(&cursor->decoder)))
-		cursor->key = MAX(cursor->key, cursor->decoder.event.time);
-	else
-		cursor_step_fully(cursor);
-}
 
 #endif

@@ -26,7 +26,7 @@ static void poll_streams(tsdl_reader *reader, int64_t now, bool discovers)
 			continue;
 		cursor->idle_since = cursor->idle_since ? cursor->idle_since : now;
 		cursor->awake_since = now;
-		cursor_step_fully(cursor);
+		cursor_advance(cursor);
 	}
 	if (reader->catalog.streams->len > merge->count)
 		reader_open_merge(reader);

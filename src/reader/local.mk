@@ -1,4 +1,6 @@
 libinternal_la_SOURCES += \
+	src/reader/batches.c \
+	src/reader/batches.h \
 	src/reader/catalog.c \
 	src/reader/catalog.h \
 	src/reader/contents.c \
@@ -6,16 +8,22 @@ libinternal_la_SOURCES += \
 	src/reader/cursor.c \
 	src/reader/cursor.h \
 	src/reader/follow.c \
-	src/reader/jobs.c \
 	src/reader/merge.c \
 	src/reader/merge.h \
 	src/reader/reader.c \
 	src/reader/reader.h \
 	src/reader/reporter.c \
 	src/reader/reporter.h \
+	src/reader/scheduler.c \
+	src/reader/scheduler.h \
 	src/reader/selection.c \
 	src/reader/selection.h \
 	src/reader/settings.c \
+	src/reader/shares.c \
+	src/reader/shares.h \
 	src/reader/streams.c \
+	src/reader/summary.c \
 	src/reader/times.c \
 	src/reader/traces.c
+
+pkginclude_HEADERS += include/tsdl/summary.h

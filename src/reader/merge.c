@@ -1,10 +1,9 @@
 #include "reader/merge.h"
 
-/* The windows of one thread stay in the cache if they can, and those of all threads in a budget. */
+/* All windows together stay in the cache if they can, and always in a budget. */
 enum {
 	CACHE_BUDGET = 512 << 10,
 	MEMORY_BUDGET = 8 << 20,
-	LARGEST_WINDOW = 128 << 10,
 	EFFICIENT_WINDOW = 32 << 10,
 	SMALLEST_WINDOW = 512,
 };
@@ -15,7 +14,8 @@ static bool is_parked(const struct merge *merge, const struct cursor *cursor)
 	       (cursor->kind == TSDL_STEP_AGAIN && merge->workspace.is_following);
 }
 
-int64_t merge_key(const struct merge *merge, const struct cursor *cursor)
+/* Where the cursor stands in the merge, whatever it holds. */
+static int64_t merge_key(const struct merge *merge, const struct cursor *cursor)
 {
 	if (is_parked(merge, cursor))
 		return INT64_MAX;
@@ -24,16 +24,23 @@ int64_t merge_key(const struct merge *merge, const struct cursor *cursor)
 
 static long double estimate(const struct cursor *cursor)
 {
-	return time_base_estimate(&cursor->decoder.program->time, cursor->decoder.event.cycles);
+	return time_base_estimate(&cursor->decoder.program->time, cursor->next->row->cycles);
 }
 
 static bool holds_overflow(const struct cursor *cursor)
 {
-	return cursor->kind == TSDL_STEP_EVENT && !cursor->decoder.event.has_time &&
+	return cursor->kind == TSDL_STEP_EVENT && !cursor->block.has_times &&
 	       cursor->decoder.program->time.clock;
 }
 
-/* Whether `first` comes before `second`, which has the same key. */
+bool stream_precedes(const tsdl_stream *one, const tsdl_stream *other)
+{
+	if (one->is_timed != other->is_timed)
+		return other->is_timed;
+	return one->trace != other->trace ? one->trace->index < other->trace->index
+					  : one->index < other->index;
+}
+
 bool merge_breaks_tie(const struct merge *merge, size_t first, size_t second)
 {
 	const struct cursor *a = merge->cursors[first], *b = merge->cursors[second];
@@ -41,19 +48,18 @@ bool merge_breaks_tie(const struct merge *merge, size_t first, size_t second)
 
 	if (is_parked(merge, a) != is_parked(merge, b))
 		return is_parked(merge, b);
-	if (!merge->workspace.catalog->keeps_file_order) {
-		if (one->is_timed != other->is_timed)
-			return other->is_timed;
+	if (merge->workspace.catalog->keeps_file_order)
+		return one->trace != other->trace ? one->trace->index < other->trace->index
+						  : first < second;
+	if (one->is_timed == other->is_timed && (holds_overflow(a) || holds_overflow(b))) {
 		if (holds_overflow(a) != holds_overflow(b))
 			return holds_overflow(b);
-		if (holds_overflow(a) && estimate(a) != estimate(b))
+		if (estimate(a) != estimate(b))
 			return estimate(a) < estimate(b);
-		if (holds_overflow(a) && a->decoder.event.cycles != b->decoder.event.cycles &&
-		    one->clock == other->clock)
-			return a->decoder.event.cycles < b->decoder.event.cycles;
+		if (a->next->row->cycles != b->next->row->cycles && one->clock == other->clock)
+			return a->next->row->cycles < b->next->row->cycles;
 	}
-	return one->trace != other->trace ? one->trace->index < other->trace->index
-					  : first < second;
+	return stream_precedes(one, other);
 }
 
 static struct contender play(struct merge *merge, size_t node)
@@ -81,20 +87,52 @@ void merge_rebuild(struct merge *merge)
 void merge_advance(struct merge *merge)
 {
 	if (merge->head) {
-		cursor_step(merge->head);
-		merge_replay(merge, merge_key(merge, merge->head));
+		cursor_advance(merge->head);
+
+		struct contender moved = { merge_key(merge, merge->head), merge->head_index };
+
+		merge->head_index = merge_replay(merge, moved).index;
+		merge->head = merge->cursors[merge->head_index];
 	}
 	merge->head_is_new = true;
 }
 
-void merge_open(struct merge *merge, const GArray *plans, unsigned threads)
+/* For a head that has no rival. */
+static size_t take_in_a_row(struct merge *merge, struct timed_row *rows, size_t most)
+{
+	struct cursor *cursor = merge->head;
+	size_t count = MIN(most, (size_t)(cursor->end - cursor->next));
+
+	memcpy(rows, cursor->next, count * sizeof *rows);
+	cursor->next += count;
+	merge->head_is_new = cursor->next < cursor->end;
+	if (merge->head_is_new)
+		cursor->key = MAX(cursor->key, cursor->next->time);
+	return count;
+}
+
+size_t merge_take(struct merge *merge, struct timed_row *rows, size_t most)
+{
+	if (merge->count == 1 || merge->workspace.catalog->keeps_file_order)
+		return take_in_a_row(merge, rows, most);
+
+	/* Stores to a copy that nothing else can see need not be made for each row. */
+	struct merge own = *merge;
+	size_t count = 0;
+
+	do
+		rows[count++] = *merge_take_one(&own);
+	while (own.head_is_new && count < most && own.head->kind == TSDL_STEP_EVENT);
+	*merge = own;
+	return count;
+}
+
+void merge_open(struct merge *merge, const GArray *plans)
 {
 	size_t count = MAX(plans->len, 1);
 	size_t window_bytes = CLAMP(CACHE_BUDGET / count, EFFICIENT_WINDOW, LARGEST_WINDOW);
 
-	window_bytes = CLAMP(MEMORY_BUDGET / threads / count, SMALLEST_WINDOW, window_bytes);
-	if (!merge->cursors)
-		event_init(&merge->taken, &merge->taken_count);
+	window_bytes = CLAMP(MEMORY_BUDGET / count, SMALLEST_WINDOW, window_bytes);
 	merge->head_is_new = true;
 	merge->cursors = g_renew(struct cursor *, merge->cursors, count);
 	merge->losers = g_renew(struct contender, merge->losers, count);
@@ -105,7 +143,7 @@ void merge_open(struct merge *merge, const GArray *plans, unsigned threads)
 
 		merge->cursors[merge->count] = cursor;
 		cursor->awake_since = g_get_monotonic_time();
-		cursor_step_fully(cursor);
+		cursor_advance(cursor);
 	}
 	merge_rebuild(merge);
 }
@@ -114,72 +152,9 @@ void merge_close(struct merge *merge)
 {
 	if (!merge->cursors)
 		return;
-	event_clear(&merge->taken);
 	while (merge->count)
 		cursor_free(merge->cursors[--merge->count]);
 	g_clear_pointer(&merge->cursors, g_free);
 	g_clear_pointer(&merge->losers, g_free);
 	merge->head = NULL;
-}
-
-static void keep_error(struct merge *merge, tsdl_diagnostic **diagnostic)
-{
-	const tsdl_diagnostic *kept = merge->skipped_error;
-
-	if (!*diagnostic || (*diagnostic)->severity != TSDL_SEVERITY_ERROR ||
-	    (kept &&
-	     (kept->check == CHECK_READ_FAILED || (*diagnostic)->check != CHECK_READ_FAILED)))
-		return;
-	diagnostic_free(merge->skipped_error);
-	merge->skipped_error = g_steal_pointer(diagnostic);
-}
-
-static struct passed_event skip_cursor(struct merge *merge, struct cursor *cursor, int64_t key)
-{
-	struct stream_decoder *decoder = &cursor->decoder;
-	const struct time_base *time = NULL;
-	struct passed_event last = { 0 };
-	uint64_t cycles = 0;
-
-	for (; cursor->kind != TSDL_STEP_END && cursor->key < key; cursor_step(cursor)) {
-		if (cursor->kind != TSDL_STEP_EVENT) {
-			keep_error(merge, &decoder->notice.diagnostic);
-			continue;
-		}
-		if (decoder->event.has_time)
-			last = (struct passed_event){ true, cursor->key, decoder->event.time,
-						      decoder->event.cycles };
-		if (time != &decoder->program->time) {
-			time = &decoder->program->time;
-			cycles = time_base_cycles_before(time, key);
-		}
-		if (!cursor->filters && stream_skip_quickly(decoder, cycles) && time->clock) {
-			int64_t ns = time_base_safe(time, decoder->clock);
-
-			cursor->key = MAX(cursor->key, ns);
-			last = (struct passed_event){ true, cursor->key, ns, decoder->clock };
-		}
-	}
-	return last;
-}
-
-struct passed_event merge_skip_to(struct merge *merge, int64_t key)
-{
-	struct passed_event last = { 0 };
-	size_t last_index = 0;
-
-	for (size_t i = 0; i < merge->count; i++) {
-		struct passed_event own = skip_cursor(merge, merge->cursors[i], key);
-		size_t trace = merge->cursors[i]->plan.stream->trace->index;
-
-		if (own.exists &&
-		    (!last.exists || own.key > last.key ||
-		     (own.key == last.key &&
-		      trace >= merge->cursors[last_index]->plan.stream->trace->index))) {
-			last = own;
-			last_index = i;
-		}
-	}
-	merge_rebuild(merge);
-	return last;
 }

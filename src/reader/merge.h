@@ -17,77 +17,65 @@ struct merge {
 	struct cursor **cursors; /* by the index of their stream */
 	struct contender
 		*losers; /* node i has the children 2i and 2i + 1; cursor i is leaf count + i */
-	tsdl_event taken;
-	uint64_t taken_count;
-	tsdl_diagnostic *skipped_error; /* a failed read if there was one; the owner frees it */
 	struct workspace workspace;
 };
 
-/* The last event that a skip has passed, in merged order. */
-struct passed_event {
-	bool exists;
-	int64_t key;
-	int64_t time;
-	uint64_t cycles;
-};
-
-/* Makes a cursor for each plan that has none yet, and finds the head. `threads` share the memory.
- */
-void merge_open(struct merge *merge, const GArray *plans, unsigned threads);
+/* Makes a cursor for each plan that has none yet, and finds the head. */
+void merge_open(struct merge *merge, const GArray *plans);
 void merge_close(struct merge *merge);
 /* After any cursors have moved. */
 void merge_rebuild(struct merge *merge);
-/* Passes every step whose key is less than `key`, without merging them. */
-struct passed_event merge_skip_to(struct merge *merge, int64_t key);
-
-bool merge_breaks_tie(const struct merge *merge, size_t first, size_t second);
-/* Where the cursor stands in the merge, whatever it holds. */
-int64_t merge_key(const struct merge *merge, const struct cursor *cursor);
-
-/* Lets the head, which now has `key`, play its way up the tree. */
-static ALWAYS_INLINE void merge_replay(struct merge *merge, int64_t key)
-{
-	size_t index = merge->head_index;
-
-	for (size_t node = (merge->count + index) / 2; node; node /= 2) {
-		struct contender *rival = &merge->losers[node];
-		bool loses = rival->key < key;
-
-		if (G_UNLIKELY(rival->key == key))
-			loses = merge_breaks_tie(merge, rival->index, index);
-		/* Who wins cannot be predicted, so the swap is made with masks instead of a branch.
-		 */
-		uint64_t keys = ((uint64_t)rival->key ^ (uint64_t)key) & -(uint64_t)loses;
-		size_t indexes = (rival->index ^ index) & -(size_t)loses;
-
-		rival->key = (int64_t)((uint64_t)rival->key ^ keys);
-		rival->index ^= indexes;
-		key = (int64_t)((uint64_t)key ^ keys);
-		index ^= indexes;
-	}
-	merge->head_index = index;
-	merge->head = merge->cursors[index];
-}
-
 /* Moves the head on from a step that has been taken. */
 void merge_advance(struct merge *merge);
-
 /*
- * Takes the head's event, and moves the head on at once if that leaves the event's bytes alone.
- * Finding the next event is a long chain of loads, which then overlaps the caller's work on this
- * one. Not for a reader that keeps the order of files.
+ * Takes the rows that come next, if the head holds events: at least one, and at most `most`. It
+ * stops at any other step, and after the last row of a block, since only a later merge_advance()
+ * moves a window.
  */
-static ALWAYS_INLINE const tsdl_event *merge_take_event(struct merge *merge)
+size_t merge_take(struct merge *merge, struct timed_row *rows, size_t most);
+
+/* The order of two streams at equal times. */
+bool stream_precedes(const tsdl_stream *one, const tsdl_stream *other);
+/* Whether the cursor at `first` comes before the one at `second`, which has the same key. */
+bool merge_breaks_tie(const struct merge *merge, size_t first, size_t second);
+
+/* Lets a cursor play its way up the tree, and returns the winner. */
+static ALWAYS_INLINE struct contender merge_replay(const struct merge *merge, struct contender own)
+{
+	struct contender *losers = merge->losers;
+
+	for (size_t node = (merge->count + own.index) / 2; node; node /= 2) {
+		struct contender rival = losers[node];
+		bool loses = rival.key < own.key;
+
+		if (G_UNLIKELY(rival.key == own.key))
+			loses = merge_breaks_tie(merge, rival.index, own.index);
+		/* Who wins cannot be predicted, so masks make the swap instead of a branch. */
+		uint64_t keys = ((uint64_t)rival.key ^ (uint64_t)own.key) & -(uint64_t)loses;
+		size_t indexes = (rival.index ^ own.index) & -(size_t)loses;
+
+		losers[node].key = (int64_t)((uint64_t)rival.key ^ keys);
+		losers[node].index = rival.index ^ indexes;
+		own.key = (int64_t)((uint64_t)own.key ^ keys);
+		own.index ^= indexes;
+	}
+	return own;
+}
+
+/* Takes the head's next row. Not for a reader that keeps the order of files. */
+static ALWAYS_INLINE const struct timed_row *merge_take_one(struct merge *merge)
 {
 	struct cursor *cursor = merge->head;
-	tsdl_event *own = &cursor->decoder.event, *taken = &merge->taken;
+	const struct timed_row *taken = cursor->next++;
 
-	merge->taken_count++;
-	event_move(taken, own);
-	if (G_LIKELY(!cursor->filters && stream_step_quickly(&cursor->decoder)))
-		merge_replay(merge, cursor->key = MAX(cursor->key, own->time));
-	else
+	if (G_UNLIKELY(cursor->next == cursor->end)) {
 		merge->head_is_new = false;
+		return taken;
+	}
+	cursor->key = MAX(cursor->key, taken[1].time);
+	merge->head_index =
+		merge_replay(merge, (struct contender){ cursor->key, merge->head_index }).index;
+	merge->head = merge->cursors[merge->head_index];
 	return taken;
 }
 

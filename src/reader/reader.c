@@ -1,11 +1,41 @@
 /* Opening a reader, and stepping through it. */
 #include "reader/reader.h"
 
+#include <sys/resource.h>
+
 enum {
+	MOST_DESCRIPTORS = 256,
+	PROGRESS_STEP = 4 << 20,
 	USUAL_IDLE_MS = 1000,
 	WAIT_MS = 200,
 	FOLLOW_WAIT_MS = 10
 };
+
+unsigned descriptor_budget(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+		return 1;
+	return (unsigned)CLAMP(limit.rlim_cur / 3, 1, MOST_DESCRIPTORS);
+}
+
+unsigned reader_job_count(const tsdl_reader *reader)
+{
+	return MIN(reader->jobs ? reader->jobs : g_get_num_processors(), MOST_JOBS);
+}
+
+void reader_report_progress(tsdl_reader *reader)
+{
+	struct progress *progress = &reader->progress;
+	uint64_t done = progress->done;
+
+	if (!progress->observe || done - progress->reported < PROGRESS_STEP)
+		return;
+	progress->reported = done;
+	progress->observe(progress->data, progress->total ? MIN(done, progress->total) : done,
+			  progress->total);
+}
 
 /* With no trace at all, what was found on the way is the reason. */
 static bool check_found(struct catalog *catalog, tsdl_error **error)
@@ -36,6 +66,7 @@ tsdl_reader *tsdl_reader_open_many(const char *const *paths, size_t count,
 	catalog_init(&reader->catalog, paths, count, &settings);
 	selection_init(&reader->selection);
 	reporter_init(&reader->reporter);
+	row_event_init(&reader->shown);
 	workspace_init(workspace, &reader->catalog, &reader->selection, descriptor_budget());
 	workspace->pool.progress = &reader->progress;
 	workspace->pool.reports_progress = true;
@@ -68,6 +99,10 @@ void tsdl_reader_free(tsdl_reader *reader)
 	if (!reader)
 		return;
 	merge_close(&reader->merge);
+	event_clear(&reader->shown.event);
+	if (reader->batch)
+		batch_clear(reader->batch);
+	g_free(reader->batch);
 	reporter_clear(&reader->reporter);
 	selection_clear(&reader->selection);
 	catalog_clear(&reader->catalog);
@@ -78,7 +113,7 @@ void tsdl_reader_free(tsdl_reader *reader)
 void reader_rewind(tsdl_reader *reader)
 {
 	merge_close(&reader->merge);
-	reader->is_open = reader->is_cruising = reader->has_ended = false;
+	reader->is_open = reader->follows_merge = reader->has_ended = false;
 	reader->delivered = 0;
 }
 
@@ -102,7 +137,7 @@ void reader_open_merge(tsdl_reader *reader)
 {
 	g_autoptr(GArray) plans = make_plans(reader);
 
-	merge_open(&reader->merge, plans, 1);
+	merge_open(&reader->merge, plans);
 	reader->is_open = true;
 }
 
@@ -134,6 +169,18 @@ static void apply_strictness(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
 	g_queue_clear_full(&reader->catalog.diagnostics, (GDestroyNotify)diagnostic_free);
 }
 
+/* A pipe cannot start over, so its selection may be younger than the steps that its cursors hold.
+ */
+static void apply_new_selection(tsdl_reader *reader)
+{
+	struct merge *merge = &reader->merge;
+
+	for (size_t i = 0; i < merge->count; i++)
+		cursor_select_again(merge->cursors[i]);
+	merge_rebuild(merge);
+	reader->selection_has_changed = false;
+}
+
 /* The kind of the step that the head holds, or AGAIN if it has to wait. */
 static tsdl_step_kind find_head(tsdl_reader *reader)
 {
@@ -141,20 +188,17 @@ static tsdl_step_kind find_head(tsdl_reader *reader)
 
 	if (!reader->is_open)
 		reader_open_merge(reader);
-	for (;; merge->head_is_new = false) {
-		if (reader->stop_is_requested && !merge->workspace.is_following)
-			merge->workspace.is_stopped = true;
-		if (!merge->head_is_new)
-			merge_advance(merge);
-		if (merge->workspace.is_following && !follow_head_is_ready(reader))
-			return TSDL_STEP_AGAIN;
-		if (!merge->head)
-			return TSDL_STEP_END;
-		/* A pipe cannot start over, so its selection may be younger than its head. */
-		if (!merge->head->filters || !reader_is_live(reader) || cursor_selects(merge->head))
-			break;
-	}
-	merge->head_is_new = false;
+	if (reader->stop_is_requested && !merge->workspace.is_following)
+		merge->workspace.is_stopped = true;
+	if (!merge->head_is_new)
+		merge_advance(merge);
+	if (reader->selection_has_changed)
+		apply_new_selection(reader);
+	if (merge->workspace.is_following && !follow_head_is_ready(reader))
+		return TSDL_STEP_AGAIN;
+	if (!merge->head)
+		return TSDL_STEP_END;
+	merge->head_is_new = merge->head->kind == TSDL_STEP_EVENT;
 	return merge->head->kind;
 }
 
@@ -166,25 +210,21 @@ static void step_merge(tsdl_reader *reader)
 	reader->step = (tsdl_step){ .kind = kind };
 	if (kind == TSDL_STEP_END)
 		end_reading(reader, is_done || reader->merge.workspace.has_selected);
-	if (kind == TSDL_STEP_END || kind == TSDL_STEP_AGAIN)
+	if (kind == TSDL_STEP_END || kind == TSDL_STEP_AGAIN || kind == TSDL_STEP_EVENT)
 		return;
 	struct stream_decoder *decoder = &reader->merge.head->decoder;
 
 	stream_describe(decoder, kind, &reader->step);
 	if (reader->step.diagnostic)
 		apply_strictness(reader, decoder->notice.diagnostic);
-	if (kind != TSDL_STEP_EVENT)
-		return;
-	reader->delivered++;
-	reader->is_cruising = reader->limit == NO_LIMIT && !reader_is_live(reader) &&
-			      !reader->catalog.keeps_file_order;
 }
 
-static const tsdl_step *find_step(tsdl_reader *reader)
+const tsdl_step *reader_find_step(tsdl_reader *reader)
 {
 	GQueue *pending = &reader->catalog.diagnostics;
 
 	g_clear_pointer(&reader->diagnostic, diagnostic_free);
+	reader->follows_merge = false;
 	check_selection(reader);
 	if (g_queue_is_empty(pending)) {
 		step_merge(reader);
@@ -198,9 +238,21 @@ static const tsdl_step *find_step(tsdl_reader *reader)
 	return &reader->step;
 }
 
-static const tsdl_step *step_fully(tsdl_reader *reader)
+size_t reader_take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most)
 {
-	const tsdl_step *step = find_step(reader);
+	/* When following, each event must wait its own turn. */
+	size_t count = merge_take(&reader->merge, rows,
+				  reader->merge.workspace.is_following
+					  ? 1
+					  : MIN(most, reader->limit - reader->delivered));
+
+	reader->delivered += count;
+	return count;
+}
+
+static const tsdl_step *report_step(tsdl_reader *reader)
+{
+	const tsdl_step *step = reader_find_step(reader);
 
 	if (step->diagnostic)
 		reporter_add(&reader->reporter, step->diagnostic,
@@ -210,11 +262,29 @@ static const tsdl_step *step_fully(tsdl_reader *reader)
 	return step;
 }
 
+static const tsdl_event *take_event(tsdl_reader *reader)
+{
+	struct timed_row row;
+
+	reader_take_rows(reader, &row, 1);
+	reader->follows_merge = reader->limit == NO_LIMIT && !reader_is_live(reader) &&
+				!reader->catalog.keeps_file_order;
+	return row_event_show(&reader->shown, &row);
+}
+
+static ALWAYS_INLINE bool event_is_at_hand(const tsdl_reader *reader)
+{
+	return G_LIKELY(reader->follows_merge && reader->merge.head_is_new &&
+			reader->merge.head->kind == TSDL_STEP_EVENT);
+}
+
 const tsdl_step *tsdl_reader_step(tsdl_reader *reader)
 {
-	/* While cruising, the rest of the step still describes an event. */
-	reader->step.event = reader_cruise(reader);
-	return reader->step.event ? &reader->step : step_fully(reader);
+	if (event_is_at_hand(reader))
+		reader->step.event = row_event_show(&reader->shown, merge_take_one(&reader->merge));
+	else if (report_step(reader)->kind == TSDL_STEP_EVENT)
+		reader->step.event = take_event(reader);
+	return &reader->step;
 }
 
 void tsdl_reader_wait(tsdl_reader *reader, unsigned timeout_ms)
@@ -232,27 +302,50 @@ void tsdl_reader_stop_following(tsdl_reader *reader)
 	reader->stop_is_requested = true;
 }
 
-const tsdl_event *reader_next_fully(tsdl_reader *reader, tsdl_error **error)
+void reader_wait(tsdl_reader *reader)
 {
-	for (;;) {
-		const tsdl_step *step = step_fully(reader);
+	reporter_flush_output(&reader->reporter);
+	tsdl_reader_wait(reader, WAIT_MS);
+}
 
-		if (step->kind == TSDL_STEP_EVENT)
-			return step->event;
-		if (step->kind == TSDL_STEP_AGAIN) {
-			reporter_flush_output(&reader->reporter);
-			tsdl_reader_wait(reader, WAIT_MS);
-		}
-		if (step->kind == TSDL_STEP_END) {
-			reporter_finish(&reader->reporter, error);
-			return NULL;
-		}
-	}
+const tsdl_step *reader_await_step(tsdl_reader *reader)
+{
+	const tsdl_step *step;
+
+	while ((step = report_step(reader))->kind == TSDL_STEP_AGAIN)
+		reader_wait(reader);
+	return step;
+}
+
+/* False at the end. */
+static NEVER_INLINE bool await_events(tsdl_reader *reader, tsdl_error **error)
+{
+	tsdl_step_kind kind;
+
+	do
+		kind = reader_await_step(reader)->kind;
+	while (kind != TSDL_STEP_EVENT && kind != TSDL_STEP_END);
+	if (kind == TSDL_STEP_END)
+		reporter_finish(&reader->reporter, error);
+	return kind == TSDL_STEP_EVENT;
 }
 
 const tsdl_event *tsdl_reader_next(tsdl_reader *reader, tsdl_error **error)
 {
-	return reader_next(reader, error);
+	if (event_is_at_hand(reader))
+		return row_event_show(&reader->shown, merge_take_one(&reader->merge));
+	return await_events(reader, error) ? take_event(reader) : NULL;
+}
+
+tsdl_batch *tsdl_reader_next_batch(tsdl_reader *reader, tsdl_error **error)
+{
+	if (!reader || !await_events(reader, error))
+		return NULL;
+	if (!reader->batch)
+		batch_init(reader->batch = g_new(tsdl_batch, 1));
+	batch_reset(reader->batch);
+	reader->batch->count = reader_take_rows(reader, reader->batch->rows, MOST_BATCH_ROWS);
+	return reader->batch;
 }
 
 static void report_pending(tsdl_reader *reader)
@@ -275,9 +368,9 @@ GArray *reader_hand_over(tsdl_reader *reader)
 	return make_plans(reader);
 }
 
-bool reader_take_back(tsdl_reader *reader, bool has_selected, tsdl_error **error)
+bool reader_take_back(tsdl_reader *reader, tsdl_error **error)
 {
-	end_reading(reader, has_selected);
+	end_reading(reader, reader->merge.workspace.has_selected);
 	report_pending(reader);
 	return reporter_finish(&reader->reporter, error);
 }

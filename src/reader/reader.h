@@ -2,22 +2,23 @@
 #ifndef READER_READER_H
 #define READER_READER_H
 
+#include "decode/batch.h"
 #include "reader/merge.h"
 #include "reader/reporter.h"
 
 enum {
-	MOST_JOBS = 64
+	MOST_JOBS = 1024
 };
 
 #define NO_LIMIT UINT64_MAX
 
 struct tsdl_reader {
-	bool is_cruising; /* the last step was an event, and nothing but the merge decides the next
-			   */
+	bool follows_merge; /* the last step was an event, and only the merge decides the next */
 	struct merge merge;
 	bool is_open; /* the merge is */
 	bool has_ended;
 	bool has_checked_selection;
+	bool selection_has_changed; /* since the cursors took their steps */
 
 	struct catalog catalog;
 	struct selection selection;
@@ -30,6 +31,8 @@ struct tsdl_reader {
 	atomic_bool stop_is_requested;
 	int64_t next_poll, next_discovery;
 
+	struct row_event shown;
+	tsdl_batch *batch; /* NULL until the caller asks for one */
 	tsdl_step step;
 	tsdl_diagnostic *diagnostic; /* of the step, if it is the catalog's */
 };
@@ -39,27 +42,23 @@ static inline bool reader_is_live(const tsdl_reader *reader)
 	return reader->merge.workspace.patience_us || reader->catalog.has_pipe;
 }
 
-const tsdl_event *reader_next_fully(tsdl_reader *reader, tsdl_error **error);
+/*
+ * The next step, without reporting its diagnostic. For events, the step has only its kind, and
+ * comes again until reader_take_rows() has taken them.
+ */
+const tsdl_step *reader_find_step(tsdl_reader *reader);
+/* The same, but it reports diagnostics, and waits instead of TSDL_STEP_AGAIN. */
+const tsdl_step *reader_await_step(tsdl_reader *reader);
+/* After TSDL_STEP_EVENT. The rows last until the next step. */
+size_t reader_take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most);
+/* Flushes the exporter's output, and sleeps until another step is worth trying. */
+void reader_wait(tsdl_reader *reader);
+/* For the caller's thread, while others read. */
+void reader_report_progress(tsdl_reader *reader);
 
-/* The next event if it is simply the merge's; otherwise NULL, and the full path takes over. */
-static ALWAYS_INLINE const tsdl_event *reader_cruise(tsdl_reader *reader)
+static inline const tsdl_event *reader_next(tsdl_reader *reader, tsdl_error **error)
 {
-	if (G_UNLIKELY(!reader->is_cruising))
-		return NULL;
-	if (G_UNLIKELY(!reader->merge.head_is_new))
-		merge_advance(&reader->merge);
-	if (G_LIKELY(reader->merge.head->kind == TSDL_STEP_EVENT))
-		return merge_take_event(&reader->merge);
-	reader->is_cruising = false;
-	return NULL;
-}
-
-/* tsdl_reader_next(), inline. */
-static ALWAYS_INLINE const tsdl_event *reader_next(tsdl_reader *reader, tsdl_error **error)
-{
-	const tsdl_event *event = reader_cruise(reader);
-
-	return G_LIKELY(event) ? event : reader_next_fully(reader, error);
+	return tsdl_reader_next(reader, error);
 }
 
 /* Drops the cursors, so that the next step starts anew from the selection. */
@@ -72,13 +71,11 @@ void reader_open_merge(tsdl_reader *reader);
  */
 GArray *reader_hand_over(tsdl_reader *reader);
 /* Ends the reading, as the merge's end does. */
-bool reader_take_back(tsdl_reader *reader, bool has_selected, tsdl_error **error);
+bool reader_take_back(tsdl_reader *reader, tsdl_error **error);
 /* How many files all threads together may keep open: it leaves most descriptors to the caller. */
 unsigned descriptor_budget(void);
-/* How many threads are worth starting. */
+/* How many threads the caller allows. */
 unsigned reader_job_count(const tsdl_reader *reader);
-/* Runs `work` on each of `count` items of `size` bytes, the first in the caller's thread. */
-void run_in_threads(GThreadFunc work, void *items, size_t size, unsigned count);
 
 /* follow.c: looks for new bytes and files if it is time, and says whether the head may be
  * delivered. */

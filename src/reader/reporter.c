@@ -49,6 +49,8 @@ void reporter_add(struct reporter *reporter, const tsdl_diagnostic *diagnostic, 
 {
 	struct repeats *repeats = &reporter->repeats[diagnostic->check];
 
+	++*(diagnostic->severity == TSDL_SEVERITY_ERROR ? &reporter->error_count
+							: &reporter->warning_count);
 	if (diagnostic->severity == TSDL_SEVERITY_ERROR && !reporter->first_error)
 		reporter->first_error = diagnostic_copy(diagnostic);
 	if (!reporter->observe)
@@ -94,4 +96,40 @@ bool reporter_finish(struct reporter *reporter, tsdl_error **error)
 		*repeats = (struct repeats){ .shown = repeats->shown };
 	}
 	return !reporter->first_error || error_take(error, diagnostic_copy(reporter->first_error));
+}
+
+static void clear_message(void *data)
+{
+	diagnostic_free(((struct held_message *)data)->diagnostic);
+}
+
+GArray *held_messages_new(void)
+{
+	GArray *messages = g_array_new(FALSE, FALSE, sizeof(struct held_message));
+
+	g_array_set_clear_func(messages, clear_message);
+	return messages;
+}
+
+struct held_message *held_messages_add(GArray *messages, const tsdl_step *step)
+{
+	struct held_message message = { .diagnostic = diagnostic_copy(step->diagnostic) };
+
+	if (step->loss) {
+		message.loss = *step->loss;
+		message.stream = tsdl_packet_stream(step->packet);
+	}
+	g_array_append_val(messages, message);
+	return &g_array_index(messages, struct held_message, messages->len - 1);
+}
+
+void held_messages_report(GArray *messages, struct reporter *reporter)
+{
+	for (guint i = 0; i < messages->len; i++) {
+		const struct held_message *message =
+			&g_array_index(messages, struct held_message, i);
+
+		reporter_add(reporter, message->diagnostic, message->loss.count);
+	}
+	g_array_set_size(messages, 0);
 }

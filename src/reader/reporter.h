@@ -21,8 +21,9 @@ struct reporter {
 	void (*flush)(void *data);
 	void *flush_data;
 	tsdl_diagnostic *first_error;
-	GHashTable *shown_by_file; /* by check and file */
-	struct repeats *repeats;   /* by check */
+	uint64_t error_count, warning_count; /* notes count as warnings */
+	GHashTable *shown_by_file;           /* by check and file */
+	struct repeats *repeats;             /* by check */
 };
 
 void reporter_init(struct reporter *reporter);
@@ -32,5 +33,19 @@ void reporter_flush_output(const struct reporter *reporter);
 void reporter_add(struct reporter *reporter, const tsdl_diagnostic *diagnostic, uint64_t lost);
 /* Tells of the repeats. Returns false, and sets `error`, if there has been one. */
 bool reporter_finish(struct reporter *reporter, tsdl_error **error);
+
+/* A step's diagnostic, kept until it is its turn to be reported. */
+struct held_message {
+	tsdl_diagnostic *diagnostic;
+	tsdl_loss loss;            /* zeroed unless it tells of one */
+	const tsdl_stream *stream; /* of that loss */
+	int64_t key;               /* its place in the merge, if the holder needs that */
+};
+
+/* An array of those. */
+GArray *held_messages_new(void);
+struct held_message *held_messages_add(GArray *messages, const tsdl_step *step);
+/* Reports them in order, and empties the array. */
+void held_messages_report(GArray *messages, struct reporter *reporter);
 
 #endif

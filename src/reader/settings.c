@@ -29,7 +29,7 @@ void tsdl_reader_set_limit(tsdl_reader *reader, uint64_t count)
 {
 	reader->limit = count;
 	reader->delivered = 0;
-	reader->is_cruising = false;
+	reader->follows_merge = false;
 }
 
 /* Open cursors go on from where they are, under the new filters. */
@@ -38,7 +38,8 @@ static void change_selection(tsdl_reader *reader)
 	g_autoptr(GArray) plans =
 		reader->is_open ? selection_plan(&reader->selection, &reader->catalog) : NULL;
 
-	reader->has_checked_selection = reader->is_cruising = false;
+	reader->has_checked_selection = reader->follows_merge = false;
+	reader->selection_has_changed = reader->is_open;
 	for (size_t i = 0; plans && i < reader->merge.count; i++)
 		cursor_set_window(reader->merge.cursors[i],
 				  g_array_index(plans, struct stream_plan, i).window);
@@ -144,7 +145,7 @@ static void reach_event(struct cursor *cursor, struct catalog *keeper)
 	while (cursor->kind != TSDL_STEP_EVENT && cursor->kind != TSDL_STEP_END) {
 		if (keeper && cursor->decoder.notice.diagnostic)
 			catalog_report(keeper, diagnostic_copy(cursor->decoder.notice.diagnostic));
-		cursor_step_fully(cursor);
+		cursor_advance(cursor);
 		if (cursor->kind == TSDL_STEP_AGAIN)
 			return;
 	}
@@ -154,7 +155,7 @@ static void take_earlier(const struct cursor *cursor, bool *found, int64_t *earl
 {
 	int64_t ns;
 
-	if (cursor->kind == TSDL_STEP_EVENT && event_time(&cursor->decoder.event, &ns) &&
+	if (cursor->kind == TSDL_STEP_EVENT && timed_row_time(cursor->next, &ns) &&
 	    (!*found || ns < *earliest)) {
 		*found = true;
 		*earliest = ns;
@@ -169,6 +170,8 @@ static bool first_live_time(tsdl_reader *reader, int64_t *ns)
 
 	if (!reader->is_open)
 		reader_open_merge(reader);
+	if (!merge->head_is_new)
+		merge_advance(merge);
 	while (must_wait && !reader->stop_is_requested) {
 		must_wait = false;
 		if (merge->workspace.is_following)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <tsdl/tsdl.h>
 
-static const char tsdl_text[] =
+static const char source_tsdl[] =
 	"/* CTF 1.8 */\n"
 	"typealias integer { size = 8; } := byte;\n"
 	"trace { major = 1; minor = 8; byte_order = be; };\n"
@@ -28,7 +28,7 @@ static tsdl_metadata *parse(const char *text)
 
 Test(metadata_api, describes_the_trace)
 {
-	tsdl_metadata *metadata = parse(tsdl_text);
+	tsdl_metadata *metadata = parse(source_tsdl);
 	const tsdl_attribute *environment = tsdl_metadata_environment(metadata);
 	const tsdl_event_class *event_class = tsdl_metadata_find_event_class(metadata, 0, 4);
 	const tsdl_clock *clock =
@@ -37,7 +37,7 @@ Test(metadata_api, describes_the_trace)
 	bool is_negative;
 
 	cr_assert_eq(tsdl_metadata_format(metadata), TSDL_FORMAT_CTF1);
-	cr_assert_str_eq(tsdl_metadata_text(metadata, NULL), tsdl_text);
+	cr_assert_str_eq(tsdl_metadata_text(metadata, NULL), source_tsdl);
 	cr_assert_str_eq(tsdl_attribute_string(tsdl_attribute_find(environment, "host")), "box");
 	cr_assert(tsdl_attribute_int(tsdl_attribute_at(environment, 1), &number) && number == -3);
 	cr_assert_null(tsdl_attribute_string(tsdl_attribute_find(environment, "absent")));
@@ -53,7 +53,7 @@ Test(metadata_api, describes_the_trace)
 
 Test(metadata_api, describes_types)
 {
-	tsdl_metadata *metadata = parse(tsdl_text);
+	tsdl_metadata *metadata = parse(source_tsdl);
 	const tsdl_event_class *event_class = tsdl_metadata_event_class(metadata, 0);
 	const tsdl_type *header = tsdl_event_class_scope(event_class, TSDL_SCOPE_EVENT_HEADER);
 	const tsdl_type *payload = tsdl_event_class_scope(event_class, TSDL_SCOPE_PAYLOAD);
@@ -112,7 +112,7 @@ static int refuse(void *data, const void *bytes, size_t size)
 
 Test(metadata_api, reports_a_sink_that_fails)
 {
-	tsdl_metadata *metadata = parse(tsdl_text);
+	tsdl_metadata *metadata = parse(source_tsdl);
 	tsdl_error *error = NULL;
 
 	cr_assert_not(tsdl_metadata_write(metadata, TSDL_METADATA_CTF2,
@@ -125,7 +125,7 @@ Test(metadata_api, reports_a_sink_that_fails)
 
 Test(metadata_api, finds_classes_by_name)
 {
-	tsdl_metadata *metadata = parse(tsdl_text);
+	tsdl_metadata *metadata = parse(source_tsdl);
 
 	cr_assert_eq(tsdl_event_class_id(tsdl_metadata_find_event_class_by_name(metadata, "e")), 4);
 	cr_assert_eq(tsdl_clock_frequency(tsdl_metadata_find_clock(metadata, "tick")), 50);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <tsdl/tsdl.h>
 
-static const char tsdl_text[] =
+static const char source_tsdl[] =
 	"/* CTF 1.8 */\n"
 	"typealias integer { size = 16; align = 16; signed = true; byte_order = le;\n"
 	"  unit = \"mV\"; } := volts;\n"
@@ -84,7 +84,7 @@ static const tsdl_type *member_type(const tsdl_type *type, const char *name)
 
 Test(metadata_details, the_trace_block)
 {
-	parse(tsdl_text);
+	parse(source_tsdl);
 	cr_assert(tsdl_metadata_major(metadata) == 1 && tsdl_metadata_minor(metadata) == 8);
 	cr_assert_eq(tsdl_metadata_byte_order(metadata), TSDL_BIG_ENDIAN);
 	cr_assert_str_eq(tsdl_metadata_file(metadata), "text");
@@ -97,7 +97,7 @@ Test(metadata_details, the_trace_block)
 
 Test(metadata_details, the_other_blocks)
 {
-	parse(tsdl_text);
+	parse(source_tsdl);
 
 	const tsdl_stream_class *stream = tsdl_metadata_find_stream_class(metadata, 3);
 	const tsdl_type *header = tsdl_stream_class_scope(stream, TSDL_SCOPE_EVENT_HEADER);
@@ -131,7 +131,7 @@ Test(metadata_details, what_no_text_declares_is_implicit)
 
 Test(metadata_details, a_callsite)
 {
-	parse(tsdl_text);
+	parse(source_tsdl);
 
 	const tsdl_callsite *callsite = tsdl_metadata_callsite(metadata, 0);
 
@@ -145,7 +145,7 @@ Test(metadata_details, a_callsite)
 
 Test(metadata_details, numbers)
 {
-	parse(tsdl_text);
+	parse(source_tsdl);
 
 	const tsdl_type *volts = tsdl_metadata_declaration_type(metadata, 0);
 	const tsdl_attribute *unit = tsdl_attribute_find(tsdl_type_attributes(volts), "unit");
@@ -166,7 +166,7 @@ Test(metadata_details, numbers)
 
 Test(metadata_details, a_variant_and_its_tag)
 {
-	parse(tsdl_text);
+	parse(source_tsdl);
 
 	const tsdl_type *level = member_type(payload(), "_level");
 	const tsdl_type *variant = member_type(payload(), "v");
@@ -192,7 +192,7 @@ Test(metadata_details, a_variant_and_its_tag)
 
 Test(metadata_details, bitfields)
 {
-	parse(tsdl_text);
+	parse(source_tsdl);
 
 	const tsdl_type *bits = member_type(payload(), "bits");
 	const tsdl_member *b = tsdl_type_find_member(bits, "b");

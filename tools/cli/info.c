@@ -5,62 +5,6 @@
 #include "tools/cli/reading.h"
 #include "tools/cli/summary.h"
 
-enum {
-	MOST_LISTED_LOSSES = 10000,
-	WAIT_MS = 200
-};
-
-static void *grown_entry(GArray *array, size_t index)
-{
-	if (index >= array->len)
-		g_array_set_size(array, index + 1);
-	return array->data + index * g_array_get_element_size(array);
-}
-
-static void add_times(struct totals *totals, int64_t first, int64_t last)
-{
-	totals->first = totals->has_times ? MIN(totals->first, first) : first;
-	totals->last = totals->has_times ? MAX(totals->last, last) : last;
-	totals->has_times = true;
-}
-
-static void add_loss(struct summary *summary, struct totals *totals, const tsdl_step *step)
-{
-	struct stream_loss entry = { tsdl_packet_stream(step->packet), *step->loss };
-
-	*(entry.loss.kind == TSDL_LOSS_EVENTS ? &totals->discarded_events
-					      : &totals->lost_packets) += entry.loss.count;
-	if (summary->loss_count++ < MOST_LISTED_LOSSES)
-		g_array_append_val(summary->losses, entry);
-}
-
-static void add_step(struct summary *summary, GArray *class_counts, const tsdl_step *step)
-{
-	int64_t time;
-
-	if (step->diagnostic)
-		++*(tsdl_diagnostic_severity(step->diagnostic) == TSDL_SEVERITY_ERROR
-			    ? &summary->errors
-			    : &summary->warnings);
-	if (step->kind == TSDL_STEP_DIAGNOSTIC)
-		return;
-	const tsdl_stream *stream =
-		tsdl_packet_stream(step->event ? tsdl_event_packet(step->event) : step->packet);
-	struct totals *totals = grown_entry(summary->streams, tsdl_stream_index(stream));
-
-	if (step->kind == TSDL_STEP_EVENT) {
-		totals->events++;
-		++*(uint64_t *)grown_entry(
-			class_counts, tsdl_event_class_index(tsdl_event_get_class(step->event)));
-		if (tsdl_event_time(step->event, &time))
-			add_times(totals, time, time);
-	} else if (step->kind == TSDL_STEP_PACKET) {
-		totals->packets++;
-	} else {
-		add_loss(summary, totals, step);
-	}
-}
-
 static int compare_names(const void *a, const void *b)
 {
 	return g_strcmp0(((const struct name_count *)a)->name,
@@ -75,15 +19,15 @@ static int compare_counts(const void *a, const void *b)
 	return (first < second) - (first > second);
 }
 
-static GArray *count_names(const tsdl_reader *reader, const GArray *class_counts)
+static GArray *count_names(const tsdl_reader *reader, const tsdl_summary *found)
 {
 	GArray *names = g_array_new(FALSE, FALSE, sizeof(struct name_count));
 	guint kept = 0;
 
-	for (guint i = 0; i < class_counts->len; i++) {
-		struct name_count entry = { tsdl_event_class_name(
-						    tsdl_reader_event_class(reader, i)),
-					    g_array_index(class_counts, uint64_t, i) };
+	for (size_t i = 0; i < tsdl_reader_event_class_count(reader); i++) {
+		const tsdl_event_class *event_class = tsdl_reader_event_class(reader, i);
+		struct name_count entry = { tsdl_event_class_name(event_class),
+					    tsdl_summary_event_count(found, event_class) };
 
 		if (entry.count)
 			g_array_append_val(names, entry);
@@ -100,36 +44,6 @@ static GArray *count_names(const tsdl_reader *reader, const GArray *class_counts
 	g_array_set_size(names, kept);
 	g_array_sort(names, compare_counts);
 	return names;
-}
-
-static struct summary gather(tsdl_reader *reader)
-{
-	g_autoptr(GArray) class_counts = g_array_new(FALSE, TRUE, sizeof(uint64_t));
-	struct summary summary = {
-		.reader = reader,
-		.streams = g_array_new(FALSE, TRUE, sizeof(struct totals)),
-		.losses = g_array_new(FALSE, FALSE, sizeof(struct stream_loss)),
-	};
-
-	for (const tsdl_step *step; (step = tsdl_reader_step(reader))->kind != TSDL_STEP_END;) {
-		if (step->kind == TSDL_STEP_AGAIN)
-			tsdl_reader_wait(reader, WAIT_MS);
-		else
-			add_step(&summary, class_counts, step);
-	}
-	g_array_set_size(summary.streams, tsdl_reader_stream_count(reader));
-	for (guint i = 0; i < summary.streams->len; i++) {
-		const struct totals *own = &g_array_index(summary.streams, struct totals, i);
-
-		summary.all.events += own->events;
-		summary.all.packets += own->packets;
-		summary.all.discarded_events += own->discarded_events;
-		summary.all.lost_packets += own->lost_packets;
-		if (own->has_times)
-			add_times(&summary.all, own->first, own->last);
-	}
-	summary.names = count_names(reader, class_counts);
-	return summary;
 }
 
 char *format_uuid(const tsdl_metadata *metadata)
@@ -158,15 +72,16 @@ char *format_integer(const tsdl_attribute *entry)
 
 static enum status show_summary(struct reading *reading, bool is_json)
 {
-	struct summary summary = gather(reading->reader);
+	struct summary summary = { .reader = reading->reader };
 	g_autoptr(GString) text = g_string_new(NULL);
 
+	tsdl_reader_summarize(reading->reader, &summary.found, NULL);
+	summary.names = count_names(reading->reader, summary.found);
 	if (is_json)
 		summary_as_json(text, &summary);
 	else
 		summary_as_text(text, &summary, reading->is_utc, reading->time_origin);
-	g_array_unref(summary.streams);
-	g_array_unref(summary.losses);
+	tsdl_summary_free(summary.found);
 	g_array_unref(summary.names);
 	reading_hide_progress(reading);
 	return print_text(text->str);

@@ -44,7 +44,7 @@ static void append_times(GString *out, bool has_times, int64_t begin, int64_t en
 		g_string_append(out, ",\"begin\":null,\"end\":null");
 }
 
-static void append_totals(GString *out, const struct totals *totals)
+static void append_totals(GString *out, const tsdl_totals *totals)
 {
 	append_number(out, "events", totals->events);
 	append_number(out, "packets", totals->packets);
@@ -70,7 +70,7 @@ static void append_stream(GString *out, const struct summary *summary, const tsd
 	}
 	g_string_append_c(out, ']');
 	append_number(out, "bytes", tsdl_stream_size(stream));
-	append_totals(out, stream_totals(summary, stream));
+	append_totals(out, tsdl_summary_totals(summary->found, stream));
 	g_string_append_c(out, '}');
 }
 
@@ -116,30 +116,33 @@ static void append_trace(GString *out, const struct summary *summary, const tsdl
 	g_string_append(out, "]}");
 }
 
-static void append_loss(GString *out, const struct stream_loss *entry)
+static void append_loss(GString *out, const tsdl_stream *stream, const tsdl_loss *loss)
 {
 	open_object(out);
-	append_text(out, "trace", tsdl_trace_name(tsdl_stream_trace(entry->stream)));
-	append_text(out, "stream", tsdl_stream_name(entry->stream));
-	append_text(out, "kind", entry->loss.kind == TSDL_LOSS_EVENTS ? "events" : "packets");
-	append_number(out, "count", entry->loss.count);
-	append_times(out, entry->loss.has_times, entry->loss.begin, entry->loss.end);
+	append_text(out, "trace", tsdl_trace_name(tsdl_stream_trace(stream)));
+	append_text(out, "stream", tsdl_stream_name(stream));
+	append_text(out, "kind", loss->kind == TSDL_LOSS_EVENTS ? "events" : "packets");
+	append_number(out, "count", loss->count);
+	append_times(out, loss->has_times, loss->begin, loss->end);
 	g_string_append_c(out, '}');
 }
 
 void summary_as_json(GString *out, const struct summary *summary)
 {
+	const tsdl_stream *stream;
+	const tsdl_loss *loss;
+
 	g_string_append_c(out, '{');
-	append_totals(out, &summary->all);
-	append_number(out, "warnings", summary->warnings);
-	append_number(out, "errors", summary->errors);
+	append_totals(out, tsdl_summary_totals(summary->found, NULL));
+	append_number(out, "warnings", tsdl_summary_warning_count(summary->found));
+	append_number(out, "errors", tsdl_summary_error_count(summary->found));
 	append_key(out, "traces", "[");
 	for (size_t i = 0; i < tsdl_reader_trace_count(summary->reader); i++)
 		append_trace(out, summary, tsdl_reader_trace(summary->reader, i));
 	g_string_append_c(out, ']');
 	append_key(out, "losses", "[");
-	for (guint i = 0; i < summary->losses->len; i++)
-		append_loss(out, &g_array_index(summary->losses, struct stream_loss, i));
+	for (size_t i = 0; (loss = tsdl_summary_loss(summary->found, i, &stream)); i++)
+		append_loss(out, stream, loss);
 	g_string_append_c(out, ']');
 	append_key(out, "names", "[");
 	for (guint i = 0; i < summary->names->len; i++) {

@@ -52,7 +52,7 @@ static void append_count(GString *out, const char *before, uint64_t count, const
 			       count == 1 ? "" : "s");
 }
 
-static void append_totals(GString *out, const struct totals *totals)
+static void append_totals(GString *out, const tsdl_totals *totals)
 {
 	append_count(out, "", totals->events, "event");
 	append_count(out, " in ", totals->packets, "packet");
@@ -100,7 +100,7 @@ static void append_metadata(GString *out, const tsdl_metadata *metadata)
 
 static void append_stream(const struct page *page, const tsdl_stream *stream)
 {
-	const struct totals *totals = stream_totals(page->summary, stream);
+	const tsdl_totals *totals = tsdl_summary_totals(page->summary->found, stream);
 
 	append_labelled(page->out, "  stream ", tsdl_stream_name(stream));
 	if (tsdl_stream_file_count(stream) > 1)
@@ -116,26 +116,27 @@ static void append_stream(const struct page *page, const tsdl_stream *stream)
 
 static void append_losses(const struct page *page)
 {
-	const struct summary *summary = page->summary;
+	const tsdl_summary *found = page->summary->found;
+	uint64_t count = tsdl_summary_totals(found, NULL)->losses;
+	const tsdl_stream *stream;
 
-	if (summary->loss_count)
+	if (count)
 		g_string_append(page->out, "\nlosses:\n");
-	for (guint i = 0; i < MIN(summary->losses->len, MOST_SHOWN_LOSSES); i++) {
-		const struct stream_loss *entry =
-			&g_array_index(summary->losses, struct stream_loss, i);
+	for (size_t i = 0; i < MIN(count, MOST_SHOWN_LOSSES); i++) {
+		const tsdl_loss *loss = tsdl_summary_loss(found, i, &stream);
 
-		append_labelled(page->out, "  ", tsdl_stream_name(entry->stream));
-		append_count(page->out, ": ", entry->loss.count,
-			     entry->loss.kind == TSDL_LOSS_EVENTS ? "event" : "packet");
-		if (entry->loss.has_times) {
+		append_labelled(page->out, "  ", tsdl_stream_name(stream));
+		append_count(page->out, ": ", loss->count,
+			     loss->kind == TSDL_LOSS_EVENTS ? "event" : "packet");
+		if (loss->has_times) {
 			g_string_append(page->out, ", ");
-			append_range(page, entry->loss.begin, entry->loss.end);
+			append_range(page, loss->begin, loss->end);
 		}
 		g_string_append_c(page->out, '\n');
 	}
-	if (summary->loss_count > MOST_SHOWN_LOSSES)
+	if (count > MOST_SHOWN_LOSSES)
 		g_string_append_printf(page->out, "  and %" PRIu64 " more\n",
-				       summary->loss_count - MOST_SHOWN_LOSSES);
+				       count - MOST_SHOWN_LOSSES);
 }
 
 static void append_names(GString *out, const GArray *names)
@@ -157,6 +158,8 @@ static void append_names(GString *out, const GArray *names)
 void summary_as_text(GString *out, const struct summary *summary, bool is_utc, bool is_relative)
 {
 	struct page page = { out, summary, is_utc, is_relative };
+	const tsdl_totals *all = tsdl_summary_totals(summary->found, NULL);
+	uint64_t errors = tsdl_summary_error_count(summary->found);
 
 	for (size_t i = 0; i < tsdl_reader_trace_count(summary->reader); i++) {
 		const tsdl_trace *trace = tsdl_reader_trace(summary->reader, i);
@@ -169,15 +172,15 @@ void summary_as_text(GString *out, const struct summary *summary, bool is_utc, b
 		g_string_append_c(out, '\n');
 	}
 	g_string_append(out, "total: ");
-	append_totals(out, &summary->all);
-	if (summary->errors)
-		append_count(out, ", ", summary->errors, "error");
+	append_totals(out, all);
+	if (errors)
+		append_count(out, ", ", errors, "error");
 	g_string_append_c(out, '\n');
-	if (summary->all.has_times) {
+	if (all->has_times) {
 		g_string_append(out, "time: ");
-		append_range(&page, summary->all.first, summary->all.last);
+		append_range(&page, all->first, all->last);
 		g_string_append(out, " (");
-		append_seconds(out, (uint64_t)summary->all.last - (uint64_t)summary->all.first);
+		append_seconds(out, (uint64_t)all->last - (uint64_t)all->first);
 		g_string_append(out, ")\n");
 	}
 	append_losses(&page);

@@ -1,0 +1,183 @@
+#include "decode/batch.h"
+
+/* The copy of some rows of one block. */
+struct kept_rows {
+	struct block block;
+	const uint64_t *original_tape;
+};
+
+void batch_init(tsdl_batch *batch)
+{
+	*batch = (tsdl_batch){
+		.rows = g_new(struct timed_row, MOST_BATCH_ROWS),
+		.groups = g_array_new(FALSE, FALSE, sizeof(struct group)),
+		.group_numbers = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+	};
+	row_event_init(&batch->viewer);
+	view_init(&batch->lender, &batch->serial);
+}
+
+void batch_clear(tsdl_batch *batch)
+{
+	g_free(batch->rows);
+	g_array_unref(batch->groups);
+	g_array_unref(batch->group_numbers);
+	scratch_clear(&batch->room);
+	event_clear(&batch->viewer.event);
+	view_clear(&batch->lender);
+}
+
+void batch_reset(tsdl_batch *batch)
+{
+	batch->count = batch->kept_bytes = 0;
+	batch->times = NULL;
+	batch->serial++;
+	g_array_set_size(batch->groups, 0);
+	scratch_reset(&batch->room);
+}
+
+static void *keep_bytes(tsdl_batch *batch, const void *bytes, size_t size)
+{
+	void *copy = scratch_take(&batch->room, size, false);
+
+	batch->kept_bytes += size;
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+static void keep_view(tsdl_batch *batch, struct view *view, uintptr_t base)
+{
+	*view = (struct view){
+		.base = base,
+		.tape = keep_bytes(batch, view->tape, view->tape_used * sizeof *view->tape),
+		.program = view->program,
+		.lender = &batch->lender,
+	};
+}
+
+static const tsdl_packet *keep_packet(tsdl_batch *batch, const tsdl_packet *original)
+{
+	tsdl_packet *packet = keep_bytes(batch, original, sizeof *original);
+	uintptr_t base = (uintptr_t)keep_bytes(batch, view_bytes(&original->header, 0),
+					       (original->header_end + 7) / 8);
+
+	keep_view(batch, &packet->header, base);
+	keep_view(batch, &packet->context, base);
+	packet->copy = NULL;
+	return packet;
+}
+
+static struct kept_rows *keep_rows(tsdl_batch *batch, const struct row *first,
+				   const struct row *last)
+{
+	struct kept_rows *kept = scratch_new(&batch->room, struct kept_rows, 1);
+	struct view view = row_view(first);
+	uint64_t first_byte = first->start / 8;
+	const void *bytes = keep_bytes(batch, view_bytes(&view, first->start),
+				       (last->end + 7) / 8 - first_byte);
+
+	kept->original_tape = first->tape;
+	kept->block = (struct block){
+		.base = (uintptr_t)bytes - (uintptr_t)first_byte,
+		.packet = keep_packet(batch, first->block->packet),
+		.has_times = first->block->has_times,
+		.tape = keep_bytes(batch, first->tape,
+				   (last[1].tape - first->tape) * sizeof *first->tape),
+	};
+	return kept;
+}
+
+void batch_keep(tsdl_batch *batch, size_t first)
+{
+	struct timed_row *begin = batch->rows + first, *end = batch->rows + batch->count;
+	struct row *copy = scratch_new(&batch->room, struct row, end - begin);
+
+	for (const struct timed_row *timed = begin; timed < end; timed++)
+		((struct block *)timed->row->block)->last_kept = timed->row;
+	for (struct timed_row *timed = begin; timed < end; timed++, copy++) {
+		const struct row *row = timed->row;
+		struct block *block = (struct block *)row->block;
+
+		if (G_UNLIKELY(block->last_kept))
+			block->kept = keep_rows(batch, row, g_steal_pointer(&block->last_kept));
+		*copy = *row;
+		copy->block = &block->kept->block;
+		copy->tape = block->kept->block.tape + (row->tape - block->kept->original_tape);
+		timed->row = copy;
+	}
+}
+
+static NEVER_INLINE uint32_t add_group(tsdl_batch *batch, const struct program *program)
+{
+	struct group group = { .event_class = program->event_class,
+			       .layout = program_layout(program) };
+	size_t index = program->event_class->index;
+
+	if (index >= batch->group_numbers->len)
+		g_array_set_size(batch->group_numbers, index + 1);
+	g_array_append_val(batch->groups, group);
+	return g_array_index(batch->group_numbers, uint32_t, index) = batch->groups->len;
+}
+
+/* Notes the group of each row, and counts the rows of each group. */
+static void number_groups(tsdl_batch *batch, uint16_t *numbers, uint32_t *counts)
+{
+	const GArray *known = batch->group_numbers;
+
+	for (size_t i = 0, count = batch->count; i < count; i++) {
+		const struct program *program = batch->rows[i].row->program;
+		size_t index = program->event_class->index;
+		uint32_t number = index < known->len ? g_array_index(known, uint32_t, index) : 0;
+
+		if (G_UNLIKELY(!number))
+			counts[number = add_group(batch, program)] = 0;
+		numbers[i] = (uint16_t)number;
+		counts[number]++;
+	}
+}
+
+static void make_groups(tsdl_batch *batch)
+{
+	size_t count = batch->count;
+	struct group_row *rows = scratch_new(&batch->room, struct group_row, count);
+	uint32_t *indexes = scratch_new(&batch->room, uint32_t, count);
+	uint16_t *numbers = scratch_new(&batch->room, uint16_t, count);
+	uint32_t *places = scratch_new(&batch->room, uint32_t, count + 1);
+
+	number_groups(batch, numbers, places);
+	for (uint32_t number = 1, place = 0; number <= batch->groups->len; number++) {
+		struct group *group = &g_array_index(batch->groups, struct group, number - 1);
+
+		group->count = places[number];
+		group->rows = rows + place;
+		group->indexes = indexes + place;
+		places[number] = place;
+		place += group->count;
+		g_array_index(batch->group_numbers, uint32_t, group->event_class->index) = 0;
+	}
+	for (uint32_t i = 0; i < count; i++) {
+		const struct row *row = batch->rows[i].row;
+		struct view view = row_view(row);
+		uint32_t place = places[numbers[i]]++;
+
+		rows[place] =
+			(struct group_row){ view_bytes(&view, row->tape[FIRST_RUN_SLOT]), row };
+		indexes[place] = i;
+	}
+}
+
+const struct group *batch_groups(tsdl_batch *batch, size_t *count)
+{
+	if (!batch->groups->len)
+		make_groups(batch);
+	*count = batch->groups->len;
+	return (const struct group *)batch->groups->data;
+}
+
+const struct view *batch_view(tsdl_batch *batch, const struct row *row)
+{
+	struct view *view = scratch_new(&batch->room, struct view, 1);
+
+	*view = row_view(row);
+	view->lender = &batch->lender;
+	return view;
+}
