@@ -51,6 +51,11 @@ static inline bool is_display_base(uint64_t base)
 	return base == 2 || base == 8 || base == 10 || base == 16;
 }
 
+/* compiler.c */
+/* Draws on the budget for work that the size of the text does not bound. */
+bool ctf2_spend(struct ctf2 *ctf2, uint64_t amount, tsdl_span span);
+const tsdl_type *seal_field_class(struct ctf2 *ctf2, tsdl_type *type);
+
 /* object.c: reads an object's properties, and then reports those that nothing asked for. */
 enum need {
 	OPTIONAL,
@@ -93,13 +98,13 @@ uint64_t object_alignment(struct object *object, const char *name);
 const tsdl_attribute *object_attributes(struct object *object);
 /* Where a property's value stands, or else where the object starts. */
 tsdl_span object_span(const struct object *object, const char *name);
+/* `out` becomes an UNSIGNED or SIGNED value. */
+bool value_exact(struct ctf2 *ctf2, const json_value *value, const char *what, json_value *out);
 
 /* values.c: each reports a value that is wrong. `what` names it, unless it is a property. */
 void value_refuse(struct ctf2 *ctf2, const json_value *value, const char *what, const char *wanted);
 bool value_is(struct ctf2 *ctf2, const json_value *value, const char *what,
 	      tsdl_attribute_kind kind);
-/* `out` becomes an UNSIGNED or SIGNED value. */
-bool value_exact(struct ctf2 *ctf2, const json_value *value, const char *what, json_value *out);
 bool value_term(struct ctf2 *ctf2, const json_value *value, const char *what,
 		const struct term *terms, unsigned *out);
 /* Whether it is a word of a release candidate, which is then reported. */
@@ -131,7 +136,6 @@ void check_options_apart(struct ctf2 *ctf2, const tsdl_type *variant);
 const tsdl_type *compile_field_class(struct ctf2 *ctf2, const json_value *json);
 void compile_members(struct ctf2 *ctf2, const json_value *list, tsdl_type *type);
 void compile_bits(struct object *object, const char *name, tsdl_type *type);
-const tsdl_type *seal_field_class(struct ctf2 *ctf2, tsdl_type *type);
 
 /* locations.c. Every reference of this front end is the first member of a location. */
 struct location {
@@ -156,8 +160,6 @@ struct route follow_location(struct ctf2 *ctf2, const struct trail *trail,
 /* uses.c: checks the locations and roles in a root. Classes that it does not need may be NULL. */
 void check_root(struct ctf2 *ctf2, const tsdl_stream_class *stream_class,
 		const tsdl_event_class *event_class, tsdl_scope scope);
-/* Draws on the budget for work that the size of the text does not bound. */
-bool ctf2_spend(struct ctf2 *ctf2, uint64_t amount, tsdl_span span);
 
 /* fragments.c: the fragments of CTF 2, and what the proposal's have in common with them. */
 void compile_fragment(struct ctf2 *ctf2, const json_value *json);
@@ -176,10 +178,6 @@ void read_event_attributes(tsdl_event_class *event_class);
 void read_callsites(tsdl_metadata *metadata);
 
 /* proposal*.c */
-
-/* A root that is no structure becomes the only member of one. */
-#define WRAPPED_MEMBER "value"
-extern const char wrapper_name[];
 extern const struct term proposal_scopes[];
 extern const struct term proposal_field_types[];
 

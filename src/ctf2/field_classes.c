@@ -215,21 +215,6 @@ static void compile_choice(struct object *object, tsdl_type *type)
 		type->reference = NULL;
 }
 
-const tsdl_type *seal_field_class(struct ctf2 *ctf2, tsdl_type *type)
-{
-	bool needs_reference = type->extent == TSDL_EXTENT_REFERENCED || kind_is_choice(type->kind);
-
-	if ((needs_reference && !type->reference) ||
-	    (kind_is_number(type->kind) && type->extent == TSDL_EXTENT_FIXED && !type->bits))
-		return ctf2->broken;
-	type_seal(ctf2->arena, type);
-	if (type->depth <= LIMIT_NESTING)
-		return type;
-	report(ctf2, LIMIT, first_character(type->span),
-	       "fields are limited to %d levels of nesting", LIMIT_NESTING);
-	return ctf2->broken;
-}
-
 static void compile_properties(struct object *object, tsdl_type *type)
 {
 	type->attributes = object_attributes(object);

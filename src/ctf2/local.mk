@@ -1,6 +1,7 @@
 libinternal_la_SOURCES += \
 	src/ctf2/compile.c \
 	src/ctf2/compile.h \
+	src/ctf2/compiler.c \
 	src/ctf2/compiler.h \
 	src/ctf2/conventions.c \
 	src/ctf2/field_classes.c \

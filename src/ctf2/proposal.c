@@ -33,8 +33,6 @@ static const char *const root_names[SCOPE_COUNT] = {
 	"payload-field-type",
 };
 
-const char wrapper_name[] = "scope";
-
 static const tsdl_type *compile_root(struct object *object, tsdl_scope scope)
 {
 	struct ctf2 *ctf2 = object->ctf2;

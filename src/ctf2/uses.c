@@ -25,19 +25,6 @@ struct walk {
 	int forks[LIMIT_NESTING];
 };
 
-bool ctf2_spend(struct ctf2 *ctf2, uint64_t amount, tsdl_span span)
-{
-	if (amount > ctf2->work_left && !ctf2->is_exhausted) {
-		report(ctf2, LIMIT, first_character(span),
-		       "aliases with field locations that leave them are limited to about %" PRIu64
-		       " uses",
-		       LIMIT_EXPANSION);
-		ctf2->is_exhausted = true;
-	}
-	ctf2->work_left -= MIN(amount, ctf2->work_left);
-	return !ctf2->is_exhausted;
-}
-
 static struct visit *visit_of(struct ctf2 *ctf2, const tsdl_type *type)
 {
 	struct visit *visit = g_hash_table_lookup(ctf2->visits, type);

@@ -111,42 +111,6 @@ bool value_is(struct ctf2 *ctf2, const json_value *value, const char *what,
 	return value->kind == kind;
 }
 
-/* The proposal's {"base": 16, "value": "ff"}. */
-static bool constant_integer(struct ctf2 *ctf2, const json_value *value, json_value *out)
-{
-	struct object object;
-
-	object_open(&object, ctf2, value, "constant integer");
-	const json_value *base = object_get(&object, "base", OPTIONAL, TSDL_ATTRIBUTE_UNSIGNED);
-	const json_value *digits = object_get(&object, "value", REQUIRED, TSDL_ATTRIBUTE_STRING);
-
-	object_close(&object);
-	if (base && !is_display_base(base->integer)) {
-		refuse(ctf2, base, NULL, "2, 8, 10 or 16");
-		return false;
-	}
-	if (digits && !json_set_integer(out, digits->text, base ? (unsigned)base->integer : 10)) {
-		refuse(ctf2, digits, NULL, "digits of its base, for an integer of up to 64 bits");
-		return false;
-	}
-	return digits != NULL;
-}
-
-bool value_exact(struct ctf2 *ctf2, const json_value *value, const char *what, json_value *out)
-{
-	*out = *value;
-	if (json_is_integer(value))
-		return true;
-	if (ctf2->is_proposal && value->kind == TSDL_ATTRIBUTE_OBJECT)
-		return constant_integer(ctf2, value, out);
-	if (value->kind == TSDL_ATTRIBUTE_REAL && !strpbrk(value->text, ".eE"))
-		report(ctf2, LIMIT, value->span,
-		       "integers are limited to the range from -2^63 to 2^64 - 1");
-	else
-		refuse(ctf2, value, what, "an integer");
-	return false;
-}
-
 static char *list_terms(const struct term *terms)
 {
 	GString *list = g_string_new(NULL);

@@ -98,6 +98,8 @@ const struct term ctf2_log_levels[] = {
 	{ NULL, 0 },
 };
 
+const char wrapper_name[] = "scope";
+
 const struct term *term_find(const struct term *terms, const char *word)
 {
 	for (; word && terms->word; terms++)

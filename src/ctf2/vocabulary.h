@@ -30,6 +30,10 @@ extern const struct term ctf2_roots[];
 extern const struct term ctf2_roles[];
 extern const struct term ctf2_log_levels[];
 
+/* In the proposal, a root that is no structure is put into one. */
+#define WRAPPED_MEMBER "value"
+extern const char wrapper_name[];
+
 /* NULL if there is none. */
 const struct term *term_find(const struct term *terms, const char *word);
 const char *term_word(const struct term *terms, unsigned value);

@@ -1,18 +1,6 @@
 /* The entries of a block: known attributes, unknown ones, and declarations. */
 #include "tsdl/compiler.h"
 
-const char *path_text(struct compiler *compiler, const struct expression *path)
-{
-	if (!path->path->next)
-		return path->path->symbol->text;
-
-	g_autoptr(GString) text = g_string_new(path->path->symbol->text);
-
-	for (const struct word *word = path->path->next; word; word = word->next)
-		g_string_append(g_string_append_c(text, '.'), word->symbol->text);
-	return syntax_intern(&compiler->tree, text->str)->text;
-}
-
 static const char *copy_source(struct compiler *compiler, tsdl_span span)
 {
 	return arena_strndup(compiler->arena, compiler->metadata->source.text + span.begin,

@@ -94,7 +94,7 @@ static inline tsdl_span span_start(tsdl_span span, const char *keyword)
 	return (tsdl_span){ span.begin, span.begin + (uint32_t)strlen(keyword) };
 }
 
-/* compile.c */
+/* compiler.c */
 tsdl_type *new_type(struct compiler *compiler, tsdl_kind kind, tsdl_span span);
 /* Seals it. Returns `broken` if it is too deep. */
 const tsdl_type *finish_type(struct compiler *compiler, tsdl_type *type);
@@ -102,6 +102,7 @@ const tsdl_type *finish_type(struct compiler *compiler, tsdl_type *type);
 bool spend(struct compiler *compiler, uint64_t amount, tsdl_span span);
 /* "a string", "a signed integer" and so on. */
 const char *describe_type(const tsdl_type *type);
+const char *path_text(struct compiler *compiler, const struct expression *path);
 
 /* spelling.c: finds the candidate that `wanted` is most likely a slip for. */
 struct spelling {
@@ -117,16 +118,18 @@ bool spelling_try(struct spelling *spelling, const char *candidate);
 /* Adds "did you mean" and the fix, if `replacement` is not NULL. */
 tsdl_diagnostic *suggest(tsdl_diagnostic *diagnostic, const char *replacement);
 
-/* names.c */
+/* scopes.c */
 void enter_scope(struct compiler *compiler, struct scope *scope);
 void leave_scope(struct compiler *compiler);
 const struct type_name *find_type_name(struct compiler *compiler, const struct symbol *symbol);
+/* "struct name" and the like. */
+const struct symbol *tagged_name(struct compiler *compiler, const struct specifier *specifier);
+
+/* names.c */
 void declare_type(struct compiler *compiler, const struct symbol *symbol, const tsdl_type *type,
 		  tsdl_span span);
 /* The named type as it stands at the current place. */
 const tsdl_type *use_type(struct compiler *compiler, const struct symbol *symbol, tsdl_span span);
-/* "struct name" and the like. */
-const struct symbol *tagged_name(struct compiler *compiler, const struct specifier *specifier);
 void report_unknown_types(struct compiler *compiler);
 
 /* declarations.c */
@@ -182,7 +185,6 @@ void read_attributes(struct compiler *compiler, const struct specifier *block,
 /* For each REQUIRED_VALUE. Returns whether it is given, and reports if not. */
 bool require_attribute(struct compiler *compiler, const struct attributes *attributes, size_t rule,
 		       enum check check, const char *example);
-const char *path_text(struct compiler *compiler, const struct expression *path);
 tsdl_attribute attribute_from(struct compiler *compiler, const struct entry *entry);
 const tsdl_attribute *object_of(struct compiler *compiler, const GArray *children, tsdl_span span);
 void report_misplaced(struct compiler *compiler, const struct entry *entry);

@@ -1,15 +1,5 @@
 #include "tsdl/links.h"
 
-const char *scope_prefix(tsdl_scope scope)
-{
-	static const char *const prefixes[SCOPE_COUNT] = {
-		"trace.packet.header",  "stream.packet.context", "stream.event.header",
-		"stream.event.context", "event.context",         "event.fields",
-	};
-
-	return prefixes[scope];
-}
-
 /* Returns how many words of the path name a scope. */
 static size_t read_origin(tsdl_reference *reference)
 {

@@ -78,9 +78,9 @@ void bind_type(struct compiler *compiler, tsdl_type *type, const struct resoluti
 	       struct place place, const struct roots *roots);
 /* Reports the references that stayed open because nothing uses their types. */
 void settle_links(struct compiler *compiler);
-const char *scope_prefix(tsdl_scope scope);
 
 /* resolve.c. `roots` is NULL before the type is under a root. */
+const char *scope_prefix(tsdl_scope scope);
 const tsdl_member *frame_find(const struct frame *frame, const char *name);
 struct resolution resolve(struct compiler *compiler, const tsdl_reference *reference,
 			  struct place place, const struct roots *roots);

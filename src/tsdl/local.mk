@@ -8,6 +8,7 @@ libinternal_la_SOURCES += \
 	src/tsdl/comments.c \
 	src/tsdl/compile.c \
 	src/tsdl/compile.h \
+	src/tsdl/compiler.c \
 	src/tsdl/compiler.h \
 	src/tsdl/compounds.c \
 	src/tsdl/declarations.c \
@@ -21,6 +22,7 @@ libinternal_la_SOURCES += \
 	src/tsdl/resolve.c \
 	src/tsdl/roles.c \
 	src/tsdl/scalars.c \
+	src/tsdl/scopes.c \
 	src/tsdl/selectors.c \
 	src/tsdl/spelling.c \
 	src/tsdl/values.c

@@ -1,4 +1,4 @@
-/* Type names and their lexical scopes. "struct name" is a name like any other. */
+/* Declaring and using type names, and what to say of one that is unknown. */
 #include "tsdl/links.h"
 
 /* Reported at the end, when it is known whether a declaration comes too late. */
@@ -8,40 +8,6 @@ struct unknown_type {
 	const char *nearest;
 	size_t use_count;
 };
-
-void enter_scope(struct compiler *compiler, struct scope *scope)
-{
-	*scope = (struct scope){ .outer = compiler->scope };
-	compiler->scope = scope;
-}
-
-void leave_scope(struct compiler *compiler)
-{
-	for (struct type_name *name = compiler->scope->names; name; name = name->next)
-		if (name->hidden)
-			g_hash_table_insert(compiler->type_names, (void *)name->symbol,
-					    name->hidden);
-		else
-			g_hash_table_remove(compiler->type_names, name->symbol);
-	compiler->scope = compiler->scope->outer;
-}
-
-const struct type_name *find_type_name(struct compiler *compiler, const struct symbol *symbol)
-{
-	return g_hash_table_lookup(compiler->type_names, symbol);
-}
-
-const struct symbol *tagged_name(struct compiler *compiler, const struct specifier *specifier)
-{
-	const char *keyword = specifier->kind == SPECIFIER_STRUCT ? "struct "
-			      : specifier->kind == SPECIFIER_ENUM ? "enum "
-								  : "variant ";
-	g_autofree char *text = g_strconcat(keyword, specifier->name->symbol->text, NULL);
-	struct symbol *symbol = syntax_intern(&compiler->tree, text);
-
-	symbol->is_suspect |= specifier->name->symbol->is_suspect;
-	return symbol;
-}
 
 static bool is_same_number(const tsdl_type *a, const tsdl_type *b)
 {

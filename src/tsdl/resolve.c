@@ -12,6 +12,16 @@ struct search {
 	struct resolution result;
 };
 
+const char *scope_prefix(tsdl_scope scope)
+{
+	static const char *const prefixes[SCOPE_COUNT] = {
+		"trace.packet.header",  "stream.packet.context", "stream.event.header",
+		"stream.event.context", "event.context",         "event.fields",
+	};
+
+	return prefixes[scope];
+}
+
 const tsdl_member *frame_find(const struct frame *frame, const char *name)
 {
 	if (frame->type)
