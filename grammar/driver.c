@@ -20,6 +20,7 @@ struct token {
 	int kind;
 	tsdl_span span;
 	GRAMMAR_STYPE value;
+	bool is_faulty; /* the scanner reported an error in it, or on the way to it */
 };
 
 struct driver {
@@ -77,11 +78,68 @@ static int classify_word(const struct driver *driver)
 	}
 }
 
+/* Whether the current token can be the end of a member's type. */
+static bool may_end_type(const struct driver *driver)
+{
+	int kind = driver->current.kind;
+	enum keyword keyword = keyword_of(&driver->current);
+
+	if (kind == TOKEN_WORD)
+		return keyword <= KEYWORD_C_TYPE || keyword == KEYWORD_STRING;
+	return kind == TOKEN_CLOSE_BRACE || kind == TOKEN_CLOSE_PARENTHESIS ||
+	       kind == TOKEN_GREATER;
+}
+
+/* Makes one token of text that a tracer has put in as it came. */
+static bool scan_odd_text(struct driver *driver)
+{
+	struct parse *parse = &driver->parse;
+	struct expression *string = NULL;
+	struct word *name = NULL;
+
+	if (!driver->is_inside_entry)
+		return false;
+	if (keyword_of(&driver->opening) == KEYWORD_ENV)
+		string = driver->current.kind == TOKEN_ASSIGN ? take_raw_string(parse) : NULL;
+	else if (driver->current.kind == TOKEN_OPEN_BRACKET)
+		name = take_odd_length(parse);
+	else if (may_end_type(driver) &&
+		 driver->depth > (driver->current.kind == TOKEN_CLOSE_BRACE))
+		name = take_odd_name(parse);
+	if (string)
+		driver->next = (struct token){
+			TOKEN_STRING, string->span, { .TOKEN_STRING = string }, false
+		};
+	else if (name)
+		driver->next =
+			(struct token){ TOKEN_WORD, name->span, { .TOKEN_WORD = name }, false };
+	else
+		return false;
+	parse->skip_end = driver->next.span.end;
+	return true;
+}
+
 static void scan(struct driver *driver)
 {
+	struct parse *parse = &driver->parse;
 	struct token *token = &driver->next;
+	size_t fatal_count = parse->diagnostics->fatal_count;
 
+	if (parse->tree->is_salvaging && parse->offset >= parse->skip_end && scan_odd_text(driver))
+		return;
 	token->kind = scanner_lex(&token->value, &token->span, driver->scanner);
+	token->is_faulty = parse->diagnostics->fatal_count > fatal_count;
+}
+
+/* A label in single quotes is a string, and so is what scan_character() has found to be one. */
+static int classify_number(struct driver *driver)
+{
+	struct expression *number = driver->current.value.TOKEN_NUMBER;
+
+	if (number->characters && !grammar_accepts(driver->parser, TOKEN_NUMBER) &&
+	    grammar_accepts(driver->parser, TOKEN_STRING))
+		read_as_string(&driver->parse, number);
+	return number->kind == EXPRESSION_STRING ? TOKEN_STRING : TOKEN_NUMBER;
 }
 
 static void advance(struct driver *driver)
@@ -91,6 +149,8 @@ static void advance(struct driver *driver)
 		scan(driver);
 	if (driver->current.kind == TOKEN_WORD)
 		driver->current.kind = classify_word(driver);
+	else if (driver->current.kind == TOKEN_NUMBER && driver->parse.tree->is_salvaging)
+		driver->current.kind = classify_number(driver);
 }
 
 static void suspect_symbols(struct driver *driver)
@@ -168,6 +228,7 @@ static void push(struct driver *driver, struct token token)
 		driver->symbols[driver->symbol_count++ % RECENT_SYMBOLS] =
 			token.value.TOKEN_WORD->symbol;
 	parse->is_recovering |= token.kind == TOKEN_GRAMMAR_error;
+	parse->is_entry_faulty |= token.is_faulty || parse->is_recovering;
 	if (grammar_push_parse(driver->parser, token.kind, &token.value, &token.span, parse) !=
 	    YYPUSH_MORE)
 		parse->tree->is_abandoned = true;
@@ -289,6 +350,7 @@ static void close_bodies(struct driver *driver)
 				    "to match this '{'");
 	}
 	parse->excused_end = parse->previous_end;
+	parse->is_entry_faulty = true;
 	while (driver->depth) {
 		insert(driver, TOKEN_CLOSE_BRACE);
 		insert(driver, TOKEN_SEMICOLON);

@@ -161,23 +161,46 @@ struct expression *scan_string(struct parse *parse, const char *text, tsdl_span 
 	return string;
 }
 
+void syntax_single_quotes(struct syntax_tree *tree, const struct expression *quoted)
+{
+	tsdl_diagnostic *diagnostic = diagnostics_report(
+		tree->diagnostics, CHECK_SINGLE_QUOTES, tree->source, quoted->span,
+		"this is read as a string, which needs double quotes");
+	const char *text = tree->source->text + quoted->span.begin;
+	g_autofree char *fix = g_strndup(text, quoted->span.end - quoted->span.begin);
+
+	if (*fix == '\'' && !strchr(fix, '"')) {
+		fix[0] = fix[strlen(fix) - 1] = '"';
+		diagnostic_set_fix(diagnostic, fix);
+	}
+}
+
+void read_as_string(struct parse *parse, struct expression *quoted)
+{
+	syntax_single_quotes(parse->tree, quoted);
+	quoted->kind = EXPRESSION_STRING;
+	quoted->text = g_steal_pointer(&quoted->characters);
+}
+
 struct expression *scan_character(struct parse *parse, const char *text, tsdl_span span)
 {
 	struct expression *number = new_expression(parse, EXPRESSION_INTEGER, span);
 	g_autoptr(GString) value = unescape(parse, text, span, 1);
 
-	number->is_character = true;
+	number->characters = arena_strdup(parse->tree->texts, value->str);
 	if (g_utf8_validate_len(value->str, value->len, NULL) &&
 	    g_utf8_strlen(value->str, -1) == 1) {
 		number->magnitude = g_utf8_get_char(value->str);
-	} else if (value->len <= sizeof(uint32_t)) {
+	} else if (value->len && value->len <= sizeof(uint32_t)) {
 		for (size_t i = 0; i < value->len; i++)
 			number->magnitude = number->magnitude << 8 | (uint8_t)value->str[i];
+	} else if (parse->tree->is_salvaging) {
+		read_as_string(parse, number);
 	} else {
 		number->kind = EXPRESSION_INVALID;
-		parse_report(
-			parse, CHECK_INVALID_NUMBER, span,
-			"too many characters between single quotes; a string has double quotes");
+		parse_report(parse, CHECK_INVALID_NUMBER, span,
+			     "%s characters between single quotes; a string has double quotes",
+			     value->len ? "too many" : "no");
 	}
 	return number;
 }

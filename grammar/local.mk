@@ -4,6 +4,7 @@ libinternal_la_SOURCES += \
 	$(grammar_generated) \
 	grammar/driver.c \
 	grammar/literals.c \
+	grammar/odd_text.c \
 	grammar/parse.h \
 	grammar/syntax.c \
 	grammar/syntax.h \

@@ -12,12 +12,14 @@ struct parse {
 	tsdl_diagnostics *diagnostics;
 	struct list entries;
 	uint32_t offset;       /* of the scanner */
+	uint32_t skip_end;     /* the scanner passes over the text up to here */
 	uint32_t read_end;     /* of what the scanner has been given */
 	uint32_t end;          /* of the text, less trailing NULs */
 	uint32_t previous_end; /* of the latest token that the parser got */
 	uint32_t excused_end;  /* a mistake ends here, which may have swallowed a ';' */
 	unsigned error_count;
 	bool is_recovering;
+	bool is_entry_faulty; /* the current one of the root */
 };
 
 #define parse_report(parse, check, span, ...)                                                      \
@@ -31,6 +33,8 @@ struct parse {
 struct ring *ring_add(struct ring *ring, void *node);
 /* Makes it an ordinary list, and returns its first node. */
 void *ring_open(struct ring *ring);
+void add_root_entry(struct parse *parse, struct entry *entry);
+void add_lost_entry(struct parse *parse, tsdl_span span);
 struct body *add_entry(struct body *body, struct entry *entry);
 struct body *close_body(struct body *body, bool is_damaged, tsdl_span span);
 struct declaration_syntax *new_declaration_syntax(struct parse *parse, struct specifier *specifiers,
@@ -74,11 +78,20 @@ static inline bool is_word_part(char character)
 	return g_ascii_isalnum(character) || character == '_';
 }
 
+/* odd_text.c: each takes text at the scanner's offset, or returns NULL if that is anything else. */
+struct word *take_odd_name(struct parse *parse);
+/* A length that is such a name. */
+struct word *take_odd_length(struct parse *parse);
+/* The value of an env entry, with quotes or a last backslash that are not escaped. */
+struct expression *take_raw_string(struct parse *parse);
+
 /* literals.c: each takes the NUL-terminated text of a token. */
 struct word *scan_escaped_word(struct parse *parse, const char *text, tsdl_span span);
 struct expression *scan_number(struct parse *parse, const char *text, tsdl_span span);
 struct expression *scan_string(struct parse *parse, const char *text, tsdl_span span);
 struct expression *scan_character(struct parse *parse, const char *text, tsdl_span span);
+/* Turns a character constant into a string, with a warning. */
+void read_as_string(struct parse *parse, struct expression *quoted);
 
 /* syntax_errors.c */
 struct expression *scan_open_string(struct parse *parse, tsdl_span span);

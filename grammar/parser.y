@@ -75,8 +75,8 @@ static void grammar_error(const tsdl_span *span, struct parse *parse, const char
 
 root
 	: %empty
-	| root entry			{ list_append(&parse->entries, $2); }
-	| root error ";"		{ RECOVERED(); }
+	| root entry			{ add_root_entry(parse, $2); }
+	| root error ";"		{ add_lost_entry(parse, (tsdl_span){ @1.end, @3.end }); RECOVERED(); }
 	;
 
 body
@@ -298,7 +298,7 @@ static int yyreport_syntax_error(const yypcontext_t *context, struct parse *pars
 
 	for (int i = 0; i < count; i++)
 		names[i] = yysymbol_name(expected[i]);
-	parse->is_recovering = true;
+	parse->is_recovering = parse->is_entry_faulty = true;
 	report_unexpected(parse, *yypcontext_location(context), names, (size_t)count);
 	return 0;
 }

@@ -28,6 +28,8 @@
 #define GIVE(token, make) do { yylval->TOKEN_##token = (make); return TOKEN_##token; } while (0)
 %}
 
+%x SKIPPING
+
 SPACE		[ \t\r\n\f\v]
 ORDER_MARK	\xEF\xBB\xBF
 MORE		[\x80-\xBF]
@@ -44,6 +46,11 @@ CURLY		\xE2\x80[\x9C\x9D]
 
 %%
 
+	if (yyextra->offset < yyextra->skip_end)
+		BEGIN(SKIPPING);
+
+<SKIPPING>.|\n				if (yyextra->offset == yyextra->skip_end) BEGIN(INITIAL);
+
 ({SPACE}|{ORDER_MARK})+			;
 "//"[^\r\n]*				|
 "/*"([^*]|\*+[^*/])*\*+"/"		g_array_append_val(yyextra->tree->comments, *yylloc);
@@ -59,7 +66,7 @@ CURLY		\xE2\x80[\x9C\x9D]
 {HEX}{8}(-{HEX}{4}){3}-{HEX}{12}	GIVE(STRING, scan_bare_uuid(yyextra, yytext, *yylloc));
 [0-9]+("."[0-9]+{EXPONENT}?|{EXPONENT})	GIVE(NUMBER, new_expression(yyextra, EXPRESSION_OTHER, *yylloc));
 [0-9][A-Za-z_0-9]*			GIVE(NUMBER, scan_number(yyextra, yytext, *yylloc));
-L?'([^'\\\r\n]|{ESCAPE})+'		GIVE(NUMBER, scan_character(yyextra, yytext, *yylloc));
+L?'([^'\\\r\n]|{ESCAPE})*'		GIVE(NUMBER, scan_character(yyextra, yytext, *yylloc));
 L?\"{STRING_PART}*\"			GIVE(STRING, scan_string(yyextra, yytext, *yylloc));
 L?\"{STRING_PART}*\\?			GIVE(STRING, scan_open_string(yyextra, *yylloc));
 {CURLY}[^\r\n\xE2]*{CURLY}		GIVE(STRING, scan_curly_string(yyextra, yytext, *yylloc));

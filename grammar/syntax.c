@@ -138,6 +138,22 @@ void *ring_open(struct ring *ring)
 	return first;
 }
 
+void add_root_entry(struct parse *parse, struct entry *entry)
+{
+	if (!entry)
+		return;
+	entry->is_faulty = parse->is_entry_faulty;
+	parse->is_entry_faulty = false;
+	list_append(&parse->entries, entry);
+}
+
+void add_lost_entry(struct parse *parse, tsdl_span span)
+{
+	parse->is_entry_faulty = true;
+	add_root_entry(parse, new_declaration(parse, ENTRY_LOST, &(struct declaration_syntax){ 0 },
+					      NULL, span));
+}
+
 /* Until the body is closed, its entries are a ring. */
 struct body *add_entry(struct body *body, struct entry *entry)
 {

@@ -34,7 +34,8 @@ enum keyword {
 struct symbol {
 	const char *text;
 	enum keyword keyword;
-	bool is_suspect; /* it occurs in text that could not be parsed, which may declare it */
+	bool is_suspect;  /* it occurs in text that could not be parsed, which may declare it */
+	bool is_odd_name; /* it is no identifier, yet it has named a member */
 };
 
 /* Each node of a list starts with its `next`. */
@@ -61,8 +62,8 @@ enum expression_kind {
 struct expression {
 	struct expression *next;
 	enum expression_kind kind;
-	bool is_negative; /* never with a magnitude of 0 */
-	bool is_character;
+	bool is_negative;       /* never with a magnitude of 0 */
+	const char *characters; /* of an integer in single quotes, or NULL */
 	tsdl_span span;
 	union {
 		uint64_t magnitude;
@@ -125,11 +126,13 @@ enum entry_kind {
 	ENTRY_TYPEALIAS,   /* typealias left := right */
 	ENTRY_VALUE,       /* key = value */
 	ENTRY_TYPE,        /* key := left */
+	ENTRY_LOST,        /* only in the root: text that could not be parsed */
 };
 
 struct entry {
 	struct entry *next;
 	enum entry_kind kind;
+	bool is_faulty; /* only in the root: an error lies in it, or just before it */
 	tsdl_span span;
 	struct expression *key, *value;
 	tsdl_span operator_span;
@@ -146,6 +149,7 @@ struct syntax_tree {
 	tsdl_diagnostics *diagnostics;
 	GArray *comments;      /* the caller's: takes the span of each comment */
 	GPtrArray *unportable; /* the constructs that have been reported */
+	bool is_salvaging;     /* odd names and strings are mended; see model/salvage.h */
 	bool is_abandoned;     /* parsing stopped early, so anything may be missing */
 };
 
@@ -161,6 +165,8 @@ void syntax_parse(struct syntax_tree *tree, void (*take)(void *data, struct entr
 void syntax_clear(struct syntax_tree *tree);
 struct symbol *syntax_intern(struct syntax_tree *tree, const char *text);
 
+/* Warns that a character constant is taken for a string. */
+void syntax_single_quotes(struct syntax_tree *tree, const struct expression *quoted);
 /* Says that babeltrace2 refuses `construct`, a string literal, where it first occurs. */
 void syntax_unportable(struct syntax_tree *tree, tsdl_span span, const char *construct);
 

@@ -39,6 +39,7 @@ TSDL_API const tsdl_diagnostic *tsdl_diagnostic_note(const tsdl_diagnostic *diag
 /* The place in a binary file: the byte offset, and the packet's number in its file, from 0. */
 TSDL_API bool tsdl_diagnostic_offset(const tsdl_diagnostic *diagnostic, uint64_t *offset);
 TSDL_API bool tsdl_diagnostic_packet(const tsdl_diagnostic *diagnostic, uint64_t *packet);
+/* The name of the event, in a stream or in metadata, that it is about. */
 TSDL_API const char *tsdl_diagnostic_event(const tsdl_diagnostic *diagnostic);
 /* The path of the field, such as "payload.items[2].name". */
 TSDL_API const char *tsdl_diagnostic_field(const tsdl_diagnostic *diagnostic);

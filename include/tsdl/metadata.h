@@ -38,6 +38,12 @@ TSDL_API void tsdl_metadata_unref(tsdl_metadata *metadata);
 
 /* Whether streams can be decoded with it, which a breach with one clear meaning allows. */
 TSDL_API bool tsdl_metadata_is_usable(const tsdl_metadata *metadata);
+/*
+ * What the reader makes of metadata that `keep_invalid` returned: a new reference to usable
+ * metadata, or NULL if no event could be read. Mistakes that leave the layout clear are mended,
+ * the classes that others touch are left out, and its diagnostics say so in warnings.
+ */
+TSDL_API tsdl_metadata *tsdl_metadata_salvage(const tsdl_metadata *invalid);
 /* What the compiler found, in the order of the text. The list belongs to the metadata. */
 TSDL_API const tsdl_diagnostics *tsdl_metadata_diagnostics(const tsdl_metadata *metadata);
 

@@ -10,6 +10,7 @@ enum {
 #define CHECK(id, name, class, summary, explanation) READING_##id,
 #include "base/checks/compare.def"
 #include "base/checks/reading.def"
+#include "base/checks/salvage.def"
 #undef CHECK
 	READING_CHECK_COUNT
 };

@@ -32,7 +32,8 @@ static void append_where(GString *out, const tsdl_diagnostic *diagnostic)
 		g_string_append_printf(out, "%s byte %" PRIu64,
 				       diagnostic->packet != NO_PLACE ? "," : ":",
 				       diagnostic->offset);
-	if (diagnostic->event)
+	/* In a text, the message names it. */
+	if (diagnostic->event && !diagnostic->begin.line)
 		append_labelled(out, ", event ", diagnostic->event);
 	if (diagnostic->field)
 		append_labelled(out, ", field ", diagnostic->field);

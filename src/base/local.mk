@@ -32,6 +32,7 @@ libinternal_la_SOURCES += \
 	src/base/checks/event_logs.def \
 	src/base/checks/lint.def \
 	src/base/checks/reading.def \
+	src/base/checks/salvage.def \
 	src/base/checks/tsdl.def
 
 pkginclude_HEADERS += \

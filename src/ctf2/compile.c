@@ -36,6 +36,7 @@ static void compile_sequence(struct ctf2 *ctf2, uint32_t offset)
 	const struct source_text *source = &ctf2->metadata->source;
 	bool is_separated;
 	json_value fragment;
+	struct tally before = take_tally(ctf2);
 
 	while ((offset = skip_filler(source, offset, &is_separated)) < source->length) {
 		tsdl_span start = { offset, offset + 1 };
@@ -44,16 +45,24 @@ static void compile_sequence(struct ctf2 *ctf2, uint32_t offset)
 		if (!is_separated && source->text[offset] != '{') {
 			report(ctf2, JSON_SYNTAX, start,
 			       "the fragment has ended, yet text follows it");
+			/* A '}' too many may have cut the fragment before it short. */
+			confine_fragment(ctf2, &before, NULL);
+			ctf2->metadata->is_beyond_salvage |= !ctf2->metadata->stream_classes->len;
 			offset = next_separator(source, offset);
-		} else if (json_parse(ctf2->metadata, &ctf2->scratch, &offset, &fragment)) {
+			continue;
+		}
+		before = take_tally(ctf2);
+		if (json_parse(ctf2->metadata, &ctf2->scratch, &offset, &fragment)) {
 			if (!is_separated)
 				diagnostic_set_fix(report(ctf2, LAX_JSON, start,
 							  "each fragment must follow a record "
 							  "separator, the byte 0x1E"),
 						   "\x1E{");
 			compile_fragment(ctf2, &fragment);
+			confine_fragment(ctf2, &before, &fragment);
 		} else {
 			ctf2->has_lost_fragment = true;
+			confine_fragment(ctf2, &before, NULL);
 			offset = next_separator(source, offset);
 		}
 		arena_clear(&ctf2->scratch);
@@ -98,12 +107,11 @@ void compile_ctf2(tsdl_metadata *metadata)
 	g_autoptr(GHashTable) visits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GHashTable) bound = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) targets = g_ptr_array_new();
-	tsdl_type *broken = arena_new(&metadata->arena, tsdl_type, 1);
 	struct ctf2 ctf2 = {
 		.metadata = metadata,
 		.arena = &metadata->arena,
 		.is_proposal = source->text[start] == '[',
-		.broken = broken,
+		.broken = type_new_broken(&metadata->arena, TSDL_KIND_STRUCT),
 		.aliases = aliases,
 		.clocks = clocks,
 		.visits = visits,
@@ -113,8 +121,6 @@ void compile_ctf2(tsdl_metadata *metadata)
 			WORK_PER_USE * LIMIT_EXPANSION + (uint64_t)WORK_PER_BYTE * source->length,
 	};
 
-	broken->kind = TSDL_KIND_STRUCT;
-	type_seal(&metadata->arena, broken);
 	metadata->format = ctf2.is_proposal ? TSDL_FORMAT_CTF2_PROPOSAL : TSDL_FORMAT_CTF2;
 	metadata->major = 2;
 	if (ctf2.is_proposal)
@@ -124,6 +130,7 @@ void compile_ctf2(tsdl_metadata *metadata)
 	if (!metadata->stream_classes->len && tsdl_metadata_is_usable(metadata))
 		report(&ctf2, FRAGMENT_ORDER, ((tsdl_span){ source->length, source->length }),
 		       "the metadata ends without a data stream class");
+	metadata->is_beyond_salvage |= ctf2.is_exhausted;
 	arena_clear(&ctf2.scratch);
 	diagnostics_sort(metadata->diagnostics);
 }

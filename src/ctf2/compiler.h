@@ -34,6 +34,7 @@ struct ctf2 {
 	uint64_t step_count;    /* counts the steps of the walks over roots */
 	uint64_t work_left;
 	bool is_exhausted;
+	size_t unreported_faults; /* uses of a mistake that is reported only once */
 };
 
 #define report(ctf2, check, span, ...)                                                             \
@@ -55,6 +56,16 @@ static inline bool is_display_base(uint64_t base)
 /* Draws on the budget for work that the size of the text does not bound. */
 bool ctf2_spend(struct ctf2 *ctf2, uint64_t amount, tsdl_span span);
 const tsdl_type *seal_field_class(struct ctf2 *ctf2, tsdl_type *type);
+
+/* faults.c: see model/salvage.h. */
+struct tally {
+	size_t faults;
+	guint events, streams, clocks, aliases;
+};
+
+struct tally take_tally(const struct ctf2 *ctf2);
+/* Confines the errors since `before` to what was added since. `json` is NULL if it was lost. */
+void confine_fragment(struct ctf2 *ctf2, const struct tally *before, const json_value *json);
 
 /* object.c: reads an object's properties, and then reports those that nothing asked for. */
 enum need {

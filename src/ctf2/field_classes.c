@@ -1,5 +1,6 @@
 /* CTF 2's field classes. */
 #include "ctf2/compiler.h"
+#include "model/mending.h"
 
 static const tsdl_type *use_alias(struct ctf2 *ctf2, const json_value *name)
 {
@@ -64,6 +65,23 @@ static void compile_roles(struct object *object, tsdl_type *type)
 	}
 }
 
+/* A signed integer has no roles, but to ignore this one would give every event the id 0. */
+static void compile_signed_id(struct object *object, tsdl_type *type)
+{
+	const json_value *roles = attribute_find(object->json, "roles");
+	const struct term *role =
+		term_find(ctf2_roles, tsdl_attribute_string(tsdl_attribute_at(roles, 0)));
+
+	if (!role || role->value != TSDL_ROLE_EVENT_CLASS_ID || roles->child_count > 1)
+		return;
+	report(object->ctf2, UNKNOWN_PROPERTY,
+	       json_name_span(&object->ctf2->metadata->source,
+			      object_any(object, "roles", OPTIONAL)),
+	       "a signed integer has no 'roles'; this one still selects the event class, but "
+	       "babeltrace2 refuses it");
+	type->roles = role->value;
+}
+
 static void compile_fixed_length(struct object *object, tsdl_type *type)
 {
 	unsigned byte_order = 0, bit_order;
@@ -103,6 +121,8 @@ static void compile_number(struct object *object, tsdl_type *type)
 			 object_get(object, "mappings", OPTIONAL, TSDL_ATTRIBUTE_OBJECT), type);
 	if (type->kind == TSDL_KIND_UNSIGNED)
 		compile_roles(object, type);
+	else
+		compile_signed_id(object, type);
 }
 
 static void compile_repetition(struct object *object, tsdl_type *type)
@@ -180,6 +200,9 @@ void compile_members(struct ctf2 *ctf2, const json_value *list, tsdl_type *type)
 	if (!list || !list->child_count)
 		return;
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+	/* The proposal chooses the options of a variant by their names. */
+	bool renames = ctf2->metadata->is_salvaging &&
+		       !(ctf2->is_proposal && type->kind == TSDL_KIND_VARIANT);
 	size_t mistakes = ctf2->metadata->diagnostics->fatal_count;
 
 	type->members = arena_new(ctf2->arena, tsdl_member, list->child_count);
@@ -187,11 +210,13 @@ void compile_members(struct ctf2 *ctf2, const json_value *list, tsdl_type *type)
 		tsdl_member *member = &type->members[type->member_count];
 
 		if (compile_member(ctf2, &list->children[i], type, member) &&
-		    (!member->name ||
+		    (!member->name || renames ||
 		     is_new_name(ctf2, names, member->name, &member->span,
 				 type->kind == TSDL_KIND_VARIANT ? "variant option" : "member")))
 			type->member_count++;
 	}
+	if (renames)
+		rename_repeated_members(ctf2->metadata, type);
 	if (!type->member_count && mistakes == ctf2->metadata->diagnostics->fatal_count)
 		value_refuse(ctf2, list, NULL, "an array with a field of a known type");
 }

@@ -1,5 +1,6 @@
 /* The fragments of a CTF 2 metadata stream. */
 #include "ctf2/compiler.h"
+#include "model/mending.h"
 
 enum fragment {
 	FRAGMENT_EVENT_CLASS,
@@ -21,7 +22,7 @@ static const struct term fragment_types[] = {
 };
 
 /* Stands for a clock class that is named but missing, so that its roles raise no more errors. */
-static const tsdl_clock missing_clock = { .id = "", .frequency = 1 };
+static const tsdl_clock missing_clock = { .id = "", .frequency = 1, .is_faulty = true };
 
 static struct identity read_identity(struct object *object, enum need need)
 {
@@ -88,9 +89,12 @@ void compile_alias(struct object *object, const char *property)
 		ctf2->has_lost_fragment = true;
 		return;
 	}
-	const struct declaration *rival = g_hash_table_lookup(ctf2->aliases, alias->name);
+	struct declaration *rival = g_hash_table_lookup(ctf2->aliases, alias->name);
 
 	if (rival) {
+		if (ctf2->metadata->is_salvaging &&
+		    !model_is_same_text(ctf2->metadata, rival->type->span, alias->type->span))
+			rival->type = ctf2->broken;
 		add_note(ctf2,
 			 report(ctf2, REDEFINITION, alias->span,
 				"there is already an alias named '%s'", alias->name),
@@ -103,19 +107,40 @@ void compile_alias(struct object *object, const char *property)
 	g_ptr_array_add(ctf2->metadata->declarations, alias);
 }
 
+static bool is_environment_value(const json_value *entry)
+{
+	bool is_huge = entry->kind == TSDL_ATTRIBUTE_REAL && !strpbrk(entry->text, ".eE");
+
+	return json_is_integer(entry) || is_huge || entry->kind == TSDL_ATTRIBUTE_STRING;
+}
+
 static void compile_trace_environment(struct ctf2 *ctf2, const json_value *entries)
 {
+	if (!entries)
+		return;
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+	json_value *sound = arena_new(&ctf2->scratch, json_value, entries->child_count);
+	json_value kept = *entries;
 
-	for (size_t i = 0; entries && i < entries->child_count; i++) {
+	kept.children = sound;
+	kept.child_count = 0;
+	for (size_t i = 0; i < entries->child_count; i++) {
 		const json_value *entry = &entries->children[i];
-		bool is_huge = entry->kind == TSDL_ATTRIBUTE_REAL && !strpbrk(entry->text, ".eE");
+		bool is_repeated = g_hash_table_contains(names, entry->name);
 
-		if (!json_is_integer(entry) && !is_huge && entry->kind != TSDL_ATTRIBUTE_STRING)
+		if (ctf2->metadata->is_salvaging && (is_repeated || !is_environment_value(entry))) {
+			report(ctf2, CLASS_SET_ASIDE, entry->span,
+			       "the environment's entry '%s' is set aside, as it is %s",
+			       entry->name,
+			       is_repeated ? "repeated" : "neither an integer nor a string");
+			continue;
+		}
+		if (!is_environment_value(entry))
 			value_refuse(ctf2, entry, NULL, "an integer or a string");
 		is_new_name(ctf2, names, entry->name, &entry->span, "value");
+		sound[kept.child_count++] = *entry;
 	}
-	ctf2->metadata->environment = json_copy(ctf2->arena, entries);
+	ctf2->metadata->environment = json_copy(ctf2->arena, &kept);
 }
 
 bool begin_trace_class(struct object *object)
@@ -171,12 +196,22 @@ static void compile_clock_offset(struct object *class, tsdl_clock *clock)
 	if (!object_open(&object, class->ctf2, object_any(class, "offset-from-origin", OPTIONAL),
 			 "offset"))
 		return;
-	object_signed(&object, "seconds", &clock->offset_seconds);
+	tsdl_metadata *metadata = class->ctf2->metadata;
+	const json_value *seconds = attribute_find(object.json, "seconds");
+
+	if (metadata->is_salvaging && seconds && seconds->kind == TSDL_ATTRIBUTE_UNSIGNED &&
+	    seconds->integer > INT64_MAX)
+		unwrap_offset_seconds(metadata, clock,
+				      object_any(&object, "seconds", OPTIONAL)->integer,
+				      seconds->span);
+	else
+		object_signed(&object, "seconds", &clock->offset_seconds);
 	object_unsigned(&object, "cycles", OPTIONAL, &clock->offset_cycles);
 	if (clock->frequency && clock->offset_cycles >= clock->frequency)
 		report(class->ctf2, OFFSET_CYCLES, object_span(&object, "cycles"),
 		       "'cycles' must be less than the frequency; whole seconds belong in "
 		       "'seconds'");
+	unwrap_offset_cycles(metadata, clock, object_span(&object, "cycles"));
 	object_close(&object);
 }
 
@@ -190,12 +225,13 @@ void compile_frequency(struct object *object, const char *property, tsdl_clock *
 void add_clock_class(struct object *object, tsdl_clock *clock)
 {
 	struct ctf2 *ctf2 = object->ctf2;
-	const tsdl_clock *rival = clock->id ? g_hash_table_lookup(ctf2->clocks, clock->id) : NULL;
+	tsdl_clock *rival = clock->id ? g_hash_table_lookup(ctf2->clocks, clock->id) : NULL;
 
 	clock->frequency = MAX(clock->frequency, 1);
 	clock->span = object->json->span;
 	clock->attributes = object_attributes(object);
 	if (rival) {
+		rival->is_faulty |= !model_is_same_text(ctf2->metadata, rival->span, clock->span);
 		add_note(ctf2,
 			 report(ctf2, REDEFINITION, first_character(clock->span),
 				"there is already a clock class '%s'", clock->id),
@@ -238,6 +274,7 @@ const tsdl_clock *find_clock_class(struct object *object, const char *property, 
 				 report(ctf2, UNKNOWN_CLOCK, id->span,
 					"no earlier fragment declares the clock class '%s'",
 					id->text));
+	ctf2->unreported_faults += id && (!clock || clock->is_faulty);
 	if (clock)
 		return clock;
 	return attribute_find(object->json, property) ||
@@ -308,6 +345,7 @@ void add_event_class(struct object *object, tsdl_event_class *event_class)
 
 	event_class->span = object->json->span;
 	event_class->attributes = object_attributes(object);
+	g_ptr_array_add(ctf2->metadata->written_events, event_class);
 	if (!read_id(object, "id", &event_class->id) || !event_class->stream_class)
 		return;
 	const tsdl_event_class *rival = model_add_event_class(ctf2->metadata, event_class);

@@ -4,6 +4,7 @@ libinternal_la_SOURCES += \
 	src/ctf2/compiler.c \
 	src/ctf2/compiler.h \
 	src/ctf2/conventions.c \
+	src/ctf2/faults.c \
 	src/ctf2/field_classes.c \
 	src/ctf2/fragments.c \
 	src/ctf2/json.c \

@@ -164,6 +164,11 @@ struct route follow_location(struct ctf2 *ctf2, const struct trail *trail,
 	struct route route = trail_follow(trail, &location->reference, ctf2->targets);
 
 	ctf2_spend(ctf2, route.cost, location->reference.span);
+	if (!route.fault && route.is_ambiguous) {
+		report(ctf2, UNKNOWN_FIELD, location->reference.span,
+		       "'%s' passes a name that several members have", location->reference.text);
+		location->is_reported = true;
+	}
 	if (route.fault && !location->is_reported && route.holder != ctf2->broken) {
 		report_route(ctf2, trail, &location->reference, &route);
 		location->is_reported = true;

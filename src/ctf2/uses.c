@@ -143,6 +143,10 @@ static void check_location(struct walk *walk, const tsdl_type *field)
 	struct ctf2 *ctf2 = walk->ctf2;
 	struct location *location = location_of(field->reference);
 
+	/* Salvage judges each use by itself. */
+	for (struct location *way = location; way && ctf2->metadata->is_salvaging;
+	     way = way->detour)
+		way->is_reported = false;
 	for (struct location *way = location; way && !location->is_reported; way = way->detour) {
 		struct route route = follow_location(ctf2, &walk->trail, way);
 

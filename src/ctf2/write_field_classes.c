@@ -318,6 +318,8 @@ static const char *describe(struct rewriter *rewriter, const tsdl_type *type, ui
 		add_number(object, type, alignment);
 	else
 		add_contents(rewriter, object, type);
+	if (type->roles && type->kind == TSDL_KIND_SIGNED)
+		rewriter_refuse(rewriter, type->span, "a signed event id");
 	/* Without a UUID to compare it with, the field is only bytes. */
 	if (!is_uuid || rewriter->metadata->has_uuid)
 		add_roles(rewriter, object, type);

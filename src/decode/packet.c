@@ -1,4 +1,5 @@
 #include "decode/packet.h"
+#include "model/salvage.h"
 
 #include <inttypes.h>
 
@@ -278,7 +279,11 @@ static tsdl_diagnostic *explain_class(const tsdl_packet *packet)
 {
 	const tsdl_metadata *metadata = packet->engine->metadata;
 	const char *cause = "it may be older than the data, or of another trace";
+	tsdl_diagnostic *set_aside = explain_set_aside_stream(
+		metadata, role_value(&packet->effects, TSDL_ROLE_STREAM_CLASS_ID));
 
+	if (set_aside)
+		return set_aside;
 	if (metadata->stream_classes->len == 1 && !(packet->effects.roles & TSDL_ROLE_STREAM_ID))
 		cause = metadata->format != TSDL_FORMAT_CTF1
 				? "this id names a stream class, and there is only one: a number "

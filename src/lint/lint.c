@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "lint/fix.h"
 #include "lint/linter.h"
+#include "model/salvage.h"
 #include "source/event_log.h"
 
 struct run {
@@ -65,6 +66,7 @@ static void lint_model(struct run *run, const tsdl_metadata *metadata)
 		lint_special_names(&linter);
 		lint_silence(&linter);
 	}
+	name_events_in_findings(metadata, findings);
 	diagnostics_sort(findings);
 	add_findings(run, findings);
 }

@@ -2,4 +2,5 @@ libinternal_la_SOURCES += \
 	src/metadata/envelope.h \
 	src/metadata/file.c \
 	src/metadata/open.c \
+	src/metadata/open.h \
 	src/metadata/packets.c

@@ -1,4 +1,6 @@
 /* Tells what kind of metadata some bytes are, and hands them to their front end. */
+#include "metadata/open.h"
+
 #include <string.h>
 
 #include "base/error.h"
@@ -6,6 +8,7 @@
 #include "ctf2/compile.h"
 #include "metadata/envelope.h"
 #include "model/rewriter.h"
+#include "model/salvage.h"
 #include "tsdl/compile.h"
 
 #define ORDER_MARK "\xEF\xBB\xBF"
@@ -190,6 +193,7 @@ static tsdl_metadata *compile_bytes(GByteArray *bytes, const char *name,
 	/* An error may have cost a header its id. */
 	if (tsdl_metadata_is_usable(metadata))
 		check_event_ids(metadata);
+	name_events_in_findings(metadata, metadata->diagnostics);
 	diagnostics_sort(metadata->diagnostics);
 	if (tsdl_metadata_is_usable(metadata) || options->keep_invalid)
 		return g_steal_pointer(&metadata);
@@ -222,4 +226,43 @@ tsdl_metadata *tsdl_metadata_open(const char *path, const tsdl_metadata_options 
 	GByteArray *bytes = metadata_read_file(path, &name, error);
 
 	return bytes ? compile_bytes(bytes, name, &own, error) : NULL;
+}
+
+tsdl_metadata *tsdl_metadata_salvage(const tsdl_metadata *invalid)
+{
+	const struct source_text *source = &invalid->source;
+
+	if (tsdl_metadata_is_usable(invalid))
+		return tsdl_metadata_ref(invalid);
+	/* No front end has seen it: it is no text, or a part of it is lost. */
+	if (!invalid->major)
+		return NULL;
+
+	g_autoptr(tsdl_metadata) metadata = model_new(source->name, source->text, source->length);
+
+	metadata->is_salvaging = true;
+	metadata->is_packetized = invalid->is_packetized;
+	for (size_t i = 0; i < tsdl_diagnostics_count(invalid->diagnostics); i++) {
+		const tsdl_diagnostic *finding = tsdl_diagnostics_at(invalid->diagnostics, i);
+
+		if (finding->check == CHECK_METADATA_PACKET)
+			diagnostics_add(metadata->diagnostics, diagnostic_copy(finding));
+	}
+	compile_text(metadata);
+	if (!set_faulty_classes_aside(metadata))
+		return NULL;
+	check_event_ids(metadata);
+	name_events_in_findings(metadata, metadata->diagnostics);
+	diagnostics_sort(metadata->diagnostics);
+	return g_steal_pointer(&metadata);
+}
+
+tsdl_metadata *metadata_salvaged(tsdl_metadata *compiled)
+{
+	tsdl_metadata *salvaged = compiled ? tsdl_metadata_salvage(compiled) : NULL;
+
+	if (!salvaged)
+		return compiled;
+	tsdl_metadata_unref(compiled);
+	return salvaged;
 }

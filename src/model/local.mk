@@ -1,6 +1,8 @@
 libinternal_la_SOURCES += \
 	src/model/attribute_accessors.c \
 	src/model/class_accessors.c \
+	src/model/mending.c \
+	src/model/mending.h \
 	src/model/metadata_accessors.c \
 	src/model/model.c \
 	src/model/model.h \
@@ -8,6 +10,8 @@ libinternal_la_SOURCES += \
 	src/model/range_index.h \
 	src/model/rewriter.c \
 	src/model/rewriter.h \
+	src/model/salvage.c \
+	src/model/salvage.h \
 	src/model/slip.c \
 	src/model/slip.h \
 	src/model/trail.c \

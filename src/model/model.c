@@ -1,5 +1,7 @@
 #include "model/model.h"
 
+#include <string.h>
+
 /* Multiplying mixes the high bits in, which g_int64_hash() drops. */
 static guint mix(uint64_t value)
 {
@@ -37,6 +39,9 @@ tsdl_metadata *model_new(const char *name, const char *text, uint32_t length)
 	metadata->event_classes = g_ptr_array_new();
 	metadata->callsites = g_ptr_array_new();
 	metadata->declarations = g_ptr_array_new();
+	metadata->written_events = g_ptr_array_new();
+	metadata->set_aside_streams = g_hash_table_new(hash_id, g_int64_equal);
+	metadata->set_aside_events = g_hash_table_new(hash_event_class, same_event_ids);
 	metadata->comments = g_array_new(FALSE, FALSE, sizeof(tsdl_span));
 	metadata->stream_classes_by_id = g_hash_table_new(hash_id, g_int64_equal);
 	metadata->event_classes_by_id = g_hash_table_new(hash_event_class, same_event_ids);
@@ -60,6 +65,9 @@ static void destroy(tsdl_metadata *metadata)
 	g_ptr_array_unref(metadata->event_classes);
 	g_ptr_array_unref(metadata->callsites);
 	g_ptr_array_unref(metadata->declarations);
+	g_ptr_array_unref(metadata->written_events);
+	g_hash_table_unref(metadata->set_aside_streams);
+	g_hash_table_unref(metadata->set_aside_events);
 	g_array_unref(metadata->comments);
 	tsdl_diagnostics_free(metadata->diagnostics);
 	source_text_clear(&metadata->source);
@@ -87,13 +95,24 @@ const tsdl_diagnostics *tsdl_metadata_diagnostics(const tsdl_metadata *metadata)
 	return metadata->diagnostics;
 }
 
+bool model_is_same_text(const tsdl_metadata *metadata, tsdl_span a, tsdl_span b)
+{
+	const char *text = metadata->source.text;
+
+	return a.end - a.begin == b.end - b.begin &&
+	       memcmp(text + a.begin, text + b.begin, a.end - a.begin) == 0;
+}
+
 const tsdl_stream_class *model_add_stream_class(tsdl_metadata *metadata,
 						tsdl_stream_class *stream_class)
 {
-	const tsdl_stream_class *rival = model_find_stream_class(metadata, stream_class->id);
+	tsdl_stream_class *rival =
+		g_hash_table_lookup(metadata->stream_classes_by_id, &stream_class->id);
 
-	if (rival)
+	if (rival) {
+		rival->is_faulty |= !model_is_same_text(metadata, rival->span, stream_class->span);
 		return rival;
+	}
 	stream_class->metadata = metadata;
 	g_ptr_array_add(metadata->stream_classes, stream_class);
 	g_hash_table_insert(metadata->stream_classes_by_id, &stream_class->id, stream_class);
@@ -103,11 +122,12 @@ const tsdl_stream_class *model_add_stream_class(tsdl_metadata *metadata,
 const tsdl_event_class *model_add_event_class(tsdl_metadata *metadata,
 					      tsdl_event_class *event_class)
 {
-	const tsdl_event_class *rival =
-		g_hash_table_lookup(metadata->event_classes_by_id, event_class);
+	tsdl_event_class *rival = g_hash_table_lookup(metadata->event_classes_by_id, event_class);
 
-	if (rival)
+	if (rival) {
+		rival->is_faulty |= !model_is_same_text(metadata, rival->span, event_class->span);
 		return rival;
+	}
 	event_class->index = metadata->event_classes->len;
 	g_ptr_array_add(metadata->event_classes, event_class);
 	g_hash_table_add(metadata->event_classes_by_id, event_class);

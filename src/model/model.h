@@ -34,6 +34,7 @@ struct tsdl_clock {
 	bool is_absolute;       /* it counts from the Unix epoch */
 	struct identity origin; /* another origin, if `origin.name` is set */
 	bool is_implicit;       /* no text declares it */
+	bool is_faulty;         /* see salvage.h */
 	const tsdl_attribute *attributes;
 };
 
@@ -49,6 +50,7 @@ struct tsdl_stream_class {
 	uint64_t header_overlap; /* the last bits of the event header that the next root reads again
 				  */
 	bool is_implicit;
+	bool is_faulty;
 	const tsdl_attribute *attributes;
 	const tsdl_metadata *metadata; /* set by model_add_stream_class() */
 };
@@ -65,6 +67,7 @@ struct tsdl_event_class {
 	const char *log_level_name; /* only TSDL's `loglevel.identifier` */
 	const char *emf_uri;
 	const char *comment;
+	bool is_faulty;
 	const tsdl_attribute *attributes;
 	size_t index; /* dense in its metadata; a reader renumbers it to be dense over all traces */
 };
@@ -104,6 +107,14 @@ struct tsdl_metadata {
 	GPtrArray *declarations;
 	GArray *comments; /* the span of each comment in TSDL, with its marks */
 
+	GPtrArray *written_events; /* all in the text, also those that could not be added */
+
+	/* See salvage.h. */
+	bool is_salvaging;
+	bool has_lost_text; /* which may have declared an event */
+	bool is_beyond_salvage;
+	GHashTable *set_aside_streams, *set_aside_events; /* by id */
+
 	tsdl_metadata *previous; /* the earlier generation whose classes it shares, or NULL */
 
 	GHashTable *stream_classes_by_id;
@@ -113,7 +124,10 @@ struct tsdl_metadata {
 /* An empty model over a copy of `text`, for a front end to fill. */
 tsdl_metadata *model_new(const char *name, const char *text, uint32_t length);
 
-/* Each returns NULL, or adds nothing and returns the class that already has the id. */
+/*
+ * Each returns NULL, or adds nothing and returns the class that already has the id. That one
+ * becomes faulty, unless both have the same text.
+ */
 const tsdl_stream_class *model_add_stream_class(tsdl_metadata *metadata,
 						tsdl_stream_class *stream_class);
 const tsdl_event_class *model_add_event_class(tsdl_metadata *metadata,
@@ -122,6 +136,7 @@ const tsdl_event_class *model_add_event_class(tsdl_metadata *metadata,
 const tsdl_stream_class *model_find_stream_class(const tsdl_metadata *metadata, uint64_t id);
 const tsdl_event_class *model_find_event_class(const tsdl_metadata *metadata,
 					       uint64_t stream_class_id, uint64_t id);
+bool model_is_same_text(const tsdl_metadata *metadata, tsdl_span a, tsdl_span b);
 
 /* The root of a scope, or NULL. Classes that the scope does not need may be NULL. */
 const tsdl_type *model_root(const tsdl_metadata *metadata, const tsdl_stream_class *stream_class,

@@ -47,6 +47,7 @@ static void enter_finished(struct route *route, GPtrArray *targets, const char *
 
 	route->holder = targets->pdata[0];
 	route->member = first;
+	route->is_ambiguous |= first && first->is_repeated;
 	if (count == 1 && first && !kind_is_choice(first->type->kind)) {
 		targets->pdata[0] = (void *)first->type;
 		return;
@@ -58,6 +59,7 @@ static void enter_finished(struct route *route, GPtrArray *targets, const char *
 
 		if (!route->member)
 			route->member = member;
+		route->is_ambiguous |= member && member->is_repeated;
 		if (member)
 			add_values(route, targets, seen, member->type);
 	}

@@ -33,6 +33,7 @@ struct route {
 	int start;                 /* the step at which it starts; -1 if it is absolute */
 	int fork; /* the step at which it leaves the trail; -1 if it starts in an earlier scope */
 	size_t fork_element; /* the element of the path that is looked up there */
+	bool is_ambiguous;   /* it passes a member whose name is repeated */
 	bool crosses_choice; /* it enters an earlier variant or optional */
 	uint64_t cost;       /* the number of types visited */
 };

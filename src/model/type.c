@@ -211,6 +211,16 @@ void type_seal(struct arena *arena, tsdl_type *type)
 	index_names(arena, type);
 }
 
+const tsdl_type *type_new_broken(struct arena *arena, tsdl_kind kind)
+{
+	tsdl_type *type = arena_new(arena, tsdl_type, 1);
+
+	type->kind = kind;
+	type_seal(arena, type);
+	type->content |= HOLDS_MISTAKE;
+	return type;
+}
+
 tsdl_type *type_copy(struct arena *arena, const tsdl_type *type)
 {
 	tsdl_type *copy = arena_copy(arena, type, sizeof *type);

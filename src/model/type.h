@@ -73,6 +73,7 @@ struct tsdl_member {
 		*named_type; /* before the member's own lengths and width, or NULL */
 	tsdl_span declaration_span;
 	const char *comment;
+	bool is_repeated; /* another member was written with its name, which is thus ambiguous */
 
 	uint64_t offset; /* sealed: bits from the start of the structure, if `has_offset` */
 	bool has_offset; /* sealed: all members before it are static */
@@ -100,6 +101,7 @@ enum type_content {
 	HOLDS_ODD_START = HOLDS_ODD_START_LITTLE | HOLDS_ODD_START_BIG,
 	HOLDS_PARTIAL_UNIT = 1 << 8,    /* a string whose length is no multiple of its code unit */
 	HOLDS_UNCLOCKED_VALUE = 1 << 9, /* a plain value without a clock, or an empty structure */
+	HOLDS_MISTAKE = 1 << 10,        /* a type that could not be compiled */
 };
 
 struct tsdl_type {
@@ -169,6 +171,8 @@ struct tsdl_type {
  * must be sealed. Sealing writes to `members`, so a copy of a type needs a copy of those.
  */
 void type_seal(struct arena *arena, tsdl_type *type);
+/* A sealed, empty type that stands for one with a mistake. */
+const tsdl_type *type_new_broken(struct arena *arena, tsdl_kind kind);
 /* An unsealed copy with its own `members`. */
 tsdl_type *type_copy(struct arena *arena, const tsdl_type *type);
 

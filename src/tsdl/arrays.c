@@ -59,7 +59,7 @@ static bool read_length(struct compiler *compiler, const struct expression *leng
 		return false;
 	default:
 		if (length->kind == EXPRESSION_INTEGER && !length->is_negative) {
-			if (length->is_character)
+			if (length->characters)
 				unportable(compiler, length->span,
 					   "a character constant as a length");
 			type->length = length->magnitude;

@@ -62,11 +62,7 @@ void report_misplaced(struct compiler *compiler, const struct entry *entry)
 
 static bool says_the_same(struct compiler *compiler, const struct entry *a, const struct entry *b)
 {
-	const char *text = compiler->metadata->source.text;
-	tsdl_span first = value_span(a), second = value_span(b);
-
-	return first.end - first.begin == second.end - second.begin &&
-	       memcmp(text + first.begin, text + second.begin, first.end - first.begin) == 0;
+	return model_is_same_text(compiler->metadata, value_span(a), value_span(b));
 }
 
 static const tsdl_type *compile_root(struct compiler *compiler, const struct entry *entry,

@@ -182,8 +182,10 @@ void compile_event(struct compiler *compiler, const struct specifier *block)
 		.stream_id = value_span(&known[STREAM_ID]),
 	};
 	event->is_damaged = !read_id(compiler, &attributes, ID, &event_class->id);
+	event->has_id = known[ID].entry && !event->is_damaged;
 	event->is_damaged |= !read_id(compiler, &attributes, STREAM_ID, &event->stream_class_id);
 	g_ptr_array_add(compiler->events, event);
+	g_ptr_array_add(compiler->metadata->written_events, event_class);
 }
 
 void compile_callsite(struct compiler *compiler, const struct specifier *block)

@@ -21,7 +21,8 @@ static struct roots roots_of(struct compiler *compiler, const tsdl_stream_class 
 	for (int scope = 0; scope < TSDL_SCOPE_EVENT_CONTEXT; scope++)
 		roots.types[scope] =
 			model_root(compiler->metadata, stream_class, NULL, (tsdl_scope)scope);
-	if (compiler->has_lost_root || may_lack_streams(compiler))
+	if ((compiler->has_lost_root || may_lack_streams(compiler)) &&
+	    !compiler->metadata->is_salvaging)
 		roots.damaged = ~0U;
 	return roots;
 }
@@ -93,6 +94,7 @@ static void check_stream_id_field(struct compiler *compiler)
 
 	const struct stream_block *first = streams->pdata[0];
 
+	compiler->metadata->is_beyond_salvage |= compiler->metadata->stream_classes->len > 1;
 	if (compiler->metadata->stream_classes->len > 1)
 		report(compiler, MISSING_STREAM_ID, stream_keyword(streams->pdata[1]),
 		       "with several streams, the trace's packet.header needs a 'stream_id' field");
@@ -104,8 +106,12 @@ static void check_stream_id_field(struct compiler *compiler)
 
 static void add_stream(struct compiler *compiler, const struct stream_block *stream)
 {
+	size_t faults = count_faults(compiler);
+
 	bind_stream(compiler, stream->stream_class);
+	stream->stream_class->is_faulty |= count_faults(compiler) > faults;
 	if (stream->is_damaged) {
+		compiler->metadata->is_beyond_salvage = true;
 		compiler->stream_keyword->is_suspect = true;
 		return;
 	}
@@ -174,11 +180,19 @@ static void report_same_id(struct compiler *compiler, const struct event_block *
 		 name ? name : "the other one", name ? "'" : "");
 }
 
+/* Salvage must know which id a damaged event takes, and with one stream its own id is enough. */
+static bool has_known_ids(const struct compiler *compiler, const struct event_block *event)
+{
+	return !event->is_damaged || (compiler->metadata->is_salvaging && event->has_id &&
+				      compiler->metadata->stream_classes->len == 1);
+}
+
 static void add_event(struct compiler *compiler, const struct event_block *event)
 {
 	tsdl_event_class *event_class = event->event_class;
 	tsdl_stream_class *stream_class = (tsdl_stream_class *)find_stream(compiler, event);
 	struct roots roots = roots_of(compiler, stream_class);
+	size_t faults = count_faults(compiler);
 
 	if (!stream_class)
 		roots.damaged = ~0U;
@@ -186,15 +200,18 @@ static void add_event(struct compiler *compiler, const struct event_block *event
 		bind_root(compiler, &roots, TSDL_SCOPE_EVENT_CONTEXT, event_class->context);
 	event_class->payload =
 		bind_root(compiler, &roots, TSDL_SCOPE_PAYLOAD, event_class->payload);
-	event_class->stream_class = stream_class;
 	event_class->comment = comment_of(compiler, event_class->span);
-	if (!stream_class || event->is_damaged)
+	event_class->is_faulty |= event->is_damaged || count_faults(compiler) > faults;
+	if (!stream_class || !has_known_ids(compiler, event))
 		return;
+	event_class->stream_class = stream_class;
 
 	const tsdl_event_class *rival = model_add_event_class(compiler->metadata, event_class);
 
 	if (rival && !may_lack_streams(compiler))
 		report_same_id(compiler, event, rival);
+	if (event_class->is_faulty && compiler->metadata->is_salvaging)
+		return;
 	if (!stream_class->clock)
 		stream_class->clock = first_clock(compiler, event_class->context);
 	if (!stream_class->clock)
@@ -205,11 +222,13 @@ void link_classes(struct compiler *compiler)
 {
 	tsdl_metadata *metadata = compiler->metadata;
 	struct roots roots = roots_of(compiler, NULL);
+	size_t faults = count_faults(compiler);
 
 	metadata->packet_header = assign_roles(
 		compiler,
 		bind_root(compiler, &roots, TSDL_SCOPE_PACKET_HEADER, metadata->packet_header),
 		TSDL_SCOPE_PACKET_HEADER, NULL);
+	metadata->is_beyond_salvage |= count_faults(compiler) > faults;
 	add_streams(compiler);
 	for (unsigned i = 0; i < compiler->events->len; i++)
 		add_event(compiler, compiler->events->pdata[i]);

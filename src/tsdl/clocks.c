@@ -1,4 +1,5 @@
 /* The clock and env blocks. */
+#include "model/mending.h"
 #include "model/uuid.h"
 #include "tsdl/compiler.h"
 
@@ -14,9 +15,11 @@ static void read_uuid(struct compiler *compiler, const struct attribute *attribu
 
 static void add_clock(struct compiler *compiler, tsdl_clock *clock, tsdl_span name_span)
 {
-	const tsdl_clock *rival = g_hash_table_lookup(compiler->clocks, clock->id);
+	tsdl_clock *rival = g_hash_table_lookup(compiler->clocks, clock->id);
 
 	if (rival) {
+		rival->is_faulty |=
+			!model_is_same_text(compiler->metadata, rival->span, clock->span);
 		add_note(compiler,
 			 report(compiler, REDEFINITION, name_span, "a second clock is named '%s'",
 				clock->id),
@@ -27,7 +30,27 @@ static void add_clock(struct compiler *compiler, tsdl_clock *clock, tsdl_span na
 	g_ptr_array_add(compiler->metadata->clocks, clock);
 }
 
-void compile_clock(struct compiler *compiler, const struct specifier *block)
+static void read_offset(struct compiler *compiler, const struct attribute *seconds,
+			const struct attribute *cycles, tsdl_clock *clock)
+{
+	const struct expression *value = seconds->entry ? seconds->entry->value : NULL;
+	tsdl_metadata *metadata = compiler->metadata;
+
+	if (metadata->is_salvaging && value && value->kind == EXPRESSION_INTEGER &&
+	    !value->is_negative && value->magnitude > INT64_MAX)
+		unwrap_offset_seconds(metadata, clock, value->magnitude, value->span);
+	else
+		value_signed(compiler, seconds, CHECK_INVALID_VALUE, &clock->offset_seconds);
+	if (!value_integer(compiler, cycles, CHECK_INVALID_VALUE, &clock->offset_cycles,
+			   &clock->offset_cycles_is_negative))
+		return;
+	if (clock->offset_cycles_is_negative)
+		unportable(compiler, cycles->entry->span,
+			   "a negative 'offset'; 'offset_s' may be negative");
+	unwrap_offset_cycles(metadata, clock, cycles->entry->value->span);
+}
+
+void compile_clock(struct compiler *compiler, const struct specifier *block, bool is_faulty)
 {
 	enum {
 		NAME,
@@ -54,6 +77,7 @@ void compile_clock(struct compiler *compiler, const struct specifier *block)
 	struct attributes attributes;
 	const struct attribute *known = attributes.known;
 	uint64_t frequency = 1000000000;
+	size_t faults = count_faults(compiler);
 
 	read_attributes(compiler, block, rules, &attributes);
 	clock->span = block->span;
@@ -66,21 +90,19 @@ void compile_clock(struct compiler *compiler, const struct specifier *block)
 	clock->frequency = MAX(frequency, 1);
 	clock->has_precision =
 		value_unsigned(compiler, &known[PRECISION], CHECK_IGNORED_VALUE, &clock->precision);
-	value_signed(compiler, &known[SECONDS], CHECK_INVALID_VALUE, &clock->offset_seconds);
-	value_integer(compiler, &known[CYCLES], CHECK_INVALID_VALUE, &clock->offset_cycles,
-		      &clock->offset_cycles_is_negative);
+	read_offset(compiler, &known[SECONDS], &known[CYCLES], clock);
 	value_boolean(compiler, &known[ABSOLUTE], CHECK_IGNORED_VALUE, &clock->is_absolute);
-	if (clock->offset_cycles_is_negative)
-		unportable(compiler, known[CYCLES].entry->span,
-			   "a negative 'offset'; 'offset_s' may be negative");
 	if (!known[FREQUENCY].entry && !attributes.excused)
 		unportable(compiler, block->name->span, "a clock without 'freq'");
 	if (require_attribute(compiler, &attributes, NAME, CHECK_MISSING_ATTRIBUTE, "monotonic") &&
 	    value_name(compiler, &known[NAME], CHECK_INVALID_VALUE, &clock->id)) {
 		clock->identity.name = clock->id;
+		clock->is_faulty = is_faulty || count_faults(compiler) > faults;
 		add_clock(compiler, clock, known[NAME].entry->value->span);
 	} else {
 		syntax_intern(&compiler->tree, "clock")->is_suspect = true;
+		/* An unmapped timestamp would be given another clock. */
+		compiler->metadata->is_beyond_salvage = true;
 	}
 }
 
@@ -111,9 +133,18 @@ static void add_environment_entry(struct compiler *compiler, GArray *entries,
 				  const struct entry *entry)
 {
 	tsdl_attribute attribute = attribute_from(compiler, entry);
+	const char *characters = entry->value->characters;
 	unsigned index =
 		GPOINTER_TO_UINT(g_hash_table_lookup(compiler->environment, attribute.name));
 
+	if (characters && g_utf8_validate(characters, -1, NULL) &&
+	    g_utf8_strlen(characters, -1) > 1) {
+		syntax_single_quotes(&compiler->tree, entry->value);
+		attribute = (tsdl_attribute){ .kind = TSDL_ATTRIBUTE_STRING,
+					      .name = attribute.name,
+					      .span = attribute.span,
+					      .text = characters };
+	}
 	if (!index) {
 		g_array_append_val(entries, attribute);
 		g_hash_table_insert(compiler->environment, (void *)attribute.name,

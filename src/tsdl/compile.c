@@ -51,20 +51,22 @@ static void check_block_entry(struct compiler *compiler, struct entry *entry)
 }
 
 /* Types need the byte order, the clocks and the environment, which may come after them. */
-static void compile_settings(struct compiler *compiler, const struct entry *entries)
+static void compile_settings(struct compiler *compiler, struct entry *entries)
 {
 	g_autoptr(GPtrArray) environments = g_ptr_array_new();
 
-	for (const struct entry *entry = entries; entry; entry = entry->next) {
+	for (struct entry *entry = entries; entry; entry = entry->next) {
 		const struct specifier *block = entry->left.specifiers;
 		enum keyword keyword = root_block(entry);
+		size_t faults = count_faults(compiler);
 
 		if (keyword == KEYWORD_CLOCK)
-			compile_clock(compiler, block);
+			compile_clock(compiler, block, entry->is_faulty);
 		else if (keyword == KEYWORD_ENV)
 			g_ptr_array_add(environments, (void *)block);
 		else if (keyword == KEYWORD_TRACE && !compiler->metadata->span.end)
 			begin_trace(compiler, block);
+		entry->is_faulty |= count_faults(compiler) > faults;
 	}
 	compile_environment(compiler, environments);
 }
@@ -84,7 +86,7 @@ static void compile_root_entry(struct compiler *compiler, const struct entry *en
 		compile_callsite(compiler, block);
 	else if (entry->kind == ENTRY_VALUE || entry->kind == ENTRY_TYPE)
 		report_misplaced(compiler, entry);
-	else if (!keyword)
+	else if (!keyword && entry->kind != ENTRY_LOST)
 		compile_declaration(compiler, entry, NULL);
 }
 
@@ -92,13 +94,26 @@ static void compile_entries(void *data, struct entry *entries)
 {
 	struct compiler *compiler = data;
 
-	for (struct entry *entry = entries; entry; entry = entry->next)
+	for (struct entry *entry = entries; entry; entry = entry->next) {
+		size_t faults = count_faults(compiler);
+
 		check_block_entry(compiler, entry);
+		entry->is_faulty |= count_faults(compiler) > faults;
+	}
 	if (!compiler->has_settings)
 		compile_settings(compiler, entries);
 	compiler->has_settings = true;
-	for (const struct entry *entry = entries; entry; entry = entry->next)
+	for (struct entry *entry = entries; entry; entry = entry->next) {
+		struct type_name *older_names = compiler->scope->names;
+		size_t faults = count_faults(compiler);
+
 		compile_root_entry(compiler, entry);
+		entry->is_faulty |= count_faults(compiler) > faults;
+		if (compiler->metadata->is_salvaging)
+			confine_faults(compiler, entry,
+				       (struct root_entry){ root_block(entry),
+							    compiler->scope->names, older_names });
+	}
 }
 
 static void require_trace_block(struct compiler *compiler)
@@ -153,16 +168,18 @@ void compile_tsdl(tsdl_metadata *metadata)
 	metadata->major = 1;
 	metadata->minor = 8;
 	metadata->picks_only_class = true;
-	compiler.broken =
-		finish_type(&compiler, new_type(&compiler, TSDL_KIND_NULL, (tsdl_span){ 0, 0 }));
+	compiler.broken = type_new_broken(compiler.arena, TSDL_KIND_NULL);
 	syntax_init(&compiler.tree, &metadata->source, compiler.arena, metadata->comments,
 		    metadata->diagnostics);
+	compiler.tree.is_salvaging = metadata->is_salvaging;
 	compiler.stream_keyword = syntax_intern(&compiler.tree, "stream");
 	syntax_parse(&compiler.tree, compile_entries, &compiler);
 	require_trace_block(&compiler);
 	link_classes(&compiler);
 	settle_links(&compiler);
 	report_unknown_types(&compiler);
+	metadata->is_beyond_salvage |=
+		compiler.tree.is_abandoned || compiler.is_expansion_reported || !metadata->span.end;
 	diagnostics_sort(metadata->diagnostics);
 	compiler_clear(&compiler);
 }

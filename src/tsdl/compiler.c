@@ -12,6 +12,8 @@ tsdl_type *new_type(struct compiler *compiler, tsdl_kind kind, tsdl_span span)
 
 const tsdl_type *finish_type(struct compiler *compiler, tsdl_type *type)
 {
+	if (compiler->metadata->is_salvaging && type->clock && type->clock->is_faulty)
+		return compiler->broken;
 	type_seal(compiler->arena, type);
 	if (type->depth <= LIMIT_NESTING)
 		return type;

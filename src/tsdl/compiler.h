@@ -51,6 +51,12 @@ struct type_name {
 				   */
 };
 
+/* What an entry of the root has added. */
+struct root_entry {
+	enum keyword block;
+	struct type_name *names, *older_names; /* in the root scope, after and before it */
+};
+
 struct compiler {
 	tsdl_metadata *metadata;
 	struct arena *arena; /* the metadata's */
@@ -74,6 +80,10 @@ struct compiler {
 	const tsdl_clock *implicit_clock;
 	bool has_lost_root; /* a mistake in some block may have cost it a root */
 
+	/* For salvage. */
+	size_t unreported_faults; /* uses of a mistake that is reported only once */
+	struct root_entry latest; /* that was a block, or declared a type */
+
 	uint64_t expansion_left;
 	uint64_t spelling_left;
 	bool is_expansion_reported;
@@ -96,13 +106,22 @@ static inline tsdl_span span_start(tsdl_span span, const char *keyword)
 
 /* compiler.c */
 tsdl_type *new_type(struct compiler *compiler, tsdl_kind kind, tsdl_span span);
-/* Seals it. Returns `broken` if it is too deep. */
+/* Seals it. Returns `broken` if it is too deep, or if its clock cannot be salvaged. */
 const tsdl_type *finish_type(struct compiler *compiler, tsdl_type *type);
 /* Draws on the budget for work that the size of the text does not bound. */
 bool spend(struct compiler *compiler, uint64_t amount, tsdl_span span);
 /* "a string", "a signed integer" and so on. */
 const char *describe_type(const tsdl_type *type);
 const char *path_text(struct compiler *compiler, const struct expression *path);
+
+/* Grows with each error that touches what is being compiled. */
+static inline size_t count_faults(const struct compiler *compiler)
+{
+	return compiler->metadata->diagnostics->fatal_count + compiler->unreported_faults;
+}
+
+/* faults.c: confines the errors of an entry of the root, once it is compiled. */
+void confine_faults(struct compiler *compiler, const struct entry *entry, struct root_entry added);
 
 /* spelling.c: finds the candidate that `wanted` is most likely a slip for. */
 struct spelling {
@@ -249,6 +268,7 @@ struct event_block {
 	tsdl_span id, stream_id; /* of the values; empty if they are not given */
 	uint64_t stream_class_id;
 	bool is_damaged; /* its ids are not known */
+	bool has_id;     /* a sound one is given */
 };
 
 struct stream_block {
@@ -263,7 +283,7 @@ void compile_trace(struct compiler *compiler, const struct specifier *block);
 void compile_stream(struct compiler *compiler, const struct specifier *block);
 void compile_event(struct compiler *compiler, const struct specifier *block);
 void compile_callsite(struct compiler *compiler, const struct specifier *block);
-void compile_clock(struct compiler *compiler, const struct specifier *block);
+void compile_clock(struct compiler *compiler, const struct specifier *block, bool is_faulty);
 void compile_environment(struct compiler *compiler, const GPtrArray *blocks);
 /* Joins events to streams, and binds the references and roles of every root. */
 void link_classes(struct compiler *compiler);

@@ -1,4 +1,5 @@
 /* Structures and variants. */
+#include "model/mending.h"
 #include "tsdl/links.h"
 
 enum {
@@ -11,6 +12,7 @@ struct compound {
 	struct packing packing;
 	tsdl_span entry; /* the declaration that is being compiled */
 	const char *comment;
+	bool has_repeated_name;
 };
 
 static void append_member(struct compound *compound, const tsdl_member *member)
@@ -56,7 +58,11 @@ static void add_member(struct compiler *compiler, struct compound *compound,
 		.comment = compound->comment,
 	};
 
-	if (rival) {
+	/* The options of a variant are chosen by their names. */
+	if (rival && compiler->metadata->is_salvaging && !compound->frame->is_variant) {
+		compound->members[rival - compound->members].is_repeated = true;
+		compound->has_repeated_name = member.is_repeated = true;
+	} else if (rival) {
 		add_note(compiler,
 			 report(compiler, REDEFINITION, member.span, "duplicate %s '%s'",
 				compound->frame->is_variant ? "option" : "member", name),
@@ -140,6 +146,8 @@ static void compile_members(struct compiler *compiler, const struct body *body, 
 	leave_scope(compiler);
 	compiler->place = frame->outer;
 	close_frame(&compound, type);
+	if (compound.has_repeated_name)
+		rename_repeated_members(compiler->metadata, type);
 	if (!frame->is_variant) {
 		type->tail_gap = compound.packing.gap;
 		type->declared_alignment = compound.packing.alignment;

@@ -84,6 +84,8 @@ static char *explain(const struct link *link, const tsdl_reference *reference,
 		return g_strdup_printf(reference->origin > roots->scope ? "%s is read later"
 									: "there is no %s",
 				       scope_prefix(reference->origin));
+	case OUTCOME_AMBIGUOUS:
+		return g_strdup_printf("several members are named '%s'", name);
 	case OUTCOME_VARIES:
 		return g_strdup(
 			"the options of the variant on its way hold different enumerations");

@@ -76,6 +76,7 @@ void bind_type(struct compiler *compiler, tsdl_type *type, const struct resoluti
 	if (resolution->outcome != OUTCOME_FOUND || resolution->left_its_scope)
 		report_link(compiler, type->reference, resolution, place, roots);
 	if (resolution->outcome != OUTCOME_FOUND) {
+		compiler->unreported_faults++;
 		/* It is closed, so that no use of the type tries again. */
 		bound->reference = *type->reference;
 		bound->reference.is_absolute = false;

@@ -56,6 +56,7 @@ enum outcome {
 	OUTCOME_NO_SCOPE,   /* the scope is absent, or is read later */
 	OUTCOME_WRONG_TYPE, /* from here on, the search has found its field */
 	OUTCOME_VARIES,     /* it is a different enumeration in different options */
+	OUTCOME_AMBIGUOUS,  /* `member` is one of several with its name */
 	OUTCOME_SILENT,     /* another message explains it */
 	OUTCOME_FOUND,
 };

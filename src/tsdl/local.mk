@@ -14,6 +14,7 @@ libinternal_la_SOURCES += \
 	src/tsdl/declarations.c \
 	src/tsdl/draft.c \
 	src/tsdl/enumerations.c \
+	src/tsdl/faults.c \
 	src/tsdl/link_errors.c \
 	src/tsdl/links.c \
 	src/tsdl/links.h \

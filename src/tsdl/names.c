@@ -17,7 +17,7 @@ static bool is_same_number(const tsdl_type *a, const tsdl_type *b)
 	       a->clock == b->clock && !a->is_enumeration && !b->is_enumeration;
 }
 
-static void report_redefinition(struct compiler *compiler, const struct type_name *first,
+static void report_redefinition(struct compiler *compiler, struct type_name *first,
 				const tsdl_type *type, tsdl_span span)
 {
 	bool is_same = first->type == type || is_same_number(first->type, type);
@@ -26,6 +26,9 @@ static void report_redefinition(struct compiler *compiler, const struct type_nam
 			     span, "redefinition of '%s'", first->symbol->text);
 
 	add_note(compiler, diagnostic, first->declaration->span, "first declared here");
+	if (compiler->metadata->is_salvaging && !is_same &&
+	    !model_is_same_text(compiler->metadata, first->type->span, type->span))
+		first->type = compiler->broken;
 }
 
 /* `type` was just compiled, outside any structure, so the links that are bound stay inside it. */

@@ -102,6 +102,8 @@ static enum outcome descend(struct search *search, const tsdl_type *type, size_t
 	if (!member)
 		return OUTCOME_NO_FIELD;
 	search->result.member = member;
+	if (member->is_repeated)
+		return OUTCOME_AMBIGUOUS;
 	search->names[search->name_count++] = member->declared_name;
 	return descend(search, member->type, step + 1);
 }
@@ -135,6 +137,8 @@ static enum outcome follow(struct search *search, struct place start, struct pla
 		if (!member)
 			return OUTCOME_NO_FIELD;
 		search->result.member = member;
+		if (member->is_repeated)
+			return OUTCOME_AMBIGUOUS;
 		search->names[search->name_count++] = member->declared_name;
 		if (index < start.index)
 			return descend(search, member->type, step + 1);

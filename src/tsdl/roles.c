@@ -107,6 +107,8 @@ static const char *wanted_type(const tsdl_type *type, unsigned role)
 		return type->kind == TSDL_KIND_UNSIGNED && type->bits == 32
 			       ? NULL
 			       : "a 32-bit unsigned integer";
+	if (role == TSDL_ROLE_EVENT_CLASS_ID && type->kind == TSDL_KIND_SIGNED && type->bits <= 64)
+		return NULL;
 	return type->kind == TSDL_KIND_UNSIGNED && type->bits <= 64
 		       ? NULL
 		       : "an unsigned integer of up to 64 bits";
@@ -158,6 +160,17 @@ static const tsdl_type *with_roles(struct compiler *compiler, const struct role_
 
 	if (roles == TSDL_ROLE_CHECKSUM && !type_find_displayed(setting->type, "checksum_scheme"))
 		return type;
+	if (roles && member->is_repeated) {
+		report(compiler, REDEFINITION, member->span,
+		       "several members are named '%s', and only one can have its special meaning",
+		       member->declared_name);
+		return compiler->broken;
+	}
+	if (roles && !wanted && type->kind == TSDL_KIND_SIGNED)
+		report(compiler, SPECIAL_FIELD_TYPE, member->span,
+		       "'%s' is signed; it still selects the event class, but babeltrace2 refuses "
+		       "this",
+		       member->declared_name);
 	if (wanted && type != compiler->broken)
 		report(compiler, SPECIAL_FIELD_TYPE, member->span,
 		       "'%s' must be %s to have its special meaning; here it is an ordinary field",

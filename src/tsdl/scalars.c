@@ -69,6 +69,7 @@ static const tsdl_clock *find_clock(struct compiler *compiler, const struct word
 	const GPtrArray *clocks = compiler->metadata->clocks;
 	struct spelling spelling = spelling_of(compiler, name->symbol->text);
 
+	compiler->unreported_faults += !clock;
 	if (clock || syntax_intern(&compiler->tree, "clock")->is_suspect ||
 	    compiler->tree.is_abandoned)
 		return clock;

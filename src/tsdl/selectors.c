@@ -45,6 +45,7 @@ static void report_unchosen(struct compiler *compiler, const tsdl_type *variant,
 	struct link *link = link_of(variant->reference);
 	const char *name = variant->reference->text;
 
+	compiler->unreported_faults += !has_choice;
 	if (!has_choice && !link->is_reported) {
 		add_note(compiler,
 			 report(compiler, INVALID_VARIANT, variant->reference->span,

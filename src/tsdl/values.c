@@ -18,6 +18,19 @@ static const struct expression *value_of(const struct attribute *attribute)
 	return value && value->kind != EXPRESSION_INVALID ? value : NULL;
 }
 
+/* Where a number has no meaning, single quotes make a string. */
+static const char *take_characters(struct compiler *compiler, const struct attribute *attribute,
+				   enum check check, const char *wanted)
+{
+	const struct expression *value = attribute->entry->value;
+
+	if (compiler->metadata->is_salvaging)
+		syntax_single_quotes(&compiler->tree, value);
+	else
+		report_value(compiler, attribute, check, wanted);
+	return value->characters;
+}
+
 static void report_spelling(struct compiler *compiler, const struct expression *value,
 			    const char *right)
 {
@@ -141,6 +154,8 @@ bool value_choice(struct compiler *compiler, const struct attribute *attribute, 
 		word = path_text(compiler, value);
 	else if (value->kind == EXPRESSION_STRING)
 		word = value->text;
+	else if (value->characters && compiler->metadata->is_salvaging)
+		word = value->characters;
 	else if (value->kind == EXPRESSION_INTEGER && !value->is_negative && value->magnitude < 10)
 		digits[0] = (char)('0' + value->magnitude);
 	else if (value->kind == EXPRESSION_INTEGER && !value->is_negative)
@@ -156,7 +171,8 @@ bool value_choice(struct compiler *compiler, const struct attribute *attribute, 
 		suggest(report_value(compiler, attribute, check, wanted), spelling.best);
 		return false;
 	}
-	if (value->kind == EXPRESSION_STRING || strcmp(choice->word, word) != 0)
+	if (value->kind == EXPRESSION_STRING || word == value->characters ||
+	    strcmp(choice->word, word) != 0)
 		report_spelling(compiler, value, choice->word);
 	*out = choice->value;
 	return true;
@@ -206,6 +222,10 @@ bool value_string(struct compiler *compiler, const struct attribute *attribute, 
 		*out = value->text;
 		return true;
 	}
+	if (value->characters) {
+		*out = take_characters(compiler, attribute, CHECK_IGNORED_VALUE, "a quoted string");
+		return true;
+	}
 
 	g_autofree char *fix = g_strdup_printf("\"%.*s\"", SOURCE_OF(compiler, value->span));
 
@@ -221,6 +241,10 @@ bool value_name(struct compiler *compiler, const struct attribute *attribute, en
 
 	if (!value)
 		return false;
+	if (value->characters) {
+		*out = take_characters(compiler, attribute, check, "a name or a quoted string");
+		return true;
+	}
 	if (value->kind != EXPRESSION_PATH && value->kind != EXPRESSION_STRING) {
 		report_value(compiler, attribute, check, "a name or a quoted string");
 		return false;

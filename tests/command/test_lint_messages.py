@@ -143,7 +143,7 @@ class Messages(TextCase):
         sound = text[:text.rindex("event")].encode()
         self.assertEqual(*(self.tsdl("metadata", "-f", "tsdl", "-", stdin=each).out
                            for each in (sound, sound.replace(b";", b"/**/;"))))
-        self.assertEqual(len(self.findings(text)), 4)
+        self.assertEqual(len(self.findings(text)), 5)
         self.assertEqual(self.findings(text.replace(";", "    ;")),
                          self.findings(text.replace(";", "/**/;")))
 

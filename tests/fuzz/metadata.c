@@ -1,6 +1,7 @@
 /* Targets that work on bytes in memory. */
 #include <string.h>
 
+#include "metadata/open.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/reference/compare.h"
 
@@ -41,6 +42,18 @@ void fuzz_metadata(const uint8_t *bytes, size_t size)
 	tsdl_diagnostics_free(findings);
 	for (tsdl_metadata_form form = TSDL_METADATA_TSDL; form <= TSDL_METADATA_LAYOUT; form++)
 		rewrite(metadata, form);
+
+	tsdl_metadata *salvaged =
+		tsdl_metadata_is_usable(metadata) ? NULL : tsdl_metadata_salvage(metadata);
+
+	if (salvaged) {
+		g_assert_true(tsdl_metadata_is_usable(salvaged));
+		check_diagnostics(tsdl_metadata_diagnostics(salvaged));
+		for (tsdl_metadata_form form = TSDL_METADATA_TSDL; form <= TSDL_METADATA_LAYOUT;
+		     form++)
+			rewrite(salvaged, form);
+	}
+	tsdl_metadata_unref(salvaged);
 	tsdl_metadata_unref(metadata);
 }
 
@@ -48,14 +61,18 @@ void fuzz_decoder(const uint8_t *bytes, size_t size)
 {
 	const uint8_t *end = size ? memchr(bytes, 0, size) : NULL;
 	size_t length = end ? (size_t)(end - bytes) : 0;
+	tsdl_metadata_options options = { .size = sizeof options, .keep_invalid = true };
 	tsdl_metadata *metadata =
-		end ? tsdl_metadata_parse(bytes, length, "input", NULL, NULL) : NULL;
+		end ? metadata_salvaged(tsdl_metadata_parse(bytes, length, "input", &options, NULL))
+		    : NULL;
 	struct comparison comparison = { .seed = (uint32_t)size,
 					 .largest_piece = size % 3 * 9,
 					 .budget = 2000 };
 
-	if (!metadata)
+	if (!metadata || !tsdl_metadata_is_usable(metadata)) {
+		tsdl_metadata_unref(metadata);
 		return;
+	}
 
 	const char *difference =
 		compare_decoders(metadata, end + 1, size - length - 1, &comparison);
