@@ -28,6 +28,11 @@ TSDL_API tsdl_decoder *tsdl_decoder_new(const tsdl_metadata *metadata, const cha
 					tsdl_error **error);
 TSDL_API void tsdl_decoder_free(tsdl_decoder *decoder);
 TSDL_API void tsdl_decoder_set_decryptor(tsdl_decoder *decoder, const tsdl_decryptor *decryptor);
+/*
+ * Before the first step: finds the events of a stream without packets among other bytes, which are
+ * reported as errors and skipped. An event then comes only once the bytes after it confirm it.
+ */
+TSDL_API void tsdl_decoder_set_resync(tsdl_decoder *decoder, bool resyncs);
 
 /*
  * Lends the stream's next bytes, in a piece of any size. They must stay valid until a step yields

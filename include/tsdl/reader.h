@@ -79,6 +79,11 @@ TSDL_API void tsdl_reader_on_progress(tsdl_reader *reader,
 				      void *data);
 /* Threads for counting, summaries and exports: 1 by default, 0 for all processors. */
 TSDL_API void tsdl_reader_set_jobs(tsdl_reader *reader, unsigned jobs);
+/*
+ * Before any reading: finds the events of streams without packets among other bytes, which are
+ * reported as errors and skipped. From a pipe, an event then comes once the next one confirms it.
+ */
+TSDL_API void tsdl_reader_set_resync(tsdl_reader *reader, bool resyncs);
 
 /* Selection. Set it before the first step, or seek afterwards. */
 

@@ -2,11 +2,12 @@
 #include <tsdl/decoder.h>
 
 #include "base/error.h"
-#include "decode/quick.h"
+#include "decode/block.h"
 
 /* Pieces are copied this much at a time, which keeps them in the cache and gives them padding. */
 enum {
-	WINDOW_CAPACITY = 1 << 16
+	WINDOW_CAPACITY = 1 << 16,
+	BLOCK_ROWS = 128
 };
 
 struct tsdl_decoder {
@@ -22,6 +23,10 @@ struct tsdl_decoder {
 	int64_t origin_ns;
 	struct engine *engine;
 	struct stream_decoder stream;
+	struct block block;
+	struct timed_row timed[BLOCK_ROWS];
+	size_t next_row;
+	struct row_event viewer;
 	tsdl_step step;
 };
 
@@ -76,6 +81,8 @@ tsdl_decoder *tsdl_decoder_new(const tsdl_metadata *metadata, const char *name, 
 		.trace_name = ".",
 	};
 	stream_resume(&decoder->stream, 0, 0);
+	block_init(&decoder->block, BLOCK_ROWS);
+	row_event_init(&decoder->viewer);
 	return decoder;
 }
 
@@ -85,6 +92,8 @@ void tsdl_decoder_free(tsdl_decoder *decoder)
 		return;
 	tsdl_metadata *metadata = decoder->engine->metadata;
 
+	event_clear(&decoder->viewer.event);
+	block_clear(&decoder->block);
 	stream_clear(&decoder->stream);
 	engine_free(decoder->engine);
 	tsdl_metadata_unref(metadata);
@@ -97,6 +106,11 @@ void tsdl_decoder_free(tsdl_decoder *decoder)
 void tsdl_decoder_set_decryptor(tsdl_decoder *decoder, const tsdl_decryptor *decryptor)
 {
 	decoder->engine->decryptor = decryptor ? *decryptor : (tsdl_decryptor){ 0 };
+}
+
+void tsdl_decoder_set_resync(tsdl_decoder *decoder, bool resyncs)
+{
+	decoder->stream.recovery.resyncs = resyncs;
 }
 
 static void append_to_backlog(tsdl_decoder *decoder, const void *bytes, size_t size)
@@ -133,11 +147,32 @@ void tsdl_decoder_finish(tsdl_decoder *decoder)
 	decoder->is_finished = true;
 }
 
-const tsdl_step *tsdl_decoder_step(tsdl_decoder *decoder)
+/* False if the next step is no event; it is then in `step`. */
+static bool fill_block(tsdl_decoder *decoder)
 {
 	struct stream_decoder *stream = &decoder->stream;
+	struct block *block = &decoder->block;
 
-	stream_describe(stream, stream_step_quickly(stream) ? TSDL_STEP_EVENT : stream_step(stream),
-			&decoder->step);
+	decoder->next_row = block->count = 0;
+	if (!block_resume(block, stream)) {
+		tsdl_step_kind kind = stream_step(stream);
+
+		stream_describe(stream, kind, &decoder->step);
+		if (kind != TSDL_STEP_EVENT)
+			return false;
+		block_start(block, stream);
+	}
+	rows_time(block->rows, block->count, decoder->timed);
+	return true;
+}
+
+const tsdl_step *tsdl_decoder_step(tsdl_decoder *decoder)
+{
+	if (decoder->next_row < decoder->block.count || fill_block(decoder))
+		decoder->step = (tsdl_step){
+			.kind = TSDL_STEP_EVENT,
+			.event = row_event_show(&decoder->viewer,
+						&decoder->timed[decoder->next_row++]),
+		};
 	return &decoder->step;
 }

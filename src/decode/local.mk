@@ -12,9 +12,14 @@ libinternal_la_SOURCES += \
 	src/decode/column.c \
 	src/decode/column.h \
 	src/decode/decoder.c \
+	src/decode/drift.c \
+	src/decode/drift.h \
+	src/decode/drift_words.c \
 	src/decode/elements.c \
 	src/decode/engine.c \
 	src/decode/engine.h \
+	src/decode/evidence.c \
+	src/decode/evidence.h \
 	src/decode/fault.c \
 	src/decode/field.c \
 	src/decode/field_value.c \
@@ -25,6 +30,8 @@ libinternal_la_SOURCES += \
 	src/decode/packet.h \
 	src/decode/path_read.c \
 	src/decode/quick.h \
+	src/decode/resync.c \
+	src/decode/resync.h \
 	src/decode/search.c \
 	src/decode/search.h \
 	src/decode/skim.c \
@@ -36,6 +43,7 @@ libinternal_la_SOURCES += \
 	src/decode/stream_packet.c \
 	src/decode/stream_recovery.c \
 	src/decode/stream_reject.c \
+	src/decode/stream_resync.c \
 	src/decode/time_base.c \
 	src/decode/time_base.h \
 	src/decode/values.c \

@@ -4,11 +4,6 @@
 
 #include "decode/block.h"
 
-static inline bool stream_step_quickly(G_GNUC_UNUSED struct stream_decoder *stream)
-{
-	return false;
-}
-
 static inline uint64_t stream_skip_quickly(struct stream_decoder *stream,
 					   G_GNUC_UNUSED uint64_t cycles)
 {

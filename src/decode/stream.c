@@ -1,6 +1,8 @@
 /* The states of a stream, and the queue of its steps that are no events. */
 #include "decode/stream.h"
 
+#include "decode/resync.h"
+
 /* What the framer sees before the first packet. */
 static const struct stream_program no_program;
 
@@ -33,6 +35,7 @@ void stream_reset(struct stream_decoder *stream, const struct packet_tally *prev
 	g_queue_clear_full(&stream->notices, free_notice);
 	g_clear_pointer(&stream->notice.diagnostic, diagnostic_free);
 	g_clear_pointer(&stream->recovery.held_error, diagnostic_free);
+	g_clear_pointer(&stream->recovery.resync, resync_free);
 	g_clear_pointer(&stream->other_tallies, g_array_unref);
 	drop_unpacked(stream);
 	stream->program = (struct stream_program *)&no_program;
@@ -155,6 +158,8 @@ static enum stream_progress advance(struct stream_decoder *stream)
 		return stream_read_event(stream);
 	case STREAM_AT_DAMAGE:
 		return stream_reject_event(stream);
+	case STREAM_RESYNCHRONISING:
+		return stream_resynchronise(stream);
 	case STREAM_SEARCHING:
 		return stream_search_packet(stream);
 	default:

@@ -19,7 +19,8 @@ enum stream_state {
 	STREAM_AT_PACKET,
 	STREAM_AT_CONTENT, /* which may have to be unpacked first */
 	STREAM_AT_EVENT,
-	STREAM_AT_DAMAGE, /* an event that cannot be read */
+	STREAM_AT_DAMAGE,       /* an event that cannot be read */
+	STREAM_RESYNCHRONISING, /* instead of STREAM_AT_EVENT */
 	STREAM_SEARCHING,
 	STREAM_ENDED,
 };
@@ -89,6 +90,8 @@ struct recovery {
 	struct packet_search search;
 	bool follows_damage;
 	tsdl_diagnostic *held_error; /* it turns into a warning if only zeros follow */
+	bool resyncs; /* the owner sets it: look for the events of a stream without packets */
+	struct resync *resync;
 };
 
 struct stream_decoder {
@@ -157,11 +160,15 @@ void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, 
 		    bool may_be_padding);
 /* The earliest byte of the current packet's events that may be read again. */
 uint64_t stream_look_back(const struct stream_decoder *stream);
+/* Whether the current packet is really a row of events, with nothing to say where that ends. */
+bool stream_is_capture(const struct stream_decoder *stream);
+tsdl_diagnostic *zero_tail_warning(uint64_t size);
 void stream_leave_packet(struct stream_decoder *stream);
 void stream_announce_packet(struct stream_decoder *stream);
 enum stream_progress stream_open_content(struct stream_decoder *stream);
 enum stream_progress stream_read_event(struct stream_decoder *stream);
 enum stream_progress stream_reject_event(struct stream_decoder *stream);
+enum stream_progress stream_resynchronise(struct stream_decoder *stream);
 enum stream_progress stream_search_packet(struct stream_decoder *stream);
 
 /* Tries the event at `position`, with the bytes that the window holds. */

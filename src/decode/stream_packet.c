@@ -240,7 +240,9 @@ enum stream_progress stream_open_content(struct stream_decoder *stream)
 	};
 
 	if (!schemes.compression && !schemes.encryption && !schemes.checksum) {
-		stream->state = STREAM_AT_EVENT;
+		stream->state = stream->recovery.resyncs && stream_is_capture(stream)
+					? STREAM_RESYNCHRONISING
+					: STREAM_AT_EVENT;
 		return PROGRESS_GO_ON;
 	}
 	/* Without a size, the content is the rest of the stream. */

@@ -106,6 +106,13 @@ static void report_at_packet(struct stream_decoder *stream, uint64_t offset,
 	report(stream, diagnostic);
 }
 
+tsdl_diagnostic *zero_tail_warning(uint64_t size)
+{
+	return diagnostic_new(CHECK_ZERO_TAIL, NULL,
+			      "the remaining %" PRIu64 " %s taken for unused space", size,
+			      size == 1 ? "byte is zero, and is" : "bytes are all zeros, and are");
+}
+
 static void settle_held_error(struct stream_decoder *stream, enum search_result result)
 {
 	g_autoptr(tsdl_diagnostic) error = g_steal_pointer(&stream->recovery.held_error);
@@ -115,11 +122,10 @@ static void settle_held_error(struct stream_decoder *stream, enum search_result 
 		report(stream, g_steal_pointer(&error));
 		return;
 	}
-	uint64_t size = stream->recovery.search.offset - error->offset;
-	tsdl_diagnostic *warning = diagnostic_new(
-		CHECK_ZERO_TAIL, error->file, "the remaining %" PRIu64 " %s taken for unused space",
-		size, size == 1 ? "byte is zero, and is" : "bytes are all zeros, and are");
+	tsdl_diagnostic *warning =
+		zero_tail_warning(stream->recovery.search.offset - error->offset);
 
+	warning->file = g_strdup(error->file);
 	warning->offset = error->offset;
 	warning->packet = result == SEARCH_REACHED ? error->packet : NO_PLACE;
 	report(stream, warning);

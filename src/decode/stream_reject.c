@@ -1,6 +1,7 @@
 /* An event that cannot be read: saying why, and leaving it. */
 #include <inttypes.h>
 
+#include "decode/drift.h"
 #include "decode/stream.h"
 
 static tsdl_diagnostic *explain_cut(const struct stream_decoder *stream, const struct fault *fault)
@@ -21,28 +22,25 @@ static tsdl_diagnostic *explain_cut(const struct stream_decoder *stream, const s
 	if (packet->size != NO_SIZE)
 		g_string_append_printf(text, ", and %" PRIu64 " bytes of its packet are missing",
 				       packet->offset + packet->size / 8 - stream->content->end);
-	return diagnostic_new(CHECK_TRUNCATED, NULL, "%s; it was probably cut short", text->str);
+	return diagnostic_new(CHECK_TRUNCATED, NULL, "%s", text->str);
 }
 
 static tsdl_diagnostic *explain_overrun(const struct stream_decoder *stream,
 					const struct fault *fault)
 {
-	const char *cause = "the packet is damaged, or the metadata does not match it";
 	uint64_t excess = fault->value - stream->content_size;
 
 	if (fault->kind == FAULT_UNTERMINATED)
-		return diagnostic_new(
-			CHECK_EVENT_OVERRUN, NULL,
-			"the string has no terminator within the packet's content; %s", cause);
+		return diagnostic_new(CHECK_EVENT_OVERRUN, NULL,
+				      "the string has no terminator within the packet's content");
 	if (fault->length)
 		return diagnostic_new(CHECK_EVENT_OVERRUN, NULL,
-				      "a length of %" PRIu64
-				      " goes beyond the packet's content; %s",
-				      fault->length, cause);
+				      "a length of %" PRIu64 " goes beyond the packet's content",
+				      fault->length);
 	return diagnostic_new(CHECK_EVENT_OVERRUN, NULL,
 			      "the event goes at least %" PRIu64
-			      " bit%s beyond the packet's content; %s",
-			      excess, excess == 1 ? "" : "s", cause);
+			      " bit%s beyond the packet's content",
+			      excess, excess == 1 ? "" : "s");
 }
 
 bool stream_exceeds_limit(const struct stream_decoder *stream, const struct fault *fault)
@@ -65,12 +63,11 @@ static tsdl_diagnostic *explain(const struct stream_decoder *stream, const struc
 				      ", so the rest cannot be read",
 				      role_value(&attempt->effects, TSDL_ROLE_EVENT_CLASS_ID));
 	if (attempt->verdict == EVENT_UNKNOWN)
-		return diagnostic_new(
-			CHECK_UNKNOWN_EVENT_CLASS, NULL,
-			"the metadata declares no event with id %" PRIu64 " in stream %" PRIu64
-			"; it may be older than the data, or wrong about the event before this one",
-			role_value(&attempt->effects, TSDL_ROLE_EVENT_CLASS_ID),
-			stream->program->stream_class->id);
+		return diagnostic_new(CHECK_UNKNOWN_EVENT_CLASS, NULL,
+				      "the metadata declares no event with id %" PRIu64
+				      " in stream %" PRIu64,
+				      role_value(&attempt->effects, TSDL_ROLE_EVENT_CLASS_ID),
+				      stream->program->stream_class->id);
 	if (attempt->verdict == EVENT_EMPTY)
 		return diagnostic_new(CHECK_BAD_FIELD, NULL,
 				      "the event occupies no bits, so it cannot account for the "
@@ -80,12 +77,69 @@ static tsdl_diagnostic *explain(const struct stream_decoder *stream, const struc
 	if (stream_overruns(stream, fault))
 		return explain_overrun(stream, fault);
 	if (stream_exceeds_limit(stream, fault))
-		return diagnostic_new(
-			CHECK_DATA_LIMIT, NULL,
-			"the event would take %" PRIu64
-			" bytes or more, and the limit is 2 GiB; a length is probably damaged",
-			(fault->value - stream->position) / 8);
+		return diagnostic_new(CHECK_DATA_LIMIT, NULL,
+				      "the event would take %" PRIu64
+				      " bytes or more, and the limit is 2 GiB",
+				      (fault->value - stream->position) / 8);
 	return explain_cut(stream, fault);
+}
+
+/* The cause to name when no change to the metadata lets decoding go on, or NULL. */
+static const char *usual_cause(const struct stream_decoder *stream, const struct attempt *attempt,
+			       enum check check)
+{
+	if (check == CHECK_UNKNOWN_EVENT_CLASS && !stream->packet.origin.has_class_id)
+		return "it may be older than the data, or wrong about the event before this one";
+	if (check == CHECK_EVENT_OVERRUN)
+		return "the packet is damaged, or the metadata does not match it";
+	if (check == CHECK_DATA_LIMIT && attempt_lacks_bytes(attempt))
+		return "a length is probably damaged";
+	return check == CHECK_TRUNCATED ? "it was probably cut short" : NULL;
+}
+
+/* A live capture that is wrong from its first byte may have no more to send. */
+static bool is_judged_at_once(const struct stream_decoder *stream)
+{
+	return stream->packet.size == NO_SIZE && !stream->has_last_event;
+}
+
+static char *describe_drift(const struct stream_decoder *stream)
+{
+	const tsdl_packet *packet = &stream->packet;
+	const struct byte_source *content = stream->content;
+	uint64_t near = 8 * (uint64_t)NEAR_DAMAGE_BYTES, here = stream->position / 8 * 8;
+	uint64_t held = 8 * (MAX(window_end(content), packet->offset) - packet->offset);
+	struct drift_scene scene = {
+		.first = MAX(packet->header_end, here - MIN(here, near)),
+		.error = stream->position,
+		.end = MIN(MIN(here + near, stream->content_size), held),
+	};
+
+	if (is_judged_at_once(stream) || packet->origin.has_class_id || scene.end <= scene.error ||
+	    (stream->recovery.resyncs && stream_is_capture(stream)))
+		return NULL;
+	scene.ends_content = scene.end == stream->content_size ||
+			     (packet->size == NO_SIZE && held < here + near);
+
+	struct drift drift = drift_find(packet, content, scene);
+
+	return drift_describe(&drift, packet->engine->metadata);
+}
+
+static tsdl_diagnostic *explain_with_advice(const struct stream_decoder *stream,
+					    const struct attempt *attempt)
+{
+	g_autoptr(tsdl_diagnostic) fact = explain(stream, attempt);
+	g_autofree char *drift = describe_drift(stream);
+	const char *cause = drift ? drift : usual_cause(stream, attempt, fact->check);
+	const char *offer = "";
+
+	if (stream_is_capture(stream) && !stream->recovery.resyncs)
+		offer = fact->check == CHECK_TRUNCATED && !drift
+				? "; if it also starts late or has lost bytes, try --resync"
+				: "; --resync skips to where events decode again";
+	return diagnostic_new(fact->check, NULL, "%s%s%s%s", fact->message, cause ? "; " : "",
+			      cause ? cause : "", offer);
 }
 
 /* Zeros that start a known event are that event, cut, unless the last one was zeros too. */
@@ -107,8 +161,7 @@ static enum fill await_surroundings(struct stream_decoder *stream)
 	uint64_t end =
 		MIN(here + NEAR_DAMAGE_BYTES, stream_offset(stream, stream->content_size + 7));
 
-	/* A live capture that is wrong from its first byte may have no more to send. */
-	if (stream->packet.size == NO_SIZE && !stream->has_last_event)
+	if (is_judged_at_once(stream))
 		return FILL_DONE;
 	if (content->is_seekable)
 		first = MAX(first, here - MIN(here, NEAR_DAMAGE_BYTES));
@@ -129,7 +182,8 @@ enum stream_progress stream_reject_event(struct stream_decoder *stream)
 	}
 	stream_attempt_event(stream, &attempt, true);
 
-	tsdl_diagnostic *diagnostic = stream_locate_event(stream, explain(stream, &attempt));
+	tsdl_diagnostic *diagnostic =
+		stream_locate_event(stream, explain_with_advice(stream, &attempt));
 
 	event->end = MAX(attempt.skim.position, event->start);
 	if (attempt.verdict == EVENT_FAULTY && diagnostic->offset < stream->source->end)

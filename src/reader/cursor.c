@@ -85,6 +85,7 @@ struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan 
 		   CLAMP(window_bytes / WINDOW_BYTES_PER_ROW, FEWEST_ROWS, MOST_BLOCK_ROWS));
 	file_window_init(&cursor->window, &workspace->pool, window_bytes);
 	stream_init(&cursor->decoder, engine_of(workspace, stream->trace), &cursor->window.source);
+	cursor->decoder.recovery.resyncs = workspace->selection->resyncs;
 	if (plan->first && plan->first < plan->end)
 		stream_reset(&cursor->decoder, &stream_segment(stream, plan->first - 1)->last);
 	if (is_live(cursor))

@@ -16,6 +16,7 @@ struct selection {
 	GByteArray *classes; /* by index: whether it is selected; empty without globs */
 	struct time_window window;
 	int64_t seek_time;
+	bool resyncs; /* the events of streams without packets are searched for */
 	bool intersects;
 	size_t partition, partition_count;
 };

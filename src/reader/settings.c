@@ -25,6 +25,11 @@ void tsdl_reader_set_jobs(tsdl_reader *reader, unsigned jobs)
 	reader->jobs = jobs;
 }
 
+void tsdl_reader_set_resync(tsdl_reader *reader, bool resyncs)
+{
+	reader->selection.resyncs = resyncs;
+}
+
 void tsdl_reader_set_limit(tsdl_reader *reader, uint64_t count)
 {
 	reader->limit = count;
@@ -199,6 +204,7 @@ bool tsdl_reader_first_time(tsdl_reader *reader, int64_t *ns)
 	if (reader_is_live(reader))
 		return first_live_time(reader, ns);
 	selection_init(&everything);
+	everything.resyncs = reader->selection.resyncs;
 	workspace_init(&workspace, &reader->catalog, &everything, 1);
 	for (guint i = 0; i < reader->catalog.streams->len; i++) {
 		const tsdl_stream *stream = reader->catalog.streams->pdata[i];

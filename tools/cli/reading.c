@@ -22,6 +22,8 @@ void reading_init(struct reading *reading)
 		  "FILE" },
 		{ "strict", 0, 0, G_OPTION_ARG_NONE, &reading->is_strict,
 		  "End at the first warning or error", NULL },
+		{ "resync", 0, 0, G_OPTION_ARG_NONE, &reading->resyncs,
+		  "In a capture without packets, skip the bytes that are no events", NULL },
 		{ "begin", 'b', 0, G_OPTION_ARG_FILENAME, &reading->begin,
 		  "Skip earlier events: [YYYY-MM-DD ]hh:mm[:ss[.n]], seconds[.n] or 123ns",
 		  "TIME" },
@@ -285,6 +287,7 @@ enum status reading_open(struct reading *reading, int argc, char **argv, const c
 	    (!isatty(STDOUT_FILENO) || (output_path && strcmp(output_path, "-") != 0)) &&
 	    !reading->follows)
 		tsdl_reader_on_progress(reading->reader, show_progress, reading);
+	tsdl_reader_set_resync(reading->reader, reading->resyncs);
 	tsdl_reader_set_jobs(reading->reader, (unsigned)jobs);
 	if (limit >= 0)
 		tsdl_reader_set_limit(reading->reader, limit);

@@ -10,7 +10,7 @@ struct reading {
 	char *begin, *end, *timerange, *time_origin;
 	char **events;
 	char *limit, *jobs, *idle_ms, *offset_seconds, *offset_ns;
-	gboolean intersects, is_strict, follows, is_utc, forces_correlation;
+	gboolean intersects, is_strict, resyncs, follows, is_utc, forces_correlation;
 	bool keeps_file_order;
 
 	GOptionEntry *entries;

@@ -1,0 +1,585 @@
+#include "decode/resync.h"
+
+#include "decode/evidence.h"
+
+/* In bits of evidence. */
+enum {
+	GAP_COST = 12,
+	LOST_BYTES_COST = 8, /* of taking an event that decodes for one that has lost bytes */
+	CUT_END_COST = 6,
+};
+
+enum {
+	/* Rival readings are decided after this distance, or twice that at the latest. */
+	HORIZON_BYTES = 4 << 10,
+	LONGEST_EVENT_BYTES = 64 << 10,
+	LONGEST_EVENT_AFTER_GAP_BYTES = 4 << 10,
+	WINDOW_STEP_BYTES = 32 << 10,
+	SAMPLE_BYTES = 1 << 10,
+	MOST_PHASES = 8,
+};
+
+/* The last event of one reading. */
+struct link {
+	GNode node; /* its parent is the event before it */
+	struct sighting event;
+	uint64_t next; /* the place of a following event */
+	unsigned phase;
+	int64_t score;
+	struct pace pace;
+	uint64_t step_back;
+	uint64_t gaps; /* in the reading so far */
+	bool follows_gap;
+	bool is_cut; /* no event: the stream ends inside it */
+
+	/* If an event decodes at `next`: where that ends, and its evidence. */
+	uint64_t successor_end;
+	int successor_evidence;
+
+	GSequenceIter *open; /* until the pass reaches `next` */
+};
+
+struct resync {
+	struct examiner examiner;
+	struct byte_source *source;
+	uint64_t step;   /* from place to place */
+	unsigned phases; /* the greatest alignment of a field, in bytes */
+	bool has_clues;  /* the headers have an id or a time */
+
+	uint64_t place, next_review;
+	uint64_t awaited_end;
+	bool has_all_bytes, is_finished, ends_in_gap;
+	uint64_t zeros_from; /* the offset after the last other byte that was reviewed */
+
+	struct link *root;
+	GSequence *open;     /* of links, by `next` */
+	GPtrArray *arrived;  /* the links whose `next` is `place` */
+	struct link *anchor; /* the best one that ended earlier, where a gap would start */
+	struct link *origin; /* no event at all: a second anchor, until some time is confirmed */
+
+	uint8_t sample[SAMPLE_BYTES]; /* the bytes after the root, once they may be dropped */
+	size_t sample_size;
+};
+
+/* The tree of readings */
+
+static struct link *parent_of(const struct link *link)
+{
+	return (struct link *)link->node.parent;
+}
+
+static int compare_ends(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+	uint64_t first = ((const struct link *)a)->next, second = ((const struct link *)b)->next;
+
+	return first < second ? -1 : first > second;
+}
+
+static void add_link(struct resync *resync, struct link *parent, const struct link *content)
+{
+	struct link *link = g_memdup2(content, sizeof *content);
+
+	g_node_prepend(&parent->node, &link->node);
+	link->open = g_sequence_insert_sorted(resync->open, link, compare_ends, NULL);
+}
+
+static struct link *first_open(const struct resync *resync)
+{
+	GSequenceIter *first = g_sequence_get_begin_iter(resync->open);
+
+	return g_sequence_iter_is_end(first) ? NULL : g_sequence_get(first);
+}
+
+/* Frees a link without children, and returns its parent. */
+static struct link *free_leaf(struct resync *resync, struct link *link)
+{
+	struct link *parent = parent_of(link);
+
+	if (link->open)
+		g_sequence_remove(link->open);
+	g_ptr_array_remove(resync->arrived, link);
+	if (resync->anchor == link)
+		resync->anchor = NULL;
+	g_node_unlink(&link->node);
+	g_free(link);
+	return parent;
+}
+
+static void free_branch(struct resync *resync, struct link *top)
+{
+	for (struct link *link = top, *above = parent_of(top); link != above;)
+		link = link->node.children ? (struct link *)link->node.children
+					   : free_leaf(resync, link);
+}
+
+/* Frees a reading that nothing can continue any more. */
+static void abandon(struct resync *resync, struct link *link)
+{
+	while (link != resync->root && link != resync->anchor && !link->node.children)
+		link = free_leaf(resync, link);
+}
+
+/* Frees all readings that do not hold this event. */
+static void decide(struct resync *resync, struct link *chosen)
+{
+	for (struct link *link = chosen; link != resync->root; link = parent_of(link)) {
+		while (link->node.prev)
+			free_branch(resync, (struct link *)link->node.prev);
+		while (link->node.next)
+			free_branch(resync, (struct link *)link->node.next);
+		if (resync->anchor == parent_of(link))
+			resync->anchor = NULL;
+		resync->origin = NULL;
+	}
+	if (!resync->anchor)
+		resync->anchor = chosen;
+}
+
+/* The event after the root, if all readings have the same. */
+static struct link *agreed_link(const struct resync *resync)
+{
+	const struct link *root = resync->root;
+	GNode *child = root->node.children;
+
+	if (root == resync->anchor || root == resync->origin || !child || child->next)
+		return NULL;
+	return (struct link *)child;
+}
+
+/* Bytes */
+
+static uint64_t offset_of(const struct resync *resync, uint64_t place)
+{
+	return resync->examiner.origin + place / 8;
+}
+
+static uint64_t held_end(const struct resync *resync)
+{
+	uint64_t origin = resync->examiner.origin;
+
+	return 8 * (MAX(window_end(resync->source), origin) - origin);
+}
+
+/* The window keeps every event that is not decided yet. */
+static enum fill await_bytes(struct resync *resync)
+{
+	uint64_t behind = 2 * HORIZON_BYTES + LONGEST_EVENT_BYTES + MOST_PHASES;
+	uint64_t first = MAX(resync->place / 8, behind) - behind;
+	uint64_t end = offset_of(resync, MAX(resync->awaited_end, resync->place + 1) + 7);
+
+	if (resync->has_all_bytes)
+		return FILL_ENDED;
+	first = resync->examiner.origin + MAX(first - first % WINDOW_STEP_BYTES,
+					      resync->examiner.event.packet->header_end / 8);
+
+	enum fill fill = window_require_most(resync->source, first, end - first);
+
+	resync->has_all_bytes = fill == FILL_ENDED;
+	return fill;
+}
+
+static void take_sample(struct resync *resync)
+{
+	uint64_t offset = offset_of(resync, resync->root->next);
+
+	if (resync->sample_size)
+		return;
+	resync->sample_size = MIN(window_left(resync->source, offset), SAMPLE_BYTES);
+	if (resync->sample_size)
+		memcpy(resync->sample, window_at(resync->source, offset), resync->sample_size);
+}
+
+/* Looks at the bytes since the last review. */
+static void find_last_zeros(struct resync *resync, uint64_t end)
+{
+	uint64_t first = offset_of(resync, resync->next_review) - HORIZON_BYTES;
+
+	while (end > first && !*window_at(resync->source, end - 1))
+		end--;
+	if (end > first)
+		resync->zeros_from = end;
+}
+
+/* One place */
+
+/* A long gap offers many places, and so more chances to look like an event. */
+static int64_t score_after_gap(const struct link *anchor, uint64_t place)
+{
+	int64_t score = anchor->score - GAP_COST;
+
+	for (uint64_t length = (place - anchor->next) / 8; length >= 16; length /= 2)
+		score -= 2;
+	/* The gap starts like an event that would reach past here, which explains it. */
+	if (place < anchor->successor_end)
+		score += MAX(anchor->successor_evidence - LOST_BYTES_COST, 0);
+	return score;
+}
+
+struct proposal {
+	struct link *parent; /* NULL if there is none yet */
+	struct link link;
+};
+
+static void propose(const struct resync *resync, struct proposal *best, struct link *parent,
+		    const struct sighting *event, unsigned phase)
+{
+	bool follows_gap = parent->next != resync->place;
+	struct pace pace = parent->pace;
+	struct weight weight = pace_weigh(&pace, event);
+	uint64_t shift = 8 * (uint64_t)phase;
+	int64_t score = weight.evidence +
+			(follows_gap ? score_after_gap(parent, resync->place) : parent->score);
+
+	if (!follows_gap) {
+		parent->successor_end = event->end;
+		parent->successor_evidence = weight.evidence;
+	}
+	if (weight.is_refuted || (best->parent && best->link.score >= score))
+		return;
+	best->parent = parent;
+	best->link = (struct link){
+		.event = *event,
+		.next = align_up(event->end - shift, resync->examiner.header_alignment) + shift,
+		.phase = phase,
+		.score = score,
+		.pace = pace,
+		.step_back = weight.step_back,
+		.gaps = parent->gaps + follows_gap,
+		.follows_gap = follows_gap,
+	};
+}
+
+static bool may_follow_gap(const struct resync *resync, const struct link *anchor,
+			   const struct sighting *event)
+{
+	/* Where any bytes are an event, no place is better than the one that comes next anyway. */
+	return anchor && anchor->next < resync->place && !event->is_filler &&
+	       event->end - event->start <= 8 * (uint64_t)LONGEST_EVENT_AFTER_GAP_BYTES &&
+	       (resync->has_clues || (!resync->arrived->len && !first_open(resync)));
+}
+
+static struct link *best_arrival(const struct resync *resync, unsigned phase)
+{
+	struct link *best = NULL;
+
+	for (guint i = 0; i < resync->arrived->len; i++) {
+		struct link *link = resync->arrived->pdata[i];
+
+		if (link->phase == phase && (!best || link->score > best->score))
+			best = link;
+	}
+	return best;
+}
+
+/*
+ * Two distinct events in a row, with no gap since the root, are no accident. This keeps a sound
+ * stream whole even if its payloads are full of what looks like events.
+ */
+static void confirm_unbroken_reading(struct resync *resync, const struct sighting *event,
+				     unsigned phase)
+{
+	for (guint i = 0; event->is_distinct && i < resync->arrived->len; i++) {
+		struct link *link = resync->arrived->pdata[i];
+		struct pace pace = link->pace;
+		struct weight weight = pace_weigh(&pace, event);
+
+		if (link->phase == phase && link->event.is_distinct && !link->pace.doubt &&
+		    link->gaps == resync->root->gaps && weight.evidence > 0 && !weight.step_back) {
+			decide(resync, link);
+			return;
+		}
+	}
+}
+
+static void add_event(struct resync *resync, const struct sighting *event, unsigned phase)
+{
+	struct proposal best = { 0 };
+
+	confirm_unbroken_reading(resync, event, phase);
+	for (guint i = 0; i < resync->arrived->len; i++) {
+		struct link *link = resync->arrived->pdata[i];
+
+		if (link->phase == phase)
+			propose(resync, &best, link, event, phase);
+	}
+	if (may_follow_gap(resync, resync->anchor, event))
+		propose(resync, &best, resync->anchor, event, phase);
+	if (may_follow_gap(resync, resync->origin, event))
+		propose(resync, &best, resync->origin, event, phase);
+	if (best.parent)
+		add_link(resync, best.parent, &best.link);
+}
+
+static void add_cut_event(struct resync *resync, struct link *parent)
+{
+	bool fills_last_byte = held_end(resync) - resync->place < 8;
+
+	add_link(resync, parent,
+		 &(struct link){ .next = UINT64_MAX,
+				 .score = parent->score - (fills_last_byte ? 0 : CUT_END_COST),
+				 .is_cut = true });
+}
+
+static void leave_place(struct resync *resync)
+{
+	struct link *last_anchor = resync->anchor;
+
+	for (guint i = 0; i < resync->arrived->len; i++) {
+		struct link *link = resync->arrived->pdata[i];
+
+		if (link->score > resync->anchor->score)
+			resync->anchor = link;
+	}
+	if (resync->anchor != last_anchor) {
+		if (resync->anchor->pace.has_step || !resync->anchor->pace.has_clock)
+			resync->origin = NULL;
+		abandon(resync, last_anchor);
+	}
+	while (resync->arrived->len)
+		abandon(resync, g_ptr_array_steal_index(resync->arrived, resync->arrived->len - 1));
+	resync->place += resync->step;
+}
+
+/* Returns false if more bytes are needed. */
+static bool sight(struct resync *resync, unsigned phase, struct sighting *sighting)
+{
+	uint64_t place = resync->place, held = held_end(resync);
+	uint64_t reach =
+		place + 8 * (uint64_t)(best_arrival(resync, phase) ? LONGEST_EVENT_BYTES
+								   : LONGEST_EVENT_AFTER_GAP_BYTES);
+
+	sighting->kind = SIGHTING_NONSENSE;
+	if (place / 8 < phase || (place - 8 * (uint64_t)phase) % resync->examiner.header_alignment)
+		return true;
+	*sighting = examine(&resync->examiner, place, phase, MIN(reach, held));
+	if (sighting->kind == SIGHTING_SHORT && sighting->end > reach)
+		sighting->kind = SIGHTING_NONSENSE;
+	if (sighting->kind != SIGHTING_SHORT || resync->has_all_bytes)
+		return true;
+	/* Each try starts over, so a long event is not tried for each byte that comes. */
+	resync->awaited_end = MAX(sighting->end, MIN(held + (held - place) / 2048 * 256, reach));
+	return false;
+}
+
+static void visit_place(struct resync *resync)
+{
+	struct sighting sightings[MOST_PHASES];
+	unsigned phases = resync->phases;
+
+	for (unsigned phase = 0; phase < phases; phase++)
+		if (!sight(resync, phase, &sightings[phase]))
+			return;
+	for (unsigned phase = 0; phase < phases; phase++) {
+		struct link *arrival = best_arrival(resync, phase);
+
+		if (sightings[phase].kind == SIGHTING_EVENT)
+			add_event(resync, &sightings[phase], phase);
+		else if (sightings[phase].kind == SIGHTING_SHORT && arrival)
+			add_cut_event(resync, arrival);
+	}
+	leave_place(resync);
+}
+
+/* The pass */
+
+/* The best reading that needs no gap here, unless one with such a gap is better. */
+static struct link *unbroken_leader(const struct resync *resync)
+{
+	struct link *best = NULL;
+
+	for (guint i = 0; i < resync->arrived->len; i++) {
+		struct link *link = resync->arrived->pdata[i];
+
+		best = !best || link->score > best->score ? link : best;
+	}
+	for (GSequenceIter *at = g_sequence_get_begin_iter(resync->open);
+	     !g_sequence_iter_is_end(at); at = g_sequence_iter_next(at)) {
+		struct link *link = g_sequence_get(at);
+
+		best = !best || link->score > best->score ? link : best;
+	}
+	return best && best->score > resync->anchor->score - GAP_COST ? best : NULL;
+}
+
+/* Decides all events that ended beyond the horizon, which bounds the memory and the delay. */
+static void review(struct resync *resync)
+{
+	uint64_t horizon = resync->place - 8 * (uint64_t)HORIZON_BYTES;
+	struct link *leader = unbroken_leader(resync);
+
+	/* A first event whose time nothing has confirmed by now was an accident. */
+	if (!leader)
+		leader = resync->origin ? resync->origin : resync->anchor;
+	while (leader != resync->root && leader->next > horizon)
+		leader = parent_of(leader);
+	decide(resync, leader);
+	for (GNode *child = leader->node.children, *next; child; child = next) {
+		next = child->next;
+		if (((struct link *)child)->next <= horizon)
+			free_branch(resync, (struct link *)child);
+	}
+	if (!resync->anchor)
+		resync->anchor = leader;
+	if (resync->root->next <= horizon)
+		take_sample(resync);
+	find_last_zeros(resync, offset_of(resync, resync->place));
+	resync->next_review += 8 * (uint64_t)HORIZON_BYTES;
+}
+
+static void finish(struct resync *resync)
+{
+	struct link *leader = unbroken_leader(resync);
+
+	resync->is_finished = true;
+	resync->ends_in_gap = !leader;
+	if (!leader)
+		leader = resync->anchor;
+	else if (leader->is_cut)
+		leader = parent_of(leader);
+	decide(resync, leader);
+	while (leader->node.children)
+		free_branch(resync, (struct link *)leader->node.children);
+	resync->anchor = leader;
+	find_last_zeros(resync, offset_of(resync, held_end(resync)));
+}
+
+/* The window holds the byte at `place`, or all that there are. */
+static void advance(struct resync *resync)
+{
+	struct link *open;
+
+	while ((open = first_open(resync)) && open->next <= resync->place) {
+		g_sequence_remove(g_steal_pointer(&open->open));
+		g_ptr_array_add(resync->arrived, open);
+	}
+	if (resync->place >= held_end(resync)) {
+		finish(resync);
+		return;
+	}
+	if (resync->place >= resync->next_review) {
+		review(resync);
+		return;
+	}
+	uint64_t end = MIN(resync->next_review, open ? open->next : UINT64_MAX);
+	uint64_t place = resync->arrived->len ? resync->place
+					      : examiner_skip(&resync->examiner, resync->place,
+							      resync->step, end);
+
+	if (place == resync->place)
+		visit_place(resync);
+	else
+		resync->place = place;
+}
+
+/* Handing out */
+
+static void describe_gap(struct resync *resync, uint64_t end, struct resync_gap *gap)
+{
+	uint64_t offset = offset_of(resync, resync->root->next);
+
+	take_sample(resync);
+	*gap = (struct resync_gap){
+		.offset = offset,
+		.size = offset_of(resync, end + 7) - offset,
+		.after = resync->root->event.event_class,
+		.sample = resync->sample,
+		.is_zeros = resync->zeros_from <= offset,
+	};
+	gap->sample_size = MIN(resync->sample_size, gap->size);
+}
+
+static void hand_out(struct resync *resync, struct link *link, struct resync_event *event)
+{
+	g_node_unlink(&link->node);
+	g_free(resync->root);
+	resync->root = link;
+	resync->sample_size = 0;
+	examiner_learn(&resync->examiner, &link->event);
+	*event = (struct resync_event){
+		.packet_offset = resync->examiner.origin + link->phase,
+		.position = link->event.start - 8 * (uint64_t)link->phase,
+		.step_back = link->step_back,
+	};
+}
+
+enum resync_result resync_next(struct resync *resync, struct resync_event *event,
+			       struct resync_gap *gap)
+{
+	struct link *link;
+
+	while (!(link = agreed_link(resync)) && !resync->is_finished) {
+		enum fill fill = await_bytes(resync);
+
+		if (fill == FILL_LATER || fill == FILL_FAILED)
+			return fill == FILL_LATER ? RESYNC_LATER : RESYNC_FAILED;
+		advance(resync);
+	}
+	if (!link && !resync->ends_in_gap)
+		return RESYNC_ENDED;
+	if (link && !link->follows_gap) {
+		hand_out(resync, link, event);
+		return RESYNC_EVENT;
+	}
+	describe_gap(resync, link ? link->event.start : held_end(resync), gap);
+	if (!link)
+		return RESYNC_LAST_GAP;
+	link->follows_gap = false;
+	return RESYNC_GAP;
+}
+
+/* Bytes that are lost or added shift the origin of alignment by up to this many. */
+static unsigned count_phases(const struct examiner *examiner)
+{
+	const tsdl_stream_class *stream_class = examiner->program->stream_class;
+	const tsdl_metadata *metadata = examiner->event.packet->engine->metadata;
+	uint64_t alignment = 8;
+
+	for (guint i = 0; i < metadata->event_classes->len; i++) {
+		const tsdl_event_class *event_class = metadata->event_classes->pdata[i];
+
+		if (event_class->stream_class->id != stream_class->id)
+			continue;
+		for (tsdl_scope scope = TSDL_SCOPE_EVENT_HEADER; scope <= TSDL_SCOPE_PAYLOAD;
+		     scope++) {
+			const tsdl_type *root =
+				model_root(metadata, stream_class, event_class, scope);
+
+			alignment = MAX(alignment, root ? root->alignment : 1);
+		}
+	}
+	return (unsigned)MIN(alignment / 8, MOST_PHASES);
+}
+
+struct resync *resync_new(const tsdl_packet *packet, struct byte_source *source)
+{
+	const tsdl_type *header = packet->program->stream_class->event_header;
+	struct resync *resync = g_new0(struct resync, 1);
+	struct link *root = g_new0(struct link, 1);
+
+	examiner_init(&resync->examiner, packet, source);
+	resync->source = source;
+	resync->step = MIN(resync->examiner.header_alignment, 8);
+	resync->phases = count_phases(&resync->examiner);
+	resync->has_clues = header && header->content & HOLDS_ROLE;
+	resync->place = align_up(packet->header_end, resync->step);
+	resync->next_review = resync->place + 8 * (uint64_t)HORIZON_BYTES;
+	resync->open = g_sequence_new(NULL);
+	resync->arrived = g_ptr_array_new();
+	resync->root = resync->anchor = resync->origin = root;
+	root->next = align_up(packet->header_end, resync->examiner.header_alignment);
+	root->pace = (struct pace){ .has_clock = packet->tally.has_begin,
+				    .clock = packet->effects.clock };
+	root->open = g_sequence_append(resync->open, root);
+	return resync;
+}
+
+void resync_free(struct resync *resync)
+{
+	if (!resync)
+		return;
+	free_branch(resync, resync->root);
+	g_sequence_free(resync->open);
+	g_ptr_array_unref(resync->arrived);
+	examiner_clear(&resync->examiner);
+	g_free(resync);
+}
