@@ -6,7 +6,7 @@
 enum {
 	LEAST_EVIDENCE = 14,
 	FOR_EXACT_END = 8,
-	FOR_RECURRENCE = 4, /* of an unknown id */
+	FOR_RECURRENCE = 4, /* of an unknown id other than 0 */
 	FURTHER_CLASS_COST = 4,
 	ACCIDENT_COST = 1,
 };
@@ -124,7 +124,7 @@ static struct reading read_changed(struct inquiry *inquiry, const struct trial *
 	*event = look(inquiry, place);
 	if (event->kind == SIGHTING_UNKNOWN_ID && trial->drift.kind == DRIFT_NEW_EVENT &&
 	    event->id == trial->new_id) {
-		event->evidence = FOR_RECURRENCE;
+		event->evidence = event->id ? FOR_RECURRENCE : 0;
 		event->end = moved(event->header_end, trial->drift.bytes);
 	} else if (event->event_class && event->kind != SIGHTING_NONSENSE &&
 		   is_changed(trial, event->event_class)) {
