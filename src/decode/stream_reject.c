@@ -3,6 +3,7 @@
 
 #include "decode/drift.h"
 #include "decode/stream.h"
+#include "model/salvage.h"
 
 static tsdl_diagnostic *explain_cut(const struct stream_decoder *stream, const struct fault *fault)
 {
@@ -129,6 +130,15 @@ static char *describe_drift(const struct stream_decoder *stream)
 static tsdl_diagnostic *explain_with_advice(const struct stream_decoder *stream,
 					    const struct attempt *attempt)
 {
+	tsdl_diagnostic *set_aside =
+		attempt->verdict == EVENT_UNKNOWN
+			? explain_set_aside_event(
+				  stream->program->stream_class,
+				  role_value(&attempt->effects, TSDL_ROLE_EVENT_CLASS_ID))
+			: NULL;
+
+	if (set_aside)
+		return set_aside;
 	g_autoptr(tsdl_diagnostic) fact = explain(stream, attempt);
 	g_autofree char *drift = describe_drift(stream);
 	const char *cause = drift ? drift : usual_cause(stream, attempt, fact->check);
