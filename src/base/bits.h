@@ -61,19 +61,24 @@ static inline uint64_t rotate_right(uint64_t word, unsigned count)
 	return word >> (count & 63) | word << (-count & 63);
 }
 
-/* A bit for each of 16 bytes that is zero. */
-static inline uint64_t zeros_in_block(const uint8_t *bytes)
+/* A bit for each of 16 bytes that is `wanted`. */
+static inline uint64_t matches_in_block(const uint8_t *bytes, uint8_t wanted)
 {
 #ifdef __SSE2__
-	return (unsigned)_mm_movemask_epi8(
-		_mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)bytes), _mm_setzero_si128()));
+	return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)bytes),
+							  _mm_set1_epi8((char)wanted)));
 #else
-	uint64_t zeros = 0;
+	uint64_t matches = 0;
 
 	for (unsigned i = 0; i < 16; i++)
-		zeros |= (uint64_t)!bytes[i] << i;
-	return zeros;
+		matches |= (uint64_t)(bytes[i] == wanted) << i;
+	return matches;
 #endif
+}
+
+static inline uint64_t zeros_in_block(const uint8_t *bytes)
+{
+	return matches_in_block(bytes, 0);
 }
 
 /* As strnlen(), for padded text, and without a branch on the length of a short one. */

@@ -1,15 +1,18 @@
 /* Sends each event to its table, and decides when a batch is delivered. */
-#include <errno.h>
+#include "export/arrow/arrow.h"
+
 #include <tsdl/reader.h>
 
 #include "export/arrow/delivery.h"
-#include "export/arrow/rows.h"
+#include "export/arrow/piece.h"
 #include "export/tables/cells.h"
-#include "reader/reader.h"
+#include "reader/batches.h"
 
 enum {
 	DEFAULT_BATCH_ROWS = 1 << 16,
-	DEFAULT_BATCH_BYTES = 64 << 20
+	DEFAULT_BATCH_BYTES = 64 << 20,
+	/* Decoded batches are steered towards this, which the second-level cache holds. */
+	USUAL_PIECE_BYTES = 512 << 10
 };
 
 struct tsdl_arrow {
@@ -18,13 +21,18 @@ struct tsdl_arrow {
 	GPtrArray *tables;
 	GHashTable *tables_by_name;
 	size_t known_class_count;
-	struct table *only; /* that a stream delivers */
-	GPtrArray *plans;   /* by class index */
-	struct arena arena;
-	struct filling filling;
-	size_t size, kept_size; /* of all tables */
+	struct table *only;   /* that a stream delivers */
+	struct table *misfit; /* that new metadata has given other fields */
+	struct arena bindings;
+	struct router router; /* its lock covers the members above, and the laying out of tables */
 
-	bool has_ended;
+	/* These are the caller's alone. */
+	struct batch_run *run; /* NULL before the first batch and after the end */
+	tsdl_batch *batch;
+	struct piece *piece; /* of that batch */
+	struct renumbering renumbering;
+	size_t size, kept_size; /* of all tables */
+	bool has_rows, has_ended;
 	size_t drained_count; /* tables, since the end */
 	tsdl_error *error;
 	char *cancellation;
@@ -47,7 +55,7 @@ static bool is_wanted(const tsdl_arrow *arrow, const struct table *table)
 	return table && (!arrow->only || table == arrow->only);
 }
 
-static bool learn_class(tsdl_arrow *arrow, const tsdl_event_class *event_class)
+static void learn_class(tsdl_arrow *arrow, const tsdl_event_class *event_class)
 {
 	struct table *table = find_table(arrow, class_name(event_class));
 
@@ -56,25 +64,38 @@ static bool learn_class(tsdl_arrow *arrow, const tsdl_event_class *event_class)
 		g_ptr_array_add(arrow->tables, table);
 		g_hash_table_insert(arrow->tables_by_name, table->name, table);
 	}
-	if (!is_wanted(arrow, table) || table_add_class(table, event_class, &arrow->options))
-		return true;
-	return error_set(&arrow->error, CHECK_EXPORT_REFUSED, NULL,
-			 "new metadata gives '%s' other fields than its table began with; "
-			 "read the trace again",
-			 shown_name(table));
+	if (is_wanted(arrow, table) && !table_add_class(table, event_class, &arrow->options))
+		arrow->misfit = table;
 }
 
-static bool learn_classes(tsdl_arrow *arrow)
+/* After the first call, only a live source has more, and that is read by the caller's thread. */
+static void learn_classes(tsdl_arrow *arrow)
 {
-	while (arrow->known_class_count < tsdl_reader_event_class_count(arrow->reader)) {
+	while (!arrow->misfit &&
+	       arrow->known_class_count < tsdl_reader_event_class_count(arrow->reader)) {
 		const tsdl_event_class *event_class =
 			tsdl_reader_event_class(arrow->reader, arrow->known_class_count++);
 
-		if (tsdl_reader_selects(arrow->reader, event_class) &&
-		    !learn_class(arrow, event_class))
-			return false;
+		if (tsdl_reader_selects(arrow->reader, event_class))
+			learn_class(arrow, event_class);
 	}
-	return true;
+}
+
+static struct route make_route(void *data, const tsdl_event_class *event_class,
+			       const struct layout_field *const roots[SCOPE_COUNT])
+{
+	tsdl_arrow *arrow = data;
+
+	learn_classes(arrow);
+	if (arrow->misfit)
+		return (struct route){ arrow->misfit, NULL };
+
+	struct table *table = find_table(arrow, class_name(event_class));
+
+	if (!is_wanted(arrow, table))
+		return (struct route){ 0 };
+	table_lay_out(table, &arrow->options);
+	return (struct route){ table, binding_new(&arrow->bindings, table, roots) };
 }
 
 static bool has_column(tsdl_arrow *arrow, const char *pattern)
@@ -127,8 +148,7 @@ tsdl_arrow *tsdl_arrow_new(tsdl_reader *reader, const tsdl_arrow_options *option
 	arrow->options = chosen;
 	arrow->tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
 	arrow->tables_by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	arrow->plans = g_ptr_array_new();
-	buffer_init(&arrow->filling.scratch, NULL, 0);
+	router_init(&arrow->router, make_route, arrow);
 	learn_classes(arrow);
 	if (!check_columns(arrow, error))
 		g_clear_pointer(&arrow, tsdl_arrow_free);
@@ -139,11 +159,13 @@ void tsdl_arrow_free(tsdl_arrow *arrow)
 {
 	if (!arrow)
 		return;
+	if (arrow->run)
+		batch_run_end(arrow->run, NULL);
 	g_hash_table_unref(arrow->tables_by_name);
 	g_ptr_array_unref(arrow->tables);
-	g_ptr_array_unref(arrow->plans);
-	arena_clear(&arrow->arena);
-	buffer_clear(&arrow->filling.scratch);
+	router_clear(&arrow->router);
+	arena_clear(&arrow->bindings);
+	renumbering_clear(&arrow->renumbering);
 	g_strfreev((char **)arrow->options.columns);
 	tsdl_error_free(arrow->error);
 	tsdl_reader_free(arrow->reader);
@@ -168,7 +190,9 @@ bool tsdl_arrow_schema(tsdl_arrow *arrow, size_t table, struct ArrowSchema *sche
 		return false;
 	struct table *chosen = arrow->tables->pdata[table];
 
+	pthread_mutex_lock(&arrow->router.lock);
 	table_lay_out(chosen, &arrow->options);
+	pthread_mutex_unlock(&arrow->router.lock);
 	deliver_schema(chosen->batch, schema);
 	schema->flags = 0;
 	return true;
@@ -180,34 +204,27 @@ void tsdl_arrow_cancel(tsdl_arrow *arrow, const char *message)
 		arrow->cancellation = g_strdup(message);
 }
 
-/* NULL if the class came late, and does not fit its table. */
-static const struct plan *make_plan(tsdl_arrow *arrow, const tsdl_event *event)
+/* For a piece that could not hold its first row. */
+static void report_refusal(tsdl_arrow *arrow, const struct piece *piece)
 {
-	static const struct plan passed_over;
+	if (piece->routing.refuser) {
+		error_set(&arrow->error, CHECK_EXPORT_REFUSED, NULL,
+			  "new metadata gives '%s' other fields than its table began with; "
+			  "read the trace again",
+			  shown_name(piece->routing.refuser));
+		return;
+	}
+	const char *file = tsdl_packet_file(row_packet(arrow->batch->rows[piece->next].row));
+	const char *table = shown_name(piece->routing.tables->pdata[0]);
+	const char *column = piece->filling.refuser->name;
 
-	if (!learn_classes(arrow))
-		return NULL;
-	struct table *table = find_table(arrow, class_name(event->event_class));
-
-	if (!is_wanted(arrow, table))
-		return &passed_over;
-	table_lay_out(table, &arrow->options);
-	return plan_compile(&arrow->arena, table, event);
-}
-
-static void report_refusal(tsdl_arrow *arrow, const struct table *table, const tsdl_event *event)
-{
-	const char *file = tsdl_packet_file(tsdl_event_packet(event));
-	const char *column = arrow->filling.refuser->name;
-
-	if (arrow->filling.refusal == REFUSED_VARINT)
+	if (piece->filling.refusal == REFUSED_VARINT)
 		error_set(&arrow->error, CHECK_EXPORT_REFUSED, file,
 			  "a value of '%s' in '%s' needs more than 64 bits; set `wide_varints`",
-			  column, shown_name(table));
+			  column, table);
 	else
 		error_set(&arrow->error, CHECK_EXPORT_REFUSED, file,
-			  "an event '%s' needs more than 1 GiB in Arrow, at '%s'",
-			  shown_name(table), column);
+			  "an event '%s' needs more than 1 GiB in Arrow, at '%s'", table, column);
 }
 
 static struct table *largest_table(const tsdl_arrow *arrow)
@@ -223,48 +240,70 @@ static struct table *largest_table(const tsdl_arrow *arrow)
 	return largest;
 }
 
-static void take_damage(tsdl_arrow *arrow, tsdl_error *damage)
+static void *new_piece(G_GNUC_UNUSED void *data)
 {
-	if (arrow->options.tolerate_damage)
-		tsdl_error_free(damage);
-	else
-		arrow->error = damage;
+	return piece_new();
+}
+
+static void prepare_piece(void *data, void *piece, tsdl_batch *batch)
+{
+	piece_fill(piece, &((tsdl_arrow *)data)->router, batch, 0);
+}
+
+/* Goes on to the rest of the decoded batch, or to the next one. False at the end. */
+static bool next_piece(tsdl_arrow *arrow)
+{
+	if (arrow->batch && arrow->piece->end < arrow->batch->count) {
+		piece_fill(arrow->piece, &arrow->router, arrow->batch, arrow->piece->end);
+	} else {
+		void *state;
+
+		arrow->batch = batch_run_next(arrow->run, &state);
+		if (!arrow->batch)
+			return false;
+		arrow->piece = state;
+		arrow->has_rows = true;
+	}
+	const struct piece *piece = arrow->piece;
+
+	if (!piece->row_count) {
+		report_refusal(arrow, piece);
+		return false;
+	}
+	batch_run_set_size(arrow->run, piece->row_count * USUAL_PIECE_BYTES / MAX(piece->size, 1));
+	return true;
 }
 
 /* Reads until a table is due, and returns it. NULL at the end. */
 static struct table *fill(tsdl_arrow *arrow)
 {
-	tsdl_error *damage = NULL;
+	struct table *full = NULL;
 
-	while (arrow->size < arrow->options.batch_bytes) {
-		const tsdl_event *event = reader_next(arrow->reader, &damage);
+	if (!arrow->run)
+		arrow->run = batch_run_start(
+			arrow->reader,
+			&(struct batch_job){ .data = arrow,
+					     .new_state = new_piece,
+					     .free_state = (GDestroyNotify)piece_free,
+					     .prepare = prepare_piece });
+	while (!full && arrow->size < arrow->options.batch_bytes) {
+		struct append_limits limits = { arrow->options.batch_rows,
+						arrow->options.batch_bytes - arrow->size };
+		bool has_rest = arrow->batch && arrow->piece->next < arrow->piece->end;
 
-		if (G_UNLIKELY(!event || arrow->cancellation)) {
-			take_damage(arrow, damage);
+		if (arrow->cancellation || (!has_rest && !next_piece(arrow)))
 			return NULL;
-		}
-		const tsdl_event_class *event_class = event->event_class;
-		const struct plan **plan =
-			(const struct plan **)slot_at(arrow->plans, event_class->index);
-
-		if (G_UNLIKELY(!*plan))
-			*plan = make_plan(arrow, event);
-		if (G_UNLIKELY(!*plan))
-			return NULL;
-		struct table *table = (*plan)->table;
-
-		if (!table)
-			continue;
-		add_row(*plan, event, &arrow->filling);
-		if (G_UNLIKELY(arrow->filling.refusal)) {
-			report_refusal(arrow, table, event);
-			return NULL;
-		}
-		arrow->size += arrow->filling.size;
-		if (table->row_count >= arrow->options.batch_rows)
-			return table;
+		arrow->size += piece_append(arrow->piece, limits, &arrow->renumbering, &full);
 	}
-	return largest_table(arrow);
+	return full ? full : largest_table(arrow);
+}
+
+static void end_reading(tsdl_arrow *arrow)
+{
+	bool wants_damage = !arrow->error && !arrow->options.tolerate_damage;
+
+	batch_run_end(g_steal_pointer(&arrow->run), wants_damage ? &arrow->error : NULL);
+	arrow->has_ended = true;
 }
 
 static struct table *next_to_drain(tsdl_arrow *arrow)
@@ -291,10 +330,8 @@ static void deliver(tsdl_arrow *arrow, struct table *table, struct ArrowArray *b
 {
 	size_t kept = MAX(table->kept_size, table->size);
 
-	arrow->filling.size = 0;
-	complete_rows(table, &arrow->filling);
 	/* The batch itself has no null rows. */
-	table->batch->length = table->row_count;
+	table->batch->rows.length = table->row_count;
 	column_finish(table->batch, table->row_count);
 	deliver_array(table->batch, batch);
 
@@ -312,10 +349,10 @@ bool tsdl_arrow_next(tsdl_arrow *arrow, size_t *table, struct ArrowArray *batch,
 {
 	struct table *due = arrow->has_ended ? NULL : fill(arrow);
 
-	if (!due) {
-		arrow->has_ended = true;
+	if (!due && !arrow->has_ended)
+		end_reading(arrow);
+	if (!due)
 		due = next_to_drain(arrow);
-	}
 	batch->release = NULL;
 	if (!due || arrow->cancellation)
 		return finish(arrow, error);
@@ -324,50 +361,9 @@ bool tsdl_arrow_next(tsdl_arrow *arrow, size_t *table, struct ArrowArray *batch,
 	return true;
 }
 
-struct stream {
-	tsdl_arrow *arrow;
-	tsdl_error *error;
-};
-
-static int stream_get_schema(struct ArrowArrayStream *self, struct ArrowSchema *schema)
+bool arrow_keep_only(tsdl_arrow *arrow, const char *name, size_t *table, tsdl_error **error)
 {
-	struct stream *stream = self->private_data;
-
-	tsdl_arrow_schema(stream->arrow, stream->arrow->only->index, schema);
-	return 0;
-}
-
-static int stream_get_next(struct ArrowArrayStream *self, struct ArrowArray *batch)
-{
-	struct stream *stream = self->private_data;
-	size_t table;
-
-	tsdl_arrow_next(stream->arrow, &table, batch, &stream->error);
-	if (!stream->error)
-		return 0;
-	return tsdl_error_get_code(stream->error) == TSDL_ERROR_ARGUMENT ? EINVAL : EIO;
-}
-
-static const char *stream_get_last_error(struct ArrowArrayStream *self)
-{
-	struct stream *stream = self->private_data;
-
-	return stream->error ? tsdl_error_message(stream->error) : NULL;
-}
-
-static void stream_release(struct ArrowArrayStream *self)
-{
-	struct stream *stream = self->private_data;
-
-	tsdl_arrow_free(stream->arrow);
-	tsdl_error_free(stream->error);
-	g_free(stream);
-	self->release = NULL;
-}
-
-static bool keep_only(tsdl_arrow *arrow, const char *name, tsdl_error **error)
-{
-	if (arrow->plans->len)
+	if (arrow->has_rows)
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL,
 				 "a stream cannot be made once batches have been read");
 	if (!name && arrow->tables->len != 1)
@@ -378,21 +374,6 @@ static bool keep_only(tsdl_arrow *arrow, const char *name, tsdl_error **error)
 	if (!arrow->only)
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "no selected event is named '%s'",
 				 name);
+	*table = arrow->only->index;
 	return check_columns(arrow, error);
-}
-
-bool tsdl_arrow_into_stream(tsdl_arrow *arrow, const char *name, struct ArrowArrayStream *stream,
-			    tsdl_error **error)
-{
-	*stream = (struct ArrowArrayStream){ 0 };
-	if (!arrow || !keep_only(arrow, name, error)) {
-		tsdl_arrow_free(arrow);
-		return false;
-	}
-	struct stream *state = g_new0(struct stream, 1);
-
-	state->arrow = arrow;
-	*stream = (struct ArrowArrayStream){ stream_get_schema, stream_get_next,
-					     stream_get_last_error, stream_release, state };
-	return true;
 }

@@ -1,15 +1,9 @@
 #include "export/arrow/column.h"
 
-enum {
-	FIRST_CAPACITY = 16,
-	/* Room for the last offset, or for a whole word stored at the last row. */
-	SPARE_ROWS = 8
-};
-
 static const struct {
 	const char *format;
 	unsigned width;
-} layouts[] = {
+} types[] = {
 	[COLUMN_NULL] = { "n", 0 },         [COLUMN_BOOLEAN] = { "b", 1 },
 	[COLUMN_UINT8] = { "C", 1 },        [COLUMN_UINT16] = { "S", 2 },
 	[COLUMN_UINT32] = { "I", 4 },       [COLUMN_UINT64] = { "L", 8 },
@@ -28,12 +22,12 @@ struct column *column_new(const char *name, enum column_type type)
 
 	column->name = g_strdup(name);
 	column->type = type;
-	column->width = layouts[type].width;
+	column->width = types[type].width;
 	column->row_size = MAX(column->width, 1);
 	column->children = g_ptr_array_new_with_free_func((GDestroyNotify)column_free);
+	vector_reset(&column->rows, column->width, column_has_offsets(column));
 	if (type == COLUMN_DICTIONARY) {
-		column->recent = g_new0(struct recent_entry, 1 << RECENT_BITS);
-		column->indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		dictionary_init(&column->dictionary);
 		column_add_child(column, column_new("", COLUMN_TEXT));
 	}
 	return column;
@@ -41,10 +35,7 @@ struct column *column_new(const char *name, enum column_type type)
 
 static void free_buffers(struct column *column)
 {
-	g_clear_pointer(&column->values, g_free);
-	g_clear_pointer(&column->bytes, g_free);
-	g_clear_pointer(&column->validity, g_free);
-	column->capacity = column->byte_capacity = column->validity_capacity = 0;
+	vector_clear(&column->rows);
 	for (size_t i = 0; i < BUFFER_COUNT; i++)
 		g_clear_pointer(&column->shared[i], g_bytes_unref);
 }
@@ -54,8 +45,7 @@ void column_free(struct column *column)
 	if (!column)
 		return;
 	g_ptr_array_unref(column->children);
-	g_clear_pointer(&column->indexes, g_hash_table_unref);
-	g_free(column->recent);
+	dictionary_clear(&column->dictionary);
 	free_buffers(column);
 	g_free(column->name);
 	g_free(column);
@@ -68,108 +58,48 @@ void column_add_child(struct column *column, struct column *child)
 		column->row_size += child->row_size;
 }
 
-static size_t grown_capacity(size_t capacity, size_t needed)
+void column_number(struct column *column, GPtrArray *numbered)
 {
-	return MAX(MAX(needed, FIRST_CAPACITY), 2 * capacity);
-}
-
-static void extend_validity(struct column *column, size_t length)
-{
-	size_t size = (length + 7) / 8;
-
-	if (size <= column->validity_size)
-		return;
-	if (size > column->validity_capacity) {
-		column->validity_capacity = grown_capacity(column->validity_capacity, size);
-		column->validity = g_realloc(column->validity, column->validity_capacity);
-	}
-	memset(column->validity + column->validity_size, 0xFF, size - column->validity_size);
-	column->validity_size = size;
-}
-
-static void add_nulls(struct column *column, size_t length)
-{
-	extend_validity(column, length);
-	for (size_t row = column->length; row < length; row++)
-		column->validity[row / 8] &= (uint8_t) ~(1U << row % 8);
-	if (column_has_offsets(column)) {
-		for (size_t row = column->length; row < length; row++)
-			((int32_t *)(void *)column->values)[row + 1] = (int32_t)column->end;
-	} else {
-		memset(column->values + column->length * column->width, 0,
-		       (length - column->length) * column->width);
-	}
-	column->null_count += length - column->length;
-	column->length = length;
-}
-
-void column_prepare(struct column *column, size_t row, size_t count)
-{
-	if (!column->values || row + count > column->capacity) {
-		bool is_new = !column->values;
-
-		column->capacity = grown_capacity(column->capacity, row + count);
-		column->values = g_realloc_n(column->values, column->capacity + SPARE_ROWS,
-					     MAX(column->width, 1));
-		if (is_new)
-			memset(column->values, 0, column->width);
-	}
-	if (row > column->length)
-		add_nulls(column, row);
-}
-
-void column_grow_bytes(struct column *column, size_t size)
-{
-	column->byte_capacity = grown_capacity(column->byte_capacity, column->end + size + 1);
-	column->bytes = g_realloc(column->bytes, column->byte_capacity);
-}
-
-int32_t column_intern(struct column *column, const char *text, size_t length, size_t *size)
-{
-	struct column *texts = column_child(column, 0);
-	char *key = g_strndup(text, length);
-	void *found;
-
-	if (g_hash_table_lookup_extended(column->indexes, key, NULL, &found)) {
-		g_free(key);
-		return GPOINTER_TO_INT(found);
-	}
-	int32_t index = (int32_t)texts->length;
-
-	g_hash_table_insert(column->indexes, key, GINT_TO_POINTER(index));
-	column_set_bytes(texts, texts->length, text, length);
-	*size += length + texts->row_size;
-	return index;
+	column->number = numbered->len;
+	g_ptr_array_add(numbered, column);
+	for (guint i = 0; column->type != COLUMN_DICTIONARY && i < column->children->len; i++)
+		column_number(column_child(column, i), numbered);
 }
 
 const char *column_format(const struct column *column)
 {
-	return layouts[column->type].format;
+	return types[column->type].format;
+}
+
+static void store_dictionary(const struct dictionary *dictionary, struct vector *texts)
+{
+	for (guint i = 0; i < dictionary->texts->len; i++) {
+		const char *text = dictionary_text(dictionary, i);
+
+		vector_set_bytes(texts, i, text, strlen(text));
+	}
 }
 
 void column_finish(struct column *column, size_t length)
 {
-	column_prepare(column, length, 0);
-	if (column->null_count)
-		extend_validity(column, length);
-	for (guint i = 0; i < column->children->len; i++) {
-		struct column *child = column_child(column, i);
-
-		column_finish(child, column->type == COLUMN_STRUCT ? length
-				     : column->type == COLUMN_LIST ? column->end
-								   : child->length);
+	vector_finish(&column->rows, length);
+	if (column->type == COLUMN_LIST) {
+		length = column->rows.end;
+	} else if (column->type == COLUMN_DICTIONARY) {
+		store_dictionary(&column->dictionary, &column_child(column, 0)->rows);
+		length = column->dictionary.texts->len;
 	}
+	for (guint i = 0; i < column->children->len; i++)
+		column_finish(column_child(column, i), length);
 }
 
 void column_empty(struct column *column, bool keeps_memory)
 {
-	column->length = column->end = column->validity_size = column->null_count = 0;
+	vector_reset(&column->rows, column->width, column_has_offsets(column));
 	if (!keeps_memory)
 		free_buffers(column);
-	if (column->type == COLUMN_DICTIONARY) {
-		g_hash_table_remove_all(column->indexes);
-		memset(column->recent, 0, sizeof *column->recent << RECENT_BITS);
-	}
+	if (column->type == COLUMN_DICTIONARY)
+		dictionary_empty(&column->dictionary);
 	for (guint i = 0; i < column->children->len; i++)
 		column_empty(column_child(column, i), keeps_memory);
 }

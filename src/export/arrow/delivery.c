@@ -6,13 +6,12 @@
 #include "base/arithmetic.h"
 
 enum {
-	BUFFER_ALIGNMENT = 64,
-	LARGE_BLOCK = 1 << 18,
+	LARGE_SLAB = 1 << 18,
 	SMALLEST_SHARED = 1 << 12
 };
 
-/* The buffers that are a batch's own lie in one block, which lives as long as any of its arrays. */
-struct block {
+/* The buffers that are a batch's own lie in one slab, which lives as long as any of its arrays. */
+struct slab {
 	GBytes *memory;
 	char *next;
 };
@@ -67,13 +66,14 @@ void deliver_schema(const struct column *column, struct ArrowSchema *schema)
 
 static void buffer_sizes(const struct column *column, size_t sizes[BUFFER_COUNT])
 {
-	size_t bitmap_size = (column->length + 7) / 8;
+	size_t bitmap_size = (column->rows.length + 7) / 8;
 
-	sizes[0] = column->null_count ? bitmap_size : 0;
-	sizes[1] = column->type == COLUMN_BOOLEAN
-			   ? bitmap_size
-			   : (column->length + column_has_offsets(column)) * column->width;
-	sizes[2] = column_has_bytes(column) ? column->end : 0;
+	sizes[BUFFER_VALIDITY] = column->rows.null_count ? bitmap_size : 0;
+	sizes[BUFFER_VALUES] =
+		column->type == COLUMN_BOOLEAN
+			? bitmap_size
+			: (column->rows.length + column_has_offsets(column)) * column->width;
+	sizes[BUFFER_CONTENTS] = column_has_contents(column) ? column->rows.end : 0;
 }
 
 /*
@@ -85,40 +85,40 @@ static void map_pages(G_GNUC_UNUSED char *start, G_GNUC_UNUSED size_t size)
 #ifdef MADV_POPULATE_WRITE
 	size_t skip = -(uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
 
-	if (size >= LARGE_BLOCK && size > skip)
+	if (size >= LARGE_SLAB && size > skip)
 		madvise(start + skip, size - skip, MADV_POPULATE_WRITE);
 #endif
 }
 
-static struct block block_new(size_t size)
+static struct slab slab_new(size_t size)
 {
 	char *memory = g_malloc(size + BUFFER_ALIGNMENT);
 	char *start = memory + -(uintptr_t)memory % BUFFER_ALIGNMENT;
 
 	map_pages(start, size);
-	return (struct block){ g_bytes_new_with_free_func(start, size, g_free, memory), start };
+	return (struct slab){ g_bytes_new_with_free_func(start, size, g_free, memory), start };
 }
 
 /* Zeroes the padding after it, which consumers may write out. */
-static uint8_t *block_take(struct block *block, size_t size)
+static uint8_t *slab_take(struct slab *slab, size_t size)
 {
-	char *start = block->next;
+	char *start = slab->next;
 
-	block->next += align_up(size, BUFFER_ALIGNMENT);
-	memset(start + size, 0, block->next - start - size);
+	slab->next += align_up(size, BUFFER_ALIGNMENT);
+	memset(start + size, 0, slab->next - start - size);
 	return (uint8_t *)start;
 }
 
 /* Whether it looks as if all rows had the same value, or for offsets the same length. */
-static bool is_uniform(const struct column *column, const char *buffer, size_t size)
+static bool is_uniform(const struct column *column, const uint8_t *buffer, size_t size)
 {
 	size_t period = column->width;
 
 	if (column_has_offsets(column)) {
-		period = (size_t)((const int32_t *)(const void *)column->values)[1];
-		if ((uint64_t)period * column->length != column->end)
+		period = (size_t)vector_offsets(&column->rows)[1];
+		if ((uint64_t)period * column->rows.length != column->rows.end)
 			return false;
-		if (buffer != column->bytes)
+		if (buffer != column->rows.contents.bytes)
 			return true;
 	}
 	return memcmp(buffer, buffer + period, size - period) == 0;
@@ -138,10 +138,10 @@ static void share_if_uniform(struct column *column, size_t index, const void *bu
 	g_clear_pointer(shared, g_bytes_unref);
 	if (size < SMALLEST_SHARED || !is_uniform(column, buffer, size))
 		return;
-	struct block block = block_new(align_up(size, BUFFER_ALIGNMENT));
+	struct slab slab = slab_new(align_up(size, BUFFER_ALIGNMENT));
 
-	memcpy(block_take(&block, size), buffer, size);
-	*shared = block.memory;
+	memcpy(slab_take(&slab, size), buffer, size);
+	*shared = slab.memory;
 }
 
 /* Settles which buffers are shared, and returns the size of all others. */
@@ -151,9 +151,11 @@ static size_t plan_buffers(struct column *column)
 
 	buffer_sizes(column, sizes);
 	if (column->type != COLUMN_BOOLEAN)
-		share_if_uniform(column, 1, column->values, sizes[1]);
-	if (column_has_bytes(column))
-		share_if_uniform(column, 2, column->bytes, sizes[2]);
+		share_if_uniform(column, BUFFER_VALUES, column->rows.values.bytes,
+				 sizes[BUFFER_VALUES]);
+	if (column_has_contents(column))
+		share_if_uniform(column, BUFFER_CONTENTS, column->rows.contents.bytes,
+				 sizes[BUFFER_CONTENTS]);
 	for (size_t i = 0; i < BUFFER_COUNT; i++)
 		total += column->shared[i] ? 0 : align_up(sizes[i], BUFFER_ALIGNMENT);
 	for (guint i = 0; i < column->children->len; i++)
@@ -187,22 +189,25 @@ static void pack_booleans(uint8_t *bitmap, const uint8_t *values, size_t length)
 	}
 }
 
-static void copy_buffers(struct block *block, const struct column *column, struct holding *holding)
+static void copy_buffers(struct slab *slab, const struct column *column, struct holding *holding)
 {
-	const void *sources[BUFFER_COUNT] = { column->validity, column->values, column->bytes };
+	const void *sources[BUFFER_COUNT] = { column->rows.validity.bytes,
+					      column->rows.values.bytes,
+					      column->rows.contents.bytes };
 	size_t sizes[BUFFER_COUNT];
 
 	buffer_sizes(column, sizes);
-	for (size_t i = column->null_count ? 0 : 1; i < BUFFER_COUNT; i++) {
+	for (size_t i = column->rows.null_count ? BUFFER_VALIDITY : BUFFER_VALUES; i < BUFFER_COUNT;
+	     i++) {
 		if (column->shared[i]) {
 			holding->shared[i] = g_bytes_ref(column->shared[i]);
 			holding->buffers[i] = g_bytes_get_data(column->shared[i], NULL);
 			continue;
 		}
-		uint8_t *copy = block_take(block, sizes[i]);
+		uint8_t *copy = slab_take(slab, sizes[i]);
 
-		if (i == 1 && column->type == COLUMN_BOOLEAN)
-			pack_booleans(copy, column->values, column->length);
+		if (i == BUFFER_VALUES && column->type == COLUMN_BOOLEAN)
+			pack_booleans(copy, column->rows.values.bytes, column->rows.length);
 		else if (sizes[i])
 			memcpy(copy, sources[i], sizes[i]);
 		holding->buffers[i] = copy;
@@ -212,26 +217,26 @@ static void copy_buffers(struct block *block, const struct column *column, struc
 static int64_t buffer_count(const struct column *column)
 {
 	return column->type == COLUMN_NULL ? 0
-					   : 1 + (column->width != 0) + column_has_bytes(column);
+					   : 1 + (column->width != 0) + column_has_contents(column);
 }
 
-static void deliver_into(struct block *block, const struct column *column, struct ArrowArray *array)
+static void deliver_into(struct slab *slab, const struct column *column, struct ArrowArray *array)
 {
 	size_t count = column->children->len;
 	struct holding *holding = g_malloc0(sizeof *holding + count * sizeof *array);
 
-	holding->memory = g_bytes_ref(block->memory);
-	copy_buffers(block, column, holding);
+	holding->memory = g_bytes_ref(slab->memory);
+	copy_buffers(slab, column, holding);
 	*array = (struct ArrowArray){
-		.length = (int64_t)column->length,
-		.null_count = (int64_t)column->null_count,
+		.length = (int64_t)column->rows.length,
+		.null_count = (int64_t)column->rows.null_count,
 		.n_buffers = buffer_count(column),
 		.buffers = holding->buffers,
 		.release = release_array,
 		.private_data = holding,
 	};
 	for (size_t i = 0; i < count; i++)
-		deliver_into(block, column_child(column, i), &holding->children[i]);
+		deliver_into(slab, column_child(column, i), &holding->children[i]);
 	if (column->type == COLUMN_DICTIONARY) {
 		array->dictionary = holding->children;
 		return;
@@ -244,8 +249,8 @@ static void deliver_into(struct block *block, const struct column *column, struc
 
 void deliver_array(struct column *column, struct ArrowArray *array)
 {
-	struct block block = block_new(plan_buffers(column));
+	struct slab slab = slab_new(plan_buffers(column));
 
-	deliver_into(&block, column, array);
-	g_bytes_unref(block.memory);
+	deliver_into(&slab, column, array);
+	g_bytes_unref(slab.memory);
 }

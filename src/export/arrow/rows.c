@@ -1,260 +1,231 @@
-/*
- * Classes come in no predictable order, so storing an event field by field mispredicts a branch at
- * every turn. Small events are therefore copied to their table's stage, and stored from there a
- * column at a time.
- */
 #include "export/arrow/rows.h"
 
-#include "decode/packet.h"
+#include "decode/column.h"
 #include "export/escape.h"
+#include "export/tables/routing.h"
 
 enum {
-	STAGE_ROWS = 64,
-	STAGED_BYTES = 2 * READ_PADDING,
-	STAGED_SLOTS = 8,
-	/* Rare events are not worth the memory of a stage. */
-	ROWS_BEFORE_STAGE = 256,
-	SHORT_TEXT = 3 * ESCAPE_BLOCK
+	SHORT_TEXT = 3 * ESCAPE_BLOCK,
+	/* So many rows stay in the first-level cache while their columns are stored. */
+	STRIP_ROWS = 128
 };
 
-struct row {
-	uintptr_t base; /* these two as in a view */
-	const uint64_t *tape;
-	int64_t time;
-	bool has_time;
-	const char *names[2]; /* of the trace and the stream */
-};
-
-struct stage {
-	const struct plan *plan; /* of all its rows */
-	size_t first, count;
-	struct row rows[STAGE_ROWS];
-	uint64_t tapes[STAGE_ROWS][STAGED_SLOTS];
-	uint8_t bytes[STAGE_ROWS + 1][STAGED_BYTES]; /* the last is padding */
-};
-
-/* Consecutive rows of a table. */
-struct run {
-	const struct row *rows;
-	size_t first, count;
+/* Rows of one class, which become consecutive rows of their table. */
+struct strip {
+	tsdl_batch *batch;
+	struct group group;
+	size_t first; /* in the vectors */
 	struct filling *filling;
 };
 
-/* Makes the run's rows valid, and returns the place of their values. */
-static void *claim_run(struct column *column, struct run run)
+/* Makes the rows valid, and returns the place of their values. */
+static void *claim_strip(const struct column *column, const struct strip *strip)
 {
-	column_prepare(column, run.first, run.count);
-	column->length = run.first + run.count;
-	return column->values + run.first * column->width;
+	return vector_claim(vector_of(strip->filling, column), strip->first, strip->group.count);
 }
 
-static void store_times(struct column *column, struct run run)
+static void set_null(const struct column *column, const struct strip *strip, size_t index)
 {
-	int64_t *times = claim_run(column, run);
-	size_t i = 0;
+	struct vector *vector = vector_of(strip->filling, column);
+	size_t row = strip->first + index;
 
-	for (; i < run.count && run.rows[i].has_time; i++)
-		times[i] = run.rows[i].time;
-	column->length = run.first + i;
-	for (; i < run.count; i++)
-		if (run.rows[i].has_time)
-			COLUMN_SET(column, run.first + i, int64_t, run.rows[i].time);
+	memset(vector->values.bytes + row * vector->width, 0, vector->width);
+	vector_mark_null(vector, row);
 }
 
-static void store_names(struct column *column, size_t which, struct run run)
+static void store_times(const struct column *column, const struct strip *strip)
 {
-	int32_t *indexes = claim_run(column, run);
+	int64_t *times = claim_strip(column, strip);
 
-	for (size_t i = 0; i < run.count; i++) {
-		const char *name = run.rows[i].names[which];
-		const struct recent_entry *recent = column_recent(column, name, 0);
+	for (size_t i = 0, count = strip->group.count; i < count; i++)
+		if (G_UNLIKELY(!batch_time(strip->batch, strip->group.indexes[i], &times[i])))
+			set_null(column, strip, i);
+}
 
-		indexes[i] = G_LIKELY(recent->source == name)
-				     ? recent->index
-				     : intern_name(column, name, run.filling);
+static ALWAYS_INLINE void store_names(const struct column *column, const struct strip *strip,
+				      bool is_of_trace)
+{
+	int32_t *indexes = claim_strip(column, strip);
+	const struct group_row *rows = strip->group.rows;
+	struct filling *filling = strip->filling;
+
+	for (size_t i = 0, count = strip->group.count; i < count; i++) {
+		const struct stream_origin *origin = &row_packet(rows[i].row)->origin;
+		const char *name = is_of_trace ? origin->trace_name : origin->file_name;
+		const struct known_text *known = known_text(filling, name, 0);
+
+		indexes[i] =
+			G_LIKELY(known->source == name) ? known->index : intern_name(name, filling);
 	}
 }
 
-/* Whether the packet holds the number just as the column does. */
-static bool is_native(const tsdl_type *type, const struct column *column)
+static void load_numbers(const struct layout_field *leaf, const struct group *group,
+			 uint64_t *restrict numbers)
 {
-	return type->bits == 8 * column->width && type->alignment >= 8 &&
-	       (type->byte_order == TSDL_BIG_ENDIAN) == (G_BYTE_ORDER == G_BIG_ENDIAN);
-}
-
-/* The copies let the compiler keep it all in registers. */
-static void store_numbers(const struct shortcut shortcut, struct run run)
-{
-	const tsdl_type type = *shortcut.type;
-	unsigned width = shortcut.column->width;
-	uint8_t *next = claim_run(shortcut.column, run);
-
-	if (is_native(&type, shortcut.column)) {
-		/* Both sides have padding for a whole word. */
-		for (const struct row *row = run.rows; row < run.rows + run.count;
-		     row++, next += width)
-			memcpy(next,
-			       view_bytes(&(struct view){ .base = row->base },
-					  row->tape[shortcut.slot] + shortcut.offset),
-			       sizeof(uint64_t));
+	if (leaf->scope != TSDL_SCOPE_PACKET_CONTEXT) {
+		column_numbers(group, leaf, numbers);
 		return;
 	}
-	for (const struct row *row = run.rows; row < run.rows + run.count; row++, next += width)
-		store_low_bytes(next, width,
-				plain_value(&(struct view){ .base = row->base }, &type,
-					    row->tape[shortcut.slot] + shortcut.offset));
+	for (size_t i = 0; i < group->count; i++)
+		numbers[i] = leaf_number(leaf, &row_packet(group->rows[i].row)->context);
 }
 
-/* Most strings are short and plain ASCII: these are copied before that is known. */
-static ALWAYS_INLINE void store_padded_text(struct column *column, const char *text, size_t size,
-					    size_t row, struct filling *filling)
+static void store_numbers(const struct step *step, const struct strip *strip)
 {
-	if (G_UNLIKELY(column->byte_capacity - column->end < SHORT_TEXT))
-		column_grow_bytes(column, SHORT_TEXT);
-	char *copy = column->bytes + column->end;
-	uint64_t special = copy_block(copy, text, true) | UINT64_C(1) << SHORT_TEXT;
+	uint8_t *values = claim_strip(step->column, strip);
+	unsigned width = step->column->width;
+	uint64_t numbers[STRIP_ROWS];
 
-	if (size > ESCAPE_BLOCK)
-		for (size_t at = ESCAPE_BLOCK; at < SHORT_TEXT; at += ESCAPE_BLOCK)
-			special |= (uint64_t)copy_block(copy + at, text + at, true) << at;
-
-	size_t length = MIN(size, (size_t)__builtin_ctzll(special));
-
-	if (G_UNLIKELY((length != size) & (text[length] != '\0'))) {
-		store_text(column, text, strnlen(text, size), row, filling);
+	if (width == sizeof *numbers) {
+		load_numbers(step->source, &strip->group, (uint64_t *)(void *)values);
 		return;
 	}
-	filling->size += length;
-	column_set_extent(column, row, length);
+	load_numbers(step->source, &strip->group, numbers);
+#pragma GCC unroll 4
+	for (size_t i = 0, count = strip->group.count; i < count; i++)
+		store_low_bytes(values + i * width, width, numbers[i]);
 }
 
-static void store_strings(const struct shortcut shortcut, struct run run)
+static tsdl_field cursor_at(const struct step *step, const tsdl_event *event)
 {
-	bool is_static = shortcut.type->is_static;
-	size_t static_size = shortcut.type->length;
+	return leaf_cursor(step->source, event_view(event, step->source->scope));
+}
 
-	for (size_t i = 0; i < run.count; i++) {
-		const struct row *row = &run.rows[i];
-		const uint8_t *text = view_bytes(&(struct view){ .base = row->base },
-						 row->tape[shortcut.slot] + shortcut.offset);
+static void store_enumerations(const struct step *step, const struct strip *strip)
+{
+	int32_t *indexes = claim_strip(step->column, strip);
+	const tsdl_type *type = step->source->type;
+	uint64_t numbers[STRIP_ROWS];
 
-		store_padded_text(shortcut.column, (const char *)text,
-				  is_static ? static_size : row->tape[shortcut.length_slot],
-				  run.first + i, run.filling);
+	load_numbers(step->source, &strip->group, numbers);
+	for (size_t i = 0, count = strip->group.count; i < count; i++) {
+		const struct known_text *known = known_text(strip->filling, type, numbers[i]);
+
+		indexes[i] = known->index;
+		if (G_UNLIKELY(known->source != type || known->value != numbers[i])) {
+			tsdl_field field =
+				cursor_at(step, batch_event(strip->batch, strip->group.indexes[i]));
+
+			indexes[i] = intern_labels(step->column, &field, strip->filling);
+		}
+		if (indexes[i] == NO_LABEL)
+			set_null(step->column, strip, i);
 	}
 }
 
-static void store_enumerations(const struct shortcut shortcut, struct run run)
+static ALWAYS_INLINE tsdl_text text_room(const struct layout_field *leaf, const struct row *row)
 {
-	struct view view = { 0 };
-	tsdl_field field = { .type = shortcut.type,
-			     .kind = shortcut.type->kind,
-			     .private_view = &view };
+	struct view view = row_view(row);
 
-	for (size_t i = 0; i < run.count; i++) {
-		view.base = run.rows[i].base;
-		field.position = run.rows[i].tape[shortcut.slot] + shortcut.offset;
-		store_labels(shortcut.column, &field, run.first + i, run.filling);
+	return leaf->scope == TSDL_SCOPE_PACKET_CONTEXT
+		       ? leaf_text_room(leaf, &row_packet(row)->context)
+		       : leaf_text_room(leaf, &view);
+}
+
+/*
+ * Most texts are short and plain ASCII, so they are copied before that is known. Returns the index
+ * of the first row from `index` on whose text is not.
+ */
+static size_t store_plain_texts(const struct step *step, const struct strip *strip, size_t index)
+{
+	const struct layout_field leaf = *step->source;
+	const struct group_row *rows = strip->group.rows;
+	size_t count = strip->group.count;
+	struct vector *vector = vector_of(strip->filling, step->column);
+	char *start = vector_reserve_contents(vector, (count - index) * SHORT_TEXT), *next = start;
+	int32_t *offsets = vector_offsets(vector) + strip->first;
+	size_t end = vector->end;
+
+	for (; index < count; index++) {
+		tsdl_text room = text_room(&leaf, rows[index].row);
+		uint64_t special = copy_block(next, room.bytes, true) | UINT64_C(1) << SHORT_TEXT;
+
+		if (leaf.load != LOAD_FIXED_TEXT || room.length > ESCAPE_BLOCK + 1)
+			for (size_t at = ESCAPE_BLOCK; at < SHORT_TEXT; at += ESCAPE_BLOCK)
+				special |= (uint64_t)copy_block(next + at, room.bytes + at, true)
+					   << at;
+		else
+			special |= UINT64_C(1) << ESCAPE_BLOCK;
+
+		size_t length = MIN(room.length, (size_t)__builtin_ctzll(special));
+
+		if (G_UNLIKELY((length != room.length) & (room.bytes[length] != '\0')))
+			break;
+		next += length;
+		end += length;
+		offsets[index + 1] = (int32_t)end;
+	}
+	vector->end = end;
+	vector->length = strip->first + index;
+	filling_charge(strip->filling, step->column, (size_t)(next - start));
+	return index;
+}
+
+static void store_texts(const struct step *step, const struct strip *strip)
+{
+	size_t index = 0, count = strip->group.count;
+
+	claim_strip(step->column, strip);
+	while (!strip->filling->refusal &&
+	       (index = store_plain_texts(step, strip, index)) < count) {
+		tsdl_text room = text_room(step->source, strip->group.rows[index].row);
+
+		store_text(step->column, room.bytes, strnlen(room.bytes, room.length),
+			   strip->first + index++, strip->filling);
 	}
 }
 
-static void store_run(const struct plan *plan, struct run run)
+static void store_columns(const struct binding *binding, const struct strip *strip)
 {
-	const struct table *table = plan->table;
+	const struct table *table = binding->table;
 
 	if (table->time)
-		store_times(table->time, run);
+		store_times(table->time, strip);
 	if (table->trace)
-		store_names(table->trace, 0, run);
+		store_names(table->trace, strip, true);
 	if (table->stream)
-		store_names(table->stream, 1, run);
-	for (const struct shortcut *at = plan->numbers.begin; at != plan->numbers.end; at++)
-		store_numbers(*at, run);
-	for (const struct shortcut *at = plan->strings.begin; at != plan->strings.end; at++)
-		store_strings(*at, run);
-	for (const struct shortcut *at = plan->labels.begin; at != plan->labels.end; at++)
-		store_enumerations(*at, run);
+		store_names(table->stream, strip, false);
+	for (size_t i = 0; i < binding->by_column.count; i++) {
+		const struct step *step = &binding->by_column.items[i];
+
+		if (step->operation == STORE_BITS)
+			store_numbers(step, strip);
+		else if (step->operation == STORE_STRING)
+			store_texts(step, strip);
+		else if (step->operation == STORE_LABELS)
+			store_enumerations(step, strip);
+		else
+			claim_strip(step->column, strip);
+	}
 }
 
-NEVER_INLINE void complete_rows(struct table *table, struct filling *filling)
+static void store_by_cursor(const struct steps *steps, const struct strip *strip)
 {
-	struct stage *stage = table->stage;
+	for (size_t row = 0; row < strip->group.count && !strip->filling->refusal; row++) {
+		const tsdl_event *event = batch_event(strip->batch, strip->group.indexes[row]);
 
-	if (!stage || !stage->count)
-		return;
-	store_run(stage->plan, (struct run){ stage->rows, stage->first, stage->count, filling });
-	stage->count = 0;
+		for (size_t i = 0; i < steps->count; i++) {
+			tsdl_field field = cursor_at(&steps->items[i], event);
+
+			store_field(&steps->items[i], &field, strip->first + row, strip->filling);
+		}
+	}
 }
 
-static ALWAYS_INLINE void describe_row(struct row *row, const tsdl_event *event)
+void store_rows(const struct binding *binding, tsdl_batch *batch, const struct group *group,
+		size_t first, struct filling *filling)
 {
-	row->base = event->body.base;
-	row->tape = event->body.tape;
-	row->has_time = event_time(event, &row->time);
-	row->names[0] = event->packet->origin.trace_name;
-	row->names[1] = event->packet->origin.file_name;
-}
+	const struct column *all = binding->table->batch;
 
-static NEVER_INLINE void store_at_once(const struct plan *plan, const tsdl_event *event,
-				       struct filling *filling)
-{
-	struct table *table = plan->table;
-	struct row row;
+	filling_charge(filling, all, (uint64_t)group->count * all->row_size);
+	for (size_t done = 0; done < group->count && !filling->refusal; done += STRIP_ROWS) {
+		struct strip strip = {
+			batch, group_range(*group, done, MIN(done + STRIP_ROWS, group->count)),
+			first + done, filling
+		};
 
-	complete_rows(table, filling);
-	describe_row(&row, event);
-	store_run(plan, (struct run){ &row, table->row_count, 1, filling });
-	if (!table->stage && table->row_count >= ROWS_BEFORE_STAGE)
-		table->stage = g_new0(struct stage, 1);
-	if (table->stage)
-		table->stage->plan = plan;
-}
-
-/* Copies whole blocks, which the padding of every buffer allows. False if the event is too large.
- */
-static ALWAYS_INLINE bool put_on_stage(const struct plan *plan, const tsdl_event *event)
-{
-	struct stage *stage = plan->table->stage;
-	const uint8_t *source = view_bytes(&event->body, event->start);
-	uint64_t size = (event->end + 7) / 8 - event->start / 8;
-
-	if (G_UNLIKELY(!stage || stage->plan != plan || size > STAGED_BYTES ||
-		       plan->slot_count > STAGED_SLOTS))
-		return false;
-	size_t index = stage->count++, second = MIN(size, READ_PADDING);
-	struct row *row = &stage->rows[index];
-
-	stage->first = plan->table->row_count - index;
-	describe_row(row, event);
-	memcpy(stage->bytes[index], source, READ_PADDING);
-	memcpy(stage->bytes[index] + second, source + second, READ_PADDING);
-	row->base = (uintptr_t)stage->bytes[index] - (uintptr_t)(event->start / 8);
-	if (G_LIKELY(event->body.tape_capacity >= STAGED_SLOTS))
-		memcpy(stage->tapes[index], row->tape, sizeof stage->tapes[index]);
-	else
-		memcpy(stage->tapes[index], row->tape, plan->slot_count * sizeof *row->tape);
-	row->tape = stage->tapes[index];
-	return true;
-}
-
-void add_row(const struct plan *plan, const tsdl_event *event, struct filling *filling)
-{
-	struct table *table = plan->table;
-	const struct view *packet = &event->packet->context;
-
-	filling->size = table->batch->row_size;
-	if (!put_on_stage(plan, event))
-		store_at_once(plan, event, filling);
-	else if (G_UNLIKELY(table->stage->count == STAGE_ROWS))
-		complete_rows(table, filling);
-	for (const struct shortcut *at = plan->packet_numbers.begin; at != plan->packet_numbers.end;
-	     at++)
-		column_set_word(at->column, table->row_count,
-				plain_value(packet, at->type, packet->tape[at->slot] + at->offset));
-	if (plan->has_steps)
-		store_steps(plan, event, table->row_count, filling);
-	if (!filling->refusal) {
-		table->row_count++;
-		table->size += filling->size;
+		store_columns(binding, &strip);
+		if (binding->by_row.count)
+			store_by_cursor(&binding->by_row, &strip);
 	}
 }

@@ -1,12 +1,12 @@
-/* Adds events to tables. */
+/* Stores the rows of one class in vectors, column by column as far as its fields allow. */
 #ifndef EXPORT_ARROW_ROWS_H
 #define EXPORT_ARROW_ROWS_H
 
+#include "decode/batch.h"
 #include "export/arrow/store.h"
 
-/* After a refusal the row is not counted, and the table must be given no other. */
-void add_row(const struct plan *plan, const tsdl_event *event, struct filling *filling);
-/* Stores the rows that were held back. */
-void complete_rows(struct table *table, struct filling *filling);
+/* They go to `filling->vectors`, from the row `first` on. After a refusal those are of no use. */
+void store_rows(const struct binding *binding, tsdl_batch *batch, const struct group *group,
+		size_t first, struct filling *filling);
 
 #endif

@@ -1,40 +1,59 @@
 #include "export/arrow/store.h"
 
-#include "decode/view.h"
+#include "decode/leaf.h"
 #include "export/json_value.h"
 #include "export/tables/cells.h"
 
-enum {
-	NO_LABEL = -1
-};
+void filling_init(struct filling *filling)
+{
+	*filling = (struct filling){ 0 };
+	buffer_init(&filling->scratch, NULL, 0);
+	dictionary_init(&filling->texts);
+}
 
-static void store(const struct step *step, const tsdl_field *field, size_t row,
-		  struct filling *filling);
+void filling_clear(struct filling *filling)
+{
+	buffer_clear(&filling->scratch);
+	dictionary_clear(&filling->texts);
+}
+
+void filling_forget_texts(struct filling *filling)
+{
+	dictionary_empty(&filling->texts);
+	memset(filling->known, 0, sizeof filling->known);
+}
 
 static void refuse(struct filling *filling, enum refusal refusal, const struct column *column)
 {
+	if (filling->refusal)
+		return;
 	filling->refusal = refusal;
 	filling->refuser = column;
 }
 
-static inline bool charge(struct filling *filling, const struct column *column, uint64_t size)
+bool filling_charge(struct filling *filling, const struct column *column, uint64_t size)
 {
-	if (G_UNLIKELY(size + filling->size > LARGEST_BATCH)) {
+	if (G_UNLIKELY(size > filling->room)) {
 		refuse(filling, REFUSED_SIZE, column);
 		return false;
 	}
-	filling->size += size;
+	filling->room -= size;
 	return true;
 }
 
-static inline void store_bytes(struct column *column, size_t row, const void *bytes, size_t size,
-			       struct filling *filling)
+static inline void *claim(const struct column *column, size_t row, struct filling *filling)
 {
-	if (charge(filling, column, size))
-		column_set_bytes(column, row, bytes, size);
+	return vector_claim(vector_of(filling, column), row, 1);
 }
 
-static void store_scratch(struct column *column, size_t row, struct filling *filling)
+static inline void store_bytes(const struct column *column, size_t row, const void *bytes,
+			       size_t size, struct filling *filling)
+{
+	if (filling_charge(filling, column, size))
+		vector_set_bytes(vector_of(filling, column), row, bytes, size);
+}
+
+static void store_scratch(const struct column *column, size_t row, struct filling *filling)
 {
 	if (filling->scratch.errno_value)
 		refuse(filling, REFUSED_SIZE, column);
@@ -43,7 +62,7 @@ static void store_scratch(struct column *column, size_t row, struct filling *fil
 			    filling);
 }
 
-void store_text(struct column *column, const char *text, size_t length, size_t row,
+void store_text(const struct column *column, const char *text, size_t length, size_t row,
 		struct filling *filling)
 {
 	if (G_LIKELY(text_is_ascii(text, length))) {
@@ -54,61 +73,70 @@ void store_text(struct column *column, const char *text, size_t length, size_t r
 	store_scratch(column, row, filling);
 }
 
-static void store_words(struct column *column, const tsdl_field *field, size_t row,
+static void store_words(const struct column *column, const tsdl_field *field, size_t row,
 			struct filling *filling)
 {
 	size_t count = column->width / sizeof(uint64_t);
 	struct number number;
 
-	number_read(&number, field->private_view, field->type, field->position);
+	field_number(&number, field);
 	if (!field->type->bits && !number_fits_word(&number, field->type)) {
 		refuse(filling, REFUSED_VARINT, column);
 		return;
 	}
-	column_claim(column, row);
+	uint64_t *words = claim(column, row, filling);
+
 	for (size_t i = 0; i < count; i++)
-		((uint64_t *)(void *)column->values)[row * count + i] =
-			number.words[G_BYTE_ORDER == G_BIG_ENDIAN ? count - 1 - i : i];
+		words[i] = number.words[G_BYTE_ORDER == G_BIG_ENDIAN ? count - 1 - i : i];
 }
 
-static int32_t intern_scratch(struct column *column, struct filling *filling)
+static int32_t intern_scratch(struct filling *filling)
 {
-	return column_intern(column, filling->scratch.begin, buffer_size(&filling->scratch),
-			     &filling->size);
+	buffer_putc(&filling->scratch, '\0');
+	return dictionary_intern(&filling->texts, filling->scratch.begin);
 }
 
-int32_t intern_name(struct column *column, const char *name, struct filling *filling)
+int32_t intern_name(const char *name, struct filling *filling)
 {
 	put_repaired(buffer_reuse(&filling->scratch), name, strlen(name));
 
-	int32_t index = intern_scratch(column, filling);
+	int32_t index = intern_scratch(filling);
 
-	*column_recent(column, name, 0) = (struct recent_entry){ name, 0, index };
+	*known_text(filling, name, 0) = (struct known_text){ name, 0, index };
 	return index;
 }
 
-void store_labels(struct column *column, const tsdl_field *field, size_t row,
-		  struct filling *filling)
+int32_t intern_labels(const struct column *column, const tsdl_field *field, struct filling *filling)
 {
 	uint64_t value = tsdl_field_uint(field);
-	struct recent_entry *recent = column_recent(column, field->type, value);
+	struct known_text *known = known_text(filling, field->type, value);
 
-	if (recent->source != field->type || recent->value != value) {
+	if (known->source != field->type || known->value != value) {
 		bool is_narrow = field->type->bits && field->type->bits <= 64;
+		size_t size_before = filling->texts.size;
 
-		*recent = (struct recent_entry){ is_narrow ? field->type : NULL, value, NO_LABEL };
+		*known = (struct known_text){ is_narrow ? field->type : NULL, value, NO_LABEL };
 		if (put_labels(buffer_reuse(&filling->scratch), field))
-			recent->index = intern_scratch(column, filling);
+			known->index = intern_scratch(filling);
+		filling_charge(filling, column, filling->texts.size - size_before);
 	}
-	if (recent->index != NO_LABEL && charge(filling, column, 0))
-		COLUMN_SET(column, row, int32_t, recent->index);
+	return known->index;
+}
+
+static void store_labels(const struct column *column, const tsdl_field *field, size_t row,
+			 struct filling *filling)
+{
+	int32_t index = intern_labels(column, field, filling);
+
+	if (index != NO_LABEL)
+		*(int32_t *)claim(column, row, filling) = index;
 }
 
 static void store_all(const struct steps *steps, const tsdl_field *field, size_t row,
 		      struct filling *filling)
 {
 	for (size_t i = 0; i < steps->count; i++)
-		store(&steps->items[i], field, row, filling);
+		store_field(&steps->items[i], field, row, filling);
 }
 
 static void store_members(const struct steps *steps, const tsdl_field *parent, size_t row,
@@ -117,31 +145,31 @@ static void store_members(const struct steps *steps, const tsdl_field *parent, s
 	for (size_t i = 0; i < steps->count; i++) {
 		tsdl_field member = tsdl_field_child(parent, steps->items[i].member);
 
-		store(&steps->items[i], &member, row, filling);
+		store_field(&steps->items[i], &member, row, filling);
 	}
 }
 
 static void store_list(const struct step *step, const tsdl_field *field, size_t row,
 		       struct filling *filling)
 {
-	struct column *elements = column_child(step->column, 0);
+	const struct column *elements = column_child(step->column, 0);
+	struct vector *lists = vector_of(filling, step->column);
 	uint64_t count = tsdl_field_length(field);
-	size_t next = step->column->end;
+	size_t next = lists->end;
 
-	if (!charge(filling, step->column, MIN(count, UINT32_MAX) * elements->row_size))
+	if (!filling_charge(filling, step->column, MIN(count, UINT32_MAX) * elements->row_size))
 		return;
-	column_set_extent(step->column, row, count);
+	vector_set_extent(lists, row, count);
 	if (!count)
 		return;
 	if (step->operation == STORE_BYTE_LIST) {
 		size_t size;
 
-		column_prepare(elements, next, count);
-		memcpy(elements->values + next, tsdl_field_bytes(field, &size), count);
-		elements->length += count;
+		memcpy(vector_claim(vector_of(filling, elements), next, count),
+		       tsdl_field_bytes(field, &size), count);
 		return;
 	}
-	for (tsdl_field element = tsdl_field_child(field, 0); element.type;
+	for (tsdl_field element = tsdl_field_child(field, 0); element.type && !filling->refusal;
 	     tsdl_field_next(field, &element))
 		store_all(step->inner, &element, next++, filling);
 }
@@ -156,36 +184,36 @@ static void store_choice(const struct step *step, const tsdl_field *field, size_
 			  row, filling);
 }
 
-static void store(const struct step *step, const tsdl_field *field, size_t row,
-		  struct filling *filling)
+void store_field(const struct step *step, const tsdl_field *field, size_t row,
+		 struct filling *filling)
 {
-	struct column *column = step->column;
+	const struct column *column = step->column;
 	const void *bytes;
 	size_t size;
 
 	switch (step->operation) {
 	case STORE_BITS:
-		column_set_word(column, row, tsdl_field_uint(field));
+		store_low_bytes(claim(column, row, filling), column->width, tsdl_field_uint(field));
 		break;
 	case STORE_VARINT:
 	case STORE_DECIMAL:
 		store_words(column, field, row, filling);
 		break;
 	case STORE_FLOAT:
-		COLUMN_SET(column, row, float, tsdl_field_double(field));
+		*(float *)claim(column, row, filling) = (float)tsdl_field_double(field);
 		break;
 	case STORE_DOUBLE:
-		COLUMN_SET(column, row, double, tsdl_field_double(field));
+		*(double *)claim(column, row, filling) = tsdl_field_double(field);
 		break;
 	case STORE_DIGITS:
 		put_decimal(buffer_reuse(&filling->scratch), field);
 		store_scratch(column, row, filling);
 		break;
 	case STORE_BOOLEAN:
-		COLUMN_SET(column, row, uint8_t, tsdl_field_bool(field));
+		*(uint8_t *)claim(column, row, filling) = tsdl_field_bool(field);
 		break;
 	case STORE_MARK:
-		COLUMN_SET(column, row, uint8_t, true);
+		*(uint8_t *)claim(column, row, filling) = true;
 		break;
 	case STORE_LABELS:
 		store_labels(column, field, row, filling);
@@ -208,7 +236,7 @@ static void store(const struct step *step, const tsdl_field *field, size_t row,
 		break;
 	case STORE_STRUCT:
 		if (column)
-			column_claim(column, row);
+			claim(column, row, filling);
 		if (step->inner)
 			store_members(step->inner, field, row, filling);
 		break;
@@ -216,17 +244,5 @@ static void store(const struct step *step, const tsdl_field *field, size_t row,
 	case STORE_OPTIONAL:
 		store_choice(step, field, row, filling);
 		break;
-	}
-}
-
-void store_steps(const struct plan *plan, const tsdl_event *event, size_t row,
-		 struct filling *filling)
-{
-	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++) {
-		if (!plan->scopes[scope].count)
-			continue;
-		tsdl_field root = tsdl_event_scope(event, scope);
-
-		store_members(&plan->scopes[scope], &root, row, filling);
 	}
 }

@@ -1,14 +1,16 @@
-/* Stores fields in columns, one at a time. */
+/* Stores fields in vectors, one at a time. */
 #ifndef EXPORT_ARROW_STORE_H
 #define EXPORT_ARROW_STORE_H
 
 #include <tsdl/field.h>
 
-#include "export/arrow/plan.h"
-#include "export/buffer.h"
+#include "export/arrow/binding.h"
+#include "export/tables/cells.h"
 
-/* With a batch of up to the same size before it, every offset fits Arrow's 32 bits. */
-#define LARGEST_BATCH ((size_t)INT32_MAX / 2)
+enum {
+	KNOWN_TEXT_BITS = 9,
+	NO_LABEL = -1
+};
 
 enum refusal {
 	REFUSED_NOTHING,
@@ -16,21 +18,52 @@ enum refusal {
 	REFUSED_SIZE,
 };
 
-struct filling {
-	struct buffer scratch;
-	size_t size; /* the bytes that the event has added */
-	enum refusal refusal;
-	const struct column *refuser;
+/* Leads to a text's index from what produced it: a name's address, or a type and a value. */
+struct known_text {
+	const void *source;
+	uint64_t value;
+	int32_t index;
 };
 
-/* The fields that have no shortcut. */
-void store_steps(const struct plan *plan, const tsdl_event *event, size_t row,
+/* What one thread stores with. */
+struct filling {
+	struct vector *vectors; /* of the table at hand, by the number of their column */
+	size_t room;            /* the bytes that may still be stored */
+	enum refusal refusal;
+	const struct column *refuser;
+	struct buffer scratch;
+
+	struct dictionary texts; /* for all dictionary columns */
+	struct known_text known[1 << KNOWN_TEXT_BITS];
+};
+
+void filling_init(struct filling *filling);
+void filling_clear(struct filling *filling);
+void filling_forget_texts(struct filling *filling);
+/* Takes `size` bytes of the room, or refuses. */
+bool filling_charge(struct filling *filling, const struct column *column, uint64_t size);
+
+void store_field(const struct step *step, const tsdl_field *field, size_t row,
 		 struct filling *filling);
-void store_text(struct column *column, const char *text, size_t length, size_t row,
+void store_text(const struct column *column, const char *text, size_t length, size_t row,
 		struct filling *filling);
-void store_labels(struct column *column, const tsdl_field *field, size_t row,
-		  struct filling *filling);
-/* Its index. Notes its address, which the reader's names keep, among the recent entries. */
-int32_t intern_name(struct column *column, const char *name, struct filling *filling);
+/* These return an index into `texts`, and note it as known. The reader's names keep their address.
+ */
+int32_t intern_name(const char *name, struct filling *filling);
+/* NO_LABEL if none applies. */
+int32_t intern_labels(const struct column *column, const tsdl_field *field,
+		      struct filling *filling);
+
+static inline struct vector *vector_of(const struct filling *filling, const struct column *column)
+{
+	return &filling->vectors[column->number];
+}
+
+/* The one entry that may hold this pair. */
+static ALWAYS_INLINE struct known_text *known_text(struct filling *filling, const void *source,
+						   uint64_t value)
+{
+	return &filling->known[hash_pair(source, value, KNOWN_TEXT_BITS)];
+}
 
 #endif

@@ -1,6 +1,7 @@
 #include "export/arrow/table.h"
 
 #include "export/tables/cells.h"
+#include "layout/path.h"
 
 /* The search for the columns that a pattern names. */
 struct choice {
@@ -27,7 +28,7 @@ void table_free(struct table *table)
 		shape_free(table->scopes[scope]);
 	column_free(table->batch);
 	g_ptr_array_unref(table->classes);
-	g_free(table->stage);
+	g_clear_pointer(&table->columns, g_ptr_array_unref);
 	g_free(table->name);
 	g_free(table);
 }
@@ -77,10 +78,10 @@ static void choose_enumeration(struct choice *choice, struct shape *shape, bool 
 	GString *path = choice->path;
 	size_t length = path->len;
 
-	path_append(path, "value");
+	path_append_name(path, "value", true);
 	if ((matches(choice) || is_wanted) && choice->takes && !shape->column)
 		column_add_child(choice->table->batch, shape_make_values(shape, path->str));
-	path_append(g_string_truncate(path, length), "labels");
+	path_append_name(g_string_truncate(path, length), "labels", true);
 	if ((matches(choice) || is_wanted) && choice->takes && !shape->labels)
 		column_add_child(choice->table->batch, shape_make_labels(shape, path->str));
 }
@@ -94,7 +95,7 @@ static void choose_members(struct choice *choice, struct shape *shape, bool is_w
 	for (guint i = 0; i < member_count(shape); i++) {
 		struct shape *member = shape->members->pdata[i];
 
-		path_append(g_string_truncate(choice->path, length), member->name);
+		path_append_name(g_string_truncate(choice->path, length), member->name, true);
 		choose(choice, member, is_wanted);
 	}
 }
@@ -152,6 +153,8 @@ void table_lay_out(struct table *table, const tsdl_arrow_options *options)
 	table->batch = column_new("", COLUMN_STRUCT);
 	for (const char *const *name = options->columns ? options->columns : all; *name; name++)
 		search(table, *name, options);
+	table->columns = g_ptr_array_new();
+	column_number(table->batch, table->columns);
 }
 
 bool table_has_column(struct table *table, const char *pattern)

@@ -12,7 +12,7 @@ struct table {
 	size_t kept_size;       /* of the largest batch whose memory the columns still have */
 	struct column *time, *trace, *stream; /* NULL if not chosen */
 	struct column *batch;                 /* NULL until the table is laid out */
-	struct stage *stage; /* rows that are counted but not yet stored; see rows.c */
+	GPtrArray *columns;                   /* `batch` and all below it, by number */
 	struct shape *scopes[SCOPE_COUNT];
 	GPtrArray *classes;
 	char *name;

@@ -2,38 +2,41 @@
 #include <tsdl/reader.h>
 #include <tsdl/tables.h>
 
-#include "export/csv/table.h"
+#include "export/csv/piece.h"
 #include "export/tables/cells.h"
 #include "export/tables/pass.h"
+#include "reader/batches.h"
 
 enum {
 	/* A table is written once it has this much, and all are once they have that much. */
-	TABLE_BYTES = 1 << 18,
-	ALL_BYTES = 1 << 24
+	TABLE_BYTES = 1 << 17,
+	ALL_BYTES = 1 << 24,
+	/* Batches are steered towards this much text, which the second-level cache holds. */
+	USUAL_PIECE_BYTES = 1 << 18
 };
 
 struct sheet {
+	const char *name;
 	GPtrArray *classes;
-	struct csv_table *table; /* NULL until it is opened */
+	struct csv_columns *columns; /* NULL until its first event */
+
+	/* These are the caller's alone. */
+	bool is_open;
 	tsdl_sink sink;
 	struct buffer pending; /* has no sink, so that it can start small */
-};
-
-struct route {
-	struct sheet *sheet;
-	struct csv_plan *plan;
 };
 
 struct csv {
 	tsdl_reader *reader;
 	const tsdl_sink_factory *sinks;
-	bool is_by_name;
+	bool is_by_name, is_verbatim;
+
+	struct router router; /* its lock covers the next two members, and the making of columns */
 	GHashTable *sheets_by_name;
-	GPtrArray *open_sheets;
 	size_t known_class_count;
-	GPtrArray *routes; /* by class index */
+
+	GPtrArray *open_sheets;
 	size_t pending_size;
-	struct csv_writing writing;
 	tsdl_error *error;
 };
 
@@ -42,7 +45,7 @@ static void sheet_free(void *data)
 	struct sheet *sheet = data;
 
 	g_ptr_array_unref(sheet->classes);
-	csv_table_free(sheet->table);
+	csv_columns_free(sheet->columns);
 	buffer_clear(&sheet->pending);
 	g_free(sheet);
 }
@@ -54,13 +57,15 @@ static struct sheet *obtain_sheet(struct csv *csv, const char *event_name)
 
 	if (!sheet) {
 		sheet = g_new0(struct sheet, 1);
+		sheet->name = name;
 		sheet->classes = g_ptr_array_new();
 		g_hash_table_insert(csv->sheets_by_name, (char *)name, sheet);
 	}
 	return sheet;
 }
 
-static void learn_classes(struct csv *csv)
+/* The columns are those of the classes that are known when they are first asked for. */
+static struct sheet *sheet_with_columns(struct csv *csv, const char *event_name)
 {
 	while (csv->known_class_count < tsdl_reader_event_class_count(csv->reader)) {
 		const tsdl_event_class *event_class =
@@ -70,6 +75,19 @@ static void learn_classes(struct csv *csv)
 			g_ptr_array_add(obtain_sheet(csv, class_name(event_class))->classes,
 					(void *)event_class);
 	}
+	struct sheet *sheet = obtain_sheet(csv, event_name);
+
+	if (!sheet->columns)
+		sheet->columns = csv_columns_new(sheet->classes, csv->is_verbatim);
+	return sheet;
+}
+
+static struct route make_route(void *data, const tsdl_event_class *event_class,
+			       const struct layout_field *const roots[SCOPE_COUNT])
+{
+	struct sheet *sheet = sheet_with_columns(data, class_name(event_class));
+
+	return (struct route){ sheet, row_form_new(sheet->columns, event_class, roots) };
 }
 
 static bool fail_to_write(struct csv *csv, int errno_value)
@@ -78,85 +96,109 @@ static bool fail_to_write(struct csv *csv, int errno_value)
 							     "write the output", errno_value));
 }
 
-static bool open_sheet(struct csv *csv, struct sheet *sheet, const char *name)
+static bool open_sheet(struct csv *csv, struct sheet *sheet)
 {
-	int errno_value = csv->sinks->open(csv->sinks->data, name, &sheet->sink);
+	int errno_value = csv->sinks->open(csv->sinks->data, sheet->name, &sheet->sink);
 
 	if (errno_value)
 		return fail_to_write(csv, errno_value);
-	sheet->table = csv_table_new(sheet->classes);
+	sheet->is_open = true;
 	buffer_init(&sheet->pending, NULL, 0);
-	csv_put_header(sheet->table, &sheet->pending, &csv->writing);
+	csv_put_header(sheet->columns, &sheet->pending);
 	csv->pending_size += buffer_size(&sheet->pending);
 	g_ptr_array_add(csv->open_sheets, sheet);
 	return true;
 }
 
-static bool write_sheet(struct csv *csv, struct sheet *sheet)
+static bool write_pending(struct csv *csv, struct sheet *sheet)
 {
 	struct buffer *pending = &sheet->pending;
+	size_t size = buffer_size(pending);
 
-	if (!pending->errno_value && buffer_size(pending))
-		pending->errno_value =
-			sheet->sink.write(sheet->sink.data, pending->begin, buffer_size(pending));
-	csv->pending_size -= buffer_size(pending);
+	csv->pending_size -= size;
 	buffer_reuse(pending);
-	return !pending->errno_value || fail_to_write(csv, pending->errno_value);
+	if (pending->errno_value)
+		return fail_to_write(csv, pending->errno_value);
+	return write_text(&sheet->sink, pending->begin, size, &csv->error);
 }
 
 /* Gives their memory back too: there may be thousands. */
-static bool write_all_sheets(void *data)
+static bool write_all_pending(struct csv *csv)
 {
-	struct csv *csv = data;
-
 	for (guint i = 0; i < csv->open_sheets->len; i++) {
 		struct sheet *sheet = csv->open_sheets->pdata[i];
 
-		if (!write_sheet(csv, sheet))
+		if (!write_pending(csv, sheet))
 			return false;
-		buffer_clear(&sheet->pending);
-		buffer_init(&sheet->pending, NULL, 0);
+		buffer_shrink(&sheet->pending, 0);
 	}
 	return true;
 }
 
-static struct route *make_route(struct csv *csv, const tsdl_event_class *event_class)
+static bool add_text(struct csv *csv, struct sheet *sheet, tsdl_text text)
 {
-	learn_classes(csv);
-
-	struct route route = { .sheet = obtain_sheet(csv, class_name(event_class)) };
-
-	if (!route.sheet->table && !open_sheet(csv, route.sheet, class_name(event_class)))
-		return NULL;
-	route.plan = csv_plan_new(route.sheet->table, event_class);
-	if (route.plan)
-		return g_memdup2(&route, sizeof route);
-	write_all_sheets(csv);
-	error_set(&csv->error, CHECK_EXPORT_REFUSED, NULL,
-		  "new metadata gives '%s' fields that the CSV header has no columns for; "
-		  "select fewer events, or write a file for each name",
-		  class_name(event_class));
-	return NULL;
+	if (!sheet->is_open && !open_sheet(csv, sheet))
+		return false;
+	if (text.length >= TABLE_BYTES / 2)
+		return write_pending(csv, sheet) &&
+		       write_text(&sheet->sink, text.bytes, text.length, &csv->error);
+	buffer_put(&sheet->pending, text.bytes, text.length);
+	csv->pending_size += text.length;
+	if (buffer_size(&sheet->pending) >= TABLE_BYTES)
+		return write_pending(csv, sheet);
+	return csv->pending_size < ALL_BYTES || write_all_pending(csv);
 }
 
-static bool write_event(void *data, const tsdl_event *event)
+static bool commit_piece(struct csv *csv, const struct csv_piece *piece)
+{
+	const struct routing *routing = &piece->routing;
+
+	if (piece->errno_value)
+		return fail_to_write(csv, piece->errno_value);
+	for (guint i = 0; i < routing->tables->len; i++)
+		if (!add_text(csv, routing->tables->pdata[i],
+			      g_array_index(piece->texts, tsdl_text, i)))
+			return false;
+	if (!routing->refuser)
+		return true;
+	return write_all_pending(csv) &&
+	       error_set(&csv->error, CHECK_EXPORT_REFUSED, NULL,
+			 "new metadata gives '%s' fields that the CSV header has no columns for; "
+			 "select fewer events, or write a file for each name",
+			 class_name(routing->refused));
+}
+
+static void *new_piece(void *data)
+{
+	return csv_piece_new(((struct csv *)data)->is_verbatim);
+}
+
+static void prepare_piece(void *data, void *piece, tsdl_batch *batch)
+{
+	csv_piece_fill(piece, &((struct csv *)data)->router, batch, 0);
+}
+
+/* An idle live source must not keep the export waiting once nobody reads its output. */
+static void flush_sheets(void *data)
 {
 	struct csv *csv = data;
-	const tsdl_event_class *event_class = tsdl_event_get_class(event);
-	struct route **route = (struct route **)slot_at(csv->routes, event_class->index);
 
-	if (!*route)
-		*route = make_route(csv, event_class);
-	if (!*route)
-		return false;
-	struct buffer *pending = &(*route)->sheet->pending;
-	size_t before = buffer_size(pending);
+	if (csv->error || !write_all_pending(csv))
+		tsdl_reader_stop_following(csv->reader);
+}
 
-	csv_put_row((*route)->plan, event, pending, &csv->writing);
-	csv->pending_size += buffer_size(pending) - before;
-	if (buffer_size(pending) >= TABLE_BYTES || pending->errno_value)
-		return write_sheet(csv, (*route)->sheet);
-	return csv->pending_size < ALL_BYTES || write_all_sheets(csv);
+static void write_batches(struct csv *csv, struct batch_run *run)
+{
+	tsdl_batch *batch;
+	void *state;
+
+	while (!csv->error && (batch = batch_run_next(run, &state))) {
+		struct csv_piece *piece = state;
+
+		batch_run_set_size(run, piece->end * USUAL_PIECE_BYTES / MAX(piece->size, 1));
+		while (!csv->error && commit_piece(csv, piece) && piece->end < batch->count)
+			csv_piece_fill(piece, &csv->router, batch, piece->end);
+	}
 }
 
 static bool export(tsdl_reader *reader, const tsdl_csv_options *given,
@@ -169,28 +211,34 @@ static bool export(tsdl_reader *reader, const tsdl_csv_options *given,
 	g_autoptr(GHashTable) sheets =
 		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, sheet_free);
 	g_autoptr(GPtrArray) open_sheets = g_ptr_array_new();
-	g_autoptr(GPtrArray) routes = g_ptr_array_new_with_free_func(g_free);
 	struct csv csv = {
 		.reader = reader,
 		.sinks = sinks,
 		.is_by_name = is_by_name,
+		.is_verbatim = options.verbatim,
 		.sheets_by_name = sheets,
 		.open_sheets = open_sheets,
-		.routes = routes,
-		.writing.is_verbatim = options.verbatim,
 	};
+	struct batch_job job = { .data = &csv,
+				 .new_state = new_piece,
+				 .free_state = (GDestroyNotify)csv_piece_free,
+				 .prepare = prepare_piece };
+	tsdl_error *damage = NULL;
 
-	buffer_init(&csv.writing.scratch, NULL, 0);
-	tsdl_error *damage =
-		run_pass(reader, &(struct pass){ write_event, write_all_sheets, &csv });
+	router_init(&csv.router, make_route, &csv);
 
-	if (!csv.error && !is_by_name && !open_sheets->len) {
-		learn_classes(&csv);
-		open_sheet(&csv, obtain_sheet(&csv, ""), "");
-	}
+	struct batch_run *run = batch_run_start(reader, &job);
+
+	reader->reporter.flush = flush_sheets;
+	reader->reporter.flush_data = &csv;
+	write_batches(&csv, run);
+	reader->reporter.flush = NULL;
+	batch_run_end(run, &damage);
+	router_clear(&csv.router);
+	if (!csv.error && !is_by_name && !open_sheets->len)
+		open_sheet(&csv, sheet_with_columns(&csv, ""));
 	if (!csv.error)
-		write_all_sheets(&csv);
-	buffer_clear(&csv.writing.scratch);
+		write_all_pending(&csv);
 	return end_pass(csv.error, damage, error);
 }
 

@@ -1,6 +1,10 @@
 libinternal_la_SOURCES += \
+	src/export/csv/columns.c \
+	src/export/csv/columns.h \
 	src/export/csv/csv.c \
-	src/export/csv/table.c \
-	src/export/csv/table.h \
-	src/export/csv/text.c \
-	src/export/csv/text.h
+	src/export/csv/piece.c \
+	src/export/csv/piece.h \
+	src/export/csv/quoting.c \
+	src/export/csv/quoting.h \
+	src/export/csv/rows.c \
+	src/export/csv/rows.h

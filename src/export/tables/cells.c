@@ -35,16 +35,6 @@ bool member_is_expanded(const tsdl_type *type, size_t *budget)
 	return count <= most;
 }
 
-void path_append(GString *path, const char *name)
-{
-	g_string_append_c(path, '.');
-	for (; *name; name++) {
-		if (*name == '.' || *name == '\\')
-			g_string_append_c(path, '\\');
-		g_string_append_c(path, *name);
-	}
-}
-
 void put_repaired(struct buffer *out, const char *text, size_t length)
 {
 	size_t copied = 0;

@@ -1,4 +1,4 @@
-/* What the tabular exports share: which fields become columns, their names, and their text. */
+/* What the tabular exports share: which fields become columns, and their text. */
 #ifndef EXPORT_TABLES_CELLS_H
 #define EXPORT_TABLES_CELLS_H
 
@@ -33,9 +33,6 @@ static inline const char *class_name(const tsdl_event_class *event_class)
  */
 bool member_is_expanded(const tsdl_type *type, size_t *budget);
 
-/* Appends ".name". A backslash precedes each dot or backslash in the name, so paths are unique. */
-void path_append(GString *path, const char *name);
-
 static inline bool text_is_ascii(const char *text, size_t length)
 {
 	unsigned char all = 0;
@@ -59,6 +56,21 @@ static inline struct buffer *buffer_reuse(struct buffer *buffer)
 {
 	buffer->next = buffer->begin;
 	return buffer;
+}
+
+/* Empties it, and gives its memory back if that is more than `most` bytes. */
+static inline void buffer_shrink(struct buffer *buffer, size_t most)
+{
+	if ((size_t)(buffer->end - buffer_reuse(buffer)->begin) <= most)
+		return;
+	buffer_clear(buffer);
+	buffer_init(buffer, NULL, 0);
+}
+
+/* An index of `bits` bits, for a cache of what was made from an address and a number. */
+static inline size_t hash_pair(const void *source, uint64_t value, unsigned bits)
+{
+	return (size_t)(((uintptr_t)source + value) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits));
 }
 
 /* The element of a list that grows with NULLs as far as it is asked for. */

@@ -4,4 +4,6 @@ libinternal_la_SOURCES += \
 	src/export/tables/cells.c \
 	src/export/tables/cells.h \
 	src/export/tables/pass.c \
-	src/export/tables/pass.h
+	src/export/tables/pass.h \
+	src/export/tables/routing.c \
+	src/export/tables/routing.h

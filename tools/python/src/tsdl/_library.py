@@ -56,6 +56,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_reader_select_events": [None, c_void_p, c_char_p],
     "tsdl_reader_select_partition": [c_bool, c_void_p, c_size_t, c_size_t, ErrorOut],
     "tsdl_reader_select_times": [c_bool, c_void_p, c_int64, c_int64, ErrorOut],
+    "tsdl_reader_set_jobs": [None, c_void_p, c_uint],
     "tsdl_reader_set_limit": [None, c_void_p, c_uint64],
 }
 

@@ -19,6 +19,7 @@ Path = Union[str, bytes, "os.PathLike[str]"]
 Settings = Mapping[str, Any]
 EARLIEST, LATEST = -2**63, 2**63 - 1
 LARGEST_SIZE = c_size_t(-1).value
+ALL_PROCESSORS, MOST_JOBS = 0, 65536
 
 
 class Options(TypedDict, total=False):
@@ -36,6 +37,7 @@ class Options(TypedDict, total=False):
     wide_varints: bool
     batch_rows: int
     batch_bytes: int
+    jobs: int | None
 
 
 def number(name: str, value: Any, default: int, least: int = 0, most: int = LARGEST_SIZE) -> int:
@@ -150,7 +152,9 @@ def open_reader(paths: Sequence[Path], globs: Sequence[str], options: Settings) 
         metadata_path=None if metadata is None else c_text(metadata),
         clock_offset_ns=number("clock_offset", options.get("clock_offset"), 0, EARLIEST, LATEST),
         strict=options.get("on_damage") == "stop")
+    jobs = number("jobs", options.get("jobs"), ALL_PROCESSORS, 1, MOST_JOBS)
     reader: int = call(library().tsdl_reader_open_many, c_texts(paths), len(paths), settings)
+    library().tsdl_reader_set_jobs(reader, jobs)
     try:
         select(reader, globs, options)
     except BaseException:

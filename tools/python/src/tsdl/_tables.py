@@ -103,7 +103,9 @@ class Table:
         """Independent tables of whole packets, which together hold each row once."""
         if self._options.get("partition") or self._options.get("limit") is not None:
             raise ValueError("a table with a partition or a limit cannot be split")
-        return [Table(self._paths, self.name, {**self._options, "partition": (index, count)})
+        # Whoever splits a table reads the parts side by side, so each needs only one thread.
+        options = {**self._options, "jobs": self._options.get("jobs") or 1}
+        return [Table(self._paths, self.name, {**options, "partition": (index, count)})
                 for index in range(number("count", count, 1, 1))]
 
 

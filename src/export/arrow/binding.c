@@ -1,8 +1,5 @@
-#include "export/arrow/plan.h"
+#include "export/arrow/binding.h"
 
-#include <tsdl/event.h>
-
-#include "decode/view.h"
 #include "export/tables/cells.h"
 
 static void compile(struct arena *arena, GArray *list, const struct shape *shape,
@@ -23,10 +20,10 @@ static struct steps finish_steps(struct arena *arena, GArray *list)
 	return steps;
 }
 
-static void add_step(GArray *list, enum storing operation, uint32_t member, struct column *column,
-		     struct steps *inner)
+static void add_step(GArray *list, enum storing operation, uint32_t member,
+		     const struct column *column, const struct steps *inner)
 {
-	struct step step = { operation, member, column, inner };
+	struct step step = { operation, NULL, member, column, inner };
 
 	g_array_append_val(list, step);
 }
@@ -158,89 +155,58 @@ static void compile(struct arena *arena, GArray *list, const struct shape *shape
 	}
 }
 
-static bool can_take_shortcut(const struct step *step, const tsdl_type *type)
+static void bind_field(struct arena *arena, GArray *list, const struct shape *shape,
+		       const struct layout_field *field)
 {
-	if (step->operation == STORE_STRING)
-		return string_is_plain(type);
-	return type->is_plain && (step->operation == STORE_BITS || step->operation == STORE_LABELS);
-}
+	bool goes_by_member = field->members && shape->kind == SHAPE_STRUCT;
+	guint first = list->len;
 
-static struct shortcut make_shortcut(const struct step *step, const tsdl_field *root)
-{
-	tsdl_field field = tsdl_field_child(root, step->member);
-	const struct node *node = root->type->is_static ? root->private_node : field.private_node;
-	const struct view *view = root->private_view;
+	if (!goes_by_member)
+		compile(arena, list, shape, field->type, 0);
+	else if (shape->column)
+		add_step(list, STORE_STRUCT, 0, shape->column, NULL);
+	for (guint i = first; i < list->len; i++)
+		g_array_index(list, struct step, i).source = field;
+	for (size_t i = 0; goes_by_member && i < field->type->member_count; i++) {
+		const struct layout_field *member = &field->members[i];
 
-	return (struct shortcut){
-		.column = step->column,
-		.type = field.type,
-		.offset = field.position - view->tape[node->slot],
-		.slot = node->slot,
-		.length_slot = field.type->is_static ? 0 : node->detail,
-	};
-}
-
-/* Moves the steps of one operation out of the scopes, as far as they can be shortcuts. */
-static struct shortcuts take_shortcuts(struct arena *arena, struct plan *plan,
-				       const tsdl_event *event, enum storing operation,
-				       bool is_of_packet)
-{
-	g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct shortcut));
-	tsdl_scope last = is_of_packet ? TSDL_SCOPE_PACKET_CONTEXT : TSDL_SCOPE_PAYLOAD;
-
-	for (tsdl_scope scope = is_of_packet ? last : TSDL_SCOPE_COMMON_CONTEXT; scope <= last;
-	     scope++) {
-		struct steps *steps = &plan->scopes[scope];
-		tsdl_field root = tsdl_event_scope(event, scope);
-		size_t kept = 0;
-
-		if (!steps->count)
-			continue;
-		for (const struct step *step = steps->items; step < steps->items + steps->count;
-		     step++) {
-			if (step->operation == operation &&
-			    can_take_shortcut(step, root.type->members[step->member].type)) {
-				struct shortcut shortcut = make_shortcut(step, &root);
-
-				g_array_append_val(list, shortcut);
-			} else {
-				steps->items[kept++] = *step;
-			}
-		}
-		steps->count = kept;
+		if (!type_is_only_roles(member->type))
+			bind_field(arena, list, shape_member(shape, member->name), member);
 	}
-	if (!list->len)
-		return (struct shortcuts){ 0 };
-	const struct shortcut *begin = arena_copy(arena, list->data, list->len * sizeof *begin);
-
-	return (struct shortcuts){ begin, begin + list->len };
 }
 
-static uint32_t slots_needed(struct shortcuts shortcuts)
+static bool goes_by_column(const struct step *step)
 {
-	uint32_t count = 0;
+	const struct layout_field *source = step->source;
 
-	for (const struct shortcut *at = shortcuts.begin; at != shortcuts.end; at++)
-		count = MAX(count, MAX(at->slot, at->length_slot) + 1);
-	return count;
+	if (step->operation == STORE_STRUCT)
+		return !step->inner;
+	/* A header is skimmed anew for each row. */
+	if (source->scope == TSDL_SCOPE_EVENT_HEADER)
+		return false;
+	if (step->operation == STORE_STRING)
+		return leaf_is_text(source);
+	return leaf_is_number(source) &&
+	       (step->operation == STORE_BITS || step->operation == STORE_LABELS);
 }
 
-struct plan *plan_compile(struct arena *arena, struct table *table, const tsdl_event *event)
+const struct binding *binding_new(struct arena *arena, const struct table *table,
+				  const struct layout_field *const roots[SCOPE_COUNT])
 {
-	struct plan *plan = arena_new(arena, struct plan, 1);
+	struct binding *binding = arena_new(arena, struct binding, 1);
+	g_autoptr(GArray) all = start_steps();
+	GArray *by_column = start_steps(), *by_row = start_steps();
 
-	plan->table = table;
 	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
-		plan->scopes[scope] =
-			compile_members(arena, table->scopes[scope],
-					class_root(tsdl_event_get_class(event), scope));
-	plan->packet_numbers = take_shortcuts(arena, plan, event, STORE_BITS, true);
-	plan->numbers = take_shortcuts(arena, plan, event, STORE_BITS, false);
-	plan->strings = take_shortcuts(arena, plan, event, STORE_STRING, false);
-	plan->labels = take_shortcuts(arena, plan, event, STORE_LABELS, false);
-	plan->slot_count = MAX(slots_needed(plan->numbers),
-			       MAX(slots_needed(plan->strings), slots_needed(plan->labels)));
-	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
-		plan->has_steps |= plan->scopes[scope].count != 0;
-	return plan;
+		if (roots[scope])
+			bind_field(arena, all, table->scopes[scope], roots[scope]);
+	for (guint i = 0; i < all->len; i++) {
+		const struct step *step = &g_array_index(all, struct step, i);
+
+		g_array_append_vals(goes_by_column(step) ? by_column : by_row, step, 1);
+	}
+	binding->table = table;
+	binding->by_column = finish_steps(arena, by_column);
+	binding->by_row = finish_steps(arena, by_row);
+	return binding;
 }

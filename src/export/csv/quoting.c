@@ -1,4 +1,4 @@
-#include "export/csv/text.h"
+#include "export/csv/quoting.h"
 
 #include "export/tables/cells.h"
 

@@ -1,0 +1,241 @@
+#include "export/csv/columns.h"
+
+#include "export/csv/quoting.h"
+#include "export/tables/cells.h"
+#include "layout/path.h"
+
+struct csv_columns {
+	GPtrArray *names;    /* of the columns that hold fields */
+	GHashTable *numbers; /* by name; they count from 1 */
+	bool is_verbatim;
+	struct arena arena;
+};
+
+/* Goes through the fields of a class: first to declare columns, later to make the row's form. */
+struct walk {
+	struct csv_columns *columns;
+	struct arena *arena;
+	GString *path;
+	struct row_form *form; /* NULL while the columns are being declared */
+	GArray *cells;
+	GPtrArray *compound_leaves;
+	bool lacks_column;
+};
+
+/* Where the walk is. `source` is NULL within a leaf, and while the columns are being declared. */
+struct place {
+	const tsdl_type *type;
+	const struct layout_field *source;
+	struct inner_field *inner;
+};
+
+static enum cell_form value_form(const struct layout_field *source)
+{
+	if (leaf_is_text(source))
+		return CELL_TEXT;
+	tsdl_kind kind = source->type->kind;
+
+	if (!leaf_is_number(source) || kind == TSDL_KIND_FLOAT || kind == TSDL_KIND_BOOLEAN)
+		return CELL_VALUE;
+	return kind == TSDL_KIND_SIGNED ? CELL_SIGNED : CELL_UNSIGNED;
+}
+
+static void add_cell(struct walk *walk, struct place place, enum cell_form form)
+{
+	struct csv_columns *columns = walk->columns;
+	struct cell cell = {
+		.form = place.source && form == CELL_VALUE ? value_form(place.source) : form,
+		.column = GPOINTER_TO_UINT(g_hash_table_lookup(columns->numbers, walk->path->str)),
+		.source = place.source,
+	};
+
+	if (walk->form) {
+		/* An enumeration's labels come from the same field as the value before them. */
+		if (!place.source && form != CELL_LABELS)
+			place.inner->number = walk->form->inner_count++;
+		cell.inner_number = place.inner->number;
+		walk->lacks_column |= !cell.column;
+		g_array_append_val(walk->cells, cell);
+	} else if (!cell.column) {
+		char *name = arena_strdup(&columns->arena, walk->path->str);
+
+		g_ptr_array_add(columns->names, name);
+		g_hash_table_insert(columns->numbers, name, GUINT_TO_POINTER(columns->names->len));
+	}
+}
+
+static void walk_field(struct walk *walk, struct place place);
+
+/* Only the members of a scope come with a `budget`. */
+static void walk_members(struct walk *walk, struct place place, size_t *budget)
+{
+	const tsdl_type *type = place.type;
+	const struct layout_field *sources = place.source ? place.source->members : NULL;
+	struct inner_field *inner = place.inner;
+	size_t length = walk->path->len;
+	bool is_variant = type->kind == TSDL_KIND_VARIANT;
+
+	inner->children = arena_new(walk->arena, struct inner_field, type->member_count);
+	for (uint32_t i = 0; i < type->member_count; i++) {
+		const tsdl_member *member = &type->members[i];
+
+		if (!is_variant && type_is_only_roles(member->type))
+			continue;
+		struct place child = { member->type, sources ? &sources[i] : NULL,
+				       &inner->children[inner->child_count++] };
+
+		child.inner->index = i;
+		if (member->name)
+			path_append_name(walk->path, member->name, true);
+		if ((budget && !member_is_expanded(member->type, budget)) ||
+		    (is_variant && member->name && member->type->kind == TSDL_KIND_NULL))
+			add_cell(walk, child, CELL_JSON);
+		else
+			walk_field(walk, child);
+		g_string_truncate(walk->path, length);
+	}
+}
+
+static void note_if_compound_leaf(struct walk *walk, struct place place)
+{
+	if (!place.source || place.source->members || !place.inner->child_count)
+		return;
+	place.inner->leaf = place.source;
+	g_ptr_array_add(walk->compound_leaves, place.inner);
+}
+
+static void walk_field(struct walk *walk, struct place place)
+{
+	const tsdl_type *type = place.type;
+	size_t length = walk->path->len;
+
+	if (type->kind == TSDL_KIND_OPTIONAL) {
+		place.inner->children = arena_new(walk->arena, struct inner_field, 1);
+		place.inner->child_count = 1;
+		walk_field(walk, (struct place){ type->element, NULL, place.inner->children });
+	} else if (kind_is_compound(type->kind)) {
+		walk_members(walk, place, NULL);
+		if (!place.inner->child_count)
+			add_cell(walk, place, CELL_JSON);
+	} else if (type->is_enumeration) {
+		path_append_name(walk->path, "value", true);
+		add_cell(walk, place, CELL_VALUE);
+		path_append_name(g_string_truncate(walk->path, length), "labels", true);
+		add_cell(walk, place, CELL_LABELS);
+	} else {
+		add_cell(walk, place, CELL_VALUE);
+	}
+	note_if_compound_leaf(walk, place);
+}
+
+static void walk_scope(struct walk *walk, tsdl_scope scope, const tsdl_type *type,
+		       const struct layout_field *source)
+{
+	struct place root = { type, source, arena_new(walk->arena, struct inner_field, 1) };
+	size_t budget = EXPANSION_BUDGET;
+
+	if (!type)
+		return;
+	g_string_assign(walk->path, tsdl_scope_name(scope));
+	walk_members(walk, root, &budget);
+	note_if_compound_leaf(walk, root);
+	if (walk->form && scope == TSDL_SCOPE_EVENT_HEADER)
+		walk->form->shows_header = root.inner->child_count;
+}
+
+struct csv_columns *csv_columns_new(const GPtrArray *classes, bool is_verbatim)
+{
+	struct csv_columns *columns = g_new0(struct csv_columns, 1);
+	g_autoptr(GString) path = g_string_new(NULL);
+	struct arena unused_fields = { 0 };
+	struct walk walk = { .columns = columns, .arena = &unused_fields, .path = path };
+
+	columns->names = g_ptr_array_new();
+	columns->numbers = g_hash_table_new(g_str_hash, g_str_equal);
+	columns->is_verbatim = is_verbatim;
+	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++) {
+		for (guint i = 0; i < classes->len; i++) {
+			walk_scope(&walk, scope, class_root(classes->pdata[i], scope), NULL);
+			arena_clear(&unused_fields);
+		}
+	}
+	return columns;
+}
+
+void csv_columns_free(struct csv_columns *columns)
+{
+	if (!columns)
+		return;
+	g_hash_table_unref(columns->numbers);
+	g_ptr_array_unref(columns->names);
+	arena_clear(&columns->arena);
+	g_free(columns);
+}
+
+/* With the comma before it. Without a text, the cell stays empty. */
+static void put_next_cell(const struct csv_columns *columns, struct buffer *out, const char *text)
+{
+	buffer_putc(out, ',');
+	if (text)
+		put_csv_text(out, text, strlen(text), columns->is_verbatim);
+}
+
+void csv_put_header(const struct csv_columns *columns, struct buffer *out)
+{
+	buffer_puts(out, "ts,name,trace,stream");
+	for (guint i = 0; i < columns->names->len; i++)
+		put_next_cell(columns, out, columns->names->pdata[i]);
+	buffer_puts(out, "\r\n");
+}
+
+static void set_name(struct row_form *form, struct csv_columns *columns, const char *name)
+{
+	struct buffer cell;
+
+	buffer_init(&cell, NULL, 0);
+	put_next_cell(columns, &cell, name);
+	buffer_putc(&cell, ',');
+	form->name_length = buffer_size(&cell);
+	form->name = memcpy(arena_alloc(&columns->arena, form->name_length + READ_PADDING),
+			    cell.begin, form->name_length);
+	buffer_clear(&cell);
+}
+
+static int compare_columns(const void *a, const void *b)
+{
+	const struct cell *first = a, *second = b;
+
+	return (first->column > second->column) - (first->column < second->column);
+}
+
+const struct row_form *row_form_new(struct csv_columns *columns,
+				    const tsdl_event_class *event_class,
+				    const struct layout_field *const roots[SCOPE_COUNT])
+{
+	struct arena *arena = &columns->arena;
+	struct row_form *form = arena_new(arena, struct row_form, 1);
+	g_autoptr(GString) path = g_string_new(NULL);
+	g_autoptr(GArray) cells = g_array_new(FALSE, FALSE, sizeof(struct cell));
+	g_autoptr(GPtrArray) leaves = g_ptr_array_new();
+	struct walk walk = { .columns = columns,
+			     .arena = arena,
+			     .path = path,
+			     .form = form,
+			     .cells = cells,
+			     .compound_leaves = leaves };
+
+	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
+		if (roots[scope])
+			walk_scope(&walk, scope, roots[scope]->type, roots[scope]);
+	g_array_sort(cells, compare_columns);
+	if (cells->len)
+		form->cells = arena_copy(arena, cells->data, cells->len * sizeof(struct cell));
+	if (leaves->len)
+		form->compound_leaves =
+			arena_copy(arena, leaves->pdata, leaves->len * sizeof(void *));
+	form->cell_count = cells->len;
+	form->compound_leaf_count = leaves->len;
+	form->column_count = columns->names->len;
+	set_name(form, columns, event_class->identity.name);
+	return walk.lacks_column ? NULL : form;
+}
