@@ -6,12 +6,20 @@ struct kept_rows {
 	const uint64_t *original_tape;
 };
 
+/* The rows of one class so far. All is zero between batches, but `usual_count`. */
+struct pile {
+	struct group_row *rows;
+	uint32_t *indexes;
+	uint32_t count, capacity;
+	uint32_t usual_count;
+};
+
 void batch_init(tsdl_batch *batch)
 {
 	*batch = (tsdl_batch){
 		.rows = g_new(struct timed_row, MOST_BATCH_ROWS),
 		.groups = g_array_new(FALSE, FALSE, sizeof(struct group)),
-		.group_numbers = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+		.piles = g_array_new(FALSE, TRUE, sizeof(struct pile)),
 	};
 	row_event_init(&batch->viewer);
 	view_init(&batch->lender, &batch->serial);
@@ -21,7 +29,7 @@ void batch_clear(tsdl_batch *batch)
 {
 	g_free(batch->rows);
 	g_array_unref(batch->groups);
-	g_array_unref(batch->group_numbers);
+	g_array_unref(batch->piles);
 	scratch_clear(&batch->room);
 	event_clear(&batch->viewer.event);
 	view_clear(&batch->lender);
@@ -106,62 +114,59 @@ void batch_keep(tsdl_batch *batch, size_t first)
 	}
 }
 
-static NEVER_INLINE uint32_t add_group(tsdl_batch *batch, const struct program *program)
+/* Makes room for one more row of a class, and opens its group if that is the first. */
+static NEVER_INLINE struct pile *grow_pile(tsdl_batch *batch, const struct program *program)
 {
-	struct group group = { .event_class = program->event_class,
-			       .layout = program_layout(program) };
-	size_t index = program->event_class->index;
+	if (program->class_index >= batch->piles->len)
+		g_array_set_size(batch->piles, program->class_index + 1);
 
-	if (index >= batch->group_numbers->len)
-		g_array_set_size(batch->group_numbers, index + 1);
-	g_array_append_val(batch->groups, group);
-	return g_array_index(batch->group_numbers, uint32_t, index) = batch->groups->len;
-}
+	struct pile *pile = &g_array_index(batch->piles, struct pile, program->class_index);
+	struct pile old = *pile;
 
-/* Notes the group of each row, and counts the rows of each group. */
-static void number_groups(tsdl_batch *batch, uint16_t *numbers, uint32_t *counts)
-{
-	const GArray *known = batch->group_numbers;
+	pile->capacity = MIN(2 * MAX(old.count, old.usual_count) + 2, batch->count);
+	pile->rows = scratch_new(&batch->room, struct group_row, pile->capacity);
+	pile->indexes = scratch_new(&batch->room, uint32_t, pile->capacity);
+	if (old.count) {
+		memcpy(pile->rows, old.rows, old.count * sizeof *old.rows);
+		memcpy(pile->indexes, old.indexes, old.count * sizeof *old.indexes);
+	} else {
+		struct group group = { .event_class = program->event_class,
+				       .layout = program_layout(program) };
 
-	for (size_t i = 0, count = batch->count; i < count; i++) {
-		const struct program *program = batch->rows[i].row->program;
-		size_t index = program->event_class->index;
-		uint32_t number = index < known->len ? g_array_index(known, uint32_t, index) : 0;
-
-		if (G_UNLIKELY(!number))
-			counts[number = add_group(batch, program)] = 0;
-		numbers[i] = (uint16_t)number;
-		counts[number]++;
+		g_array_append_val(batch->groups, group);
 	}
+	return pile;
 }
 
 static void make_groups(tsdl_batch *batch)
 {
-	size_t count = batch->count;
-	struct group_row *rows = scratch_new(&batch->room, struct group_row, count);
-	uint32_t *indexes = scratch_new(&batch->room, uint32_t, count);
-	uint16_t *numbers = scratch_new(&batch->room, uint16_t, count);
-	uint32_t *places = scratch_new(&batch->room, uint32_t, count + 1);
+	const struct timed_row *rows = batch->rows;
+	const GArray *piles = batch->piles;
 
-	number_groups(batch, numbers, places);
-	for (uint32_t number = 1, place = 0; number <= batch->groups->len; number++) {
-		struct group *group = &g_array_index(batch->groups, struct group, number - 1);
-
-		group->count = places[number];
-		group->rows = rows + place;
-		group->indexes = indexes + place;
-		places[number] = place;
-		place += group->count;
-		g_array_index(batch->group_numbers, uint32_t, group->event_class->index) = 0;
-	}
-	for (uint32_t i = 0; i < count; i++) {
-		const struct row *row = batch->rows[i].row;
+	for (uint32_t i = 0, count = batch->count; i < count; i++) {
+		const struct row *row = rows[i].row;
+		size_t index = row->program->class_index;
+		struct pile *pile =
+			index < piles->len ? &g_array_index(piles, struct pile, index) : NULL;
 		struct view view = row_view(row);
-		uint32_t place = places[numbers[i]]++;
 
-		rows[place] =
+		if (G_UNLIKELY(!pile || pile->count == pile->capacity))
+			pile = grow_pile(batch, row->program);
+
+		uint32_t place = pile->count++;
+
+		pile->rows[place] =
 			(struct group_row){ view_bytes(&view, row->tape[FIRST_RUN_SLOT]), row };
-		indexes[place] = i;
+		pile->indexes[place] = i;
+	}
+	for (guint i = 0; i < batch->groups->len; i++) {
+		struct group *group = &g_array_index(batch->groups, struct group, i);
+		struct pile *pile = &g_array_index(piles, struct pile, group->event_class->index);
+
+		group->count = pile->count;
+		group->rows = pile->rows;
+		group->indexes = pile->indexes;
+		*pile = (struct pile){ .usual_count = pile->count };
 	}
 }
 

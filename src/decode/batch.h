@@ -35,8 +35,8 @@ struct tsdl_batch {
 
 	struct scratch room;
 	struct row_event viewer;
-	GArray *groups;        /* in the order of their first rows; empty until batch_groups() */
-	GArray *group_numbers; /* by class index: 1 for the first group, 0 for none */
+	GArray *groups; /* in the order of their first rows; empty until batch_groups() */
+	GArray *piles;  /* by class index: where rows go while they are grouped */
 	const int64_t *times;
 	uint64_t serial;
 	struct view

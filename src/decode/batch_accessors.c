@@ -18,14 +18,17 @@ const int64_t *tsdl_batch_times(tsdl_batch *batch)
 	int64_t origin = *row_packet(batch->rows->row)->engine->origin_ns;
 	const struct timed_row *rows = batch->rows;
 
-	for (size_t i = 0, count = batch->count; i < count; i++) {
-		/* Only the extremes can stand for no time. */
-		bool is_ordinary = rows[i].time != INT64_MIN && rows[i].time != INT64_MAX &&
-				   !__builtin_sub_overflow(rows[i].time, origin, &times[i]);
+	/* Only an extreme stands for no time, and only a large one can overflow with the origin. */
+	uint64_t large = (uint64_t)origin + SATURATED;
 
-		if (G_UNLIKELY(!is_ordinary) && !batch_time(batch, i, &times[i]))
-			times[i] = TSDL_NO_TIME;
+#pragma GCC unroll 4
+	for (size_t i = 0, count = batch->count; i < count; i++) {
+		large |= (uint64_t)rows[i].time + SATURATED;
+		times[i] = (int64_t)((uint64_t)rows[i].time - (uint64_t)origin);
 	}
+	for (size_t i = 0; large >> 63 && i < batch->count; i++)
+		if (!batch_time(batch, i, &times[i]))
+			times[i] = TSDL_NO_TIME;
 	return batch->times = times;
 }
 

@@ -13,7 +13,7 @@ enum {
 	PREFETCH_DISTANCE = 256,
 };
 
-/* The state of the stream while it is framed, in a form that the compiler can keep in registers. */
+/* The state of the stream while it is framed. */
 struct framer {
 	struct stream_decoder *stream;
 	struct block *block;
@@ -89,10 +89,10 @@ static ALWAYS_INLINE struct skimmed skim_straight(const struct framer *framer,
 }
 
 /* Any program runs on the stream's own tape, which can grow. The result is copied. */
-static NEVER_INLINE struct skimmed skim_any(struct framer framer, const struct program *body,
+static NEVER_INLINE struct skimmed skim_any(const struct framer *framer, const struct program *body,
 					    uint64_t position, uint64_t clock)
 {
-	struct stream_decoder *stream = framer.stream;
+	struct stream_decoder *stream = framer->stream;
 	const struct view *view = &stream->event.body;
 	uint64_t last_start = stream->event.start;
 	struct effects effects;
@@ -101,7 +101,7 @@ static NEVER_INLINE struct skimmed skim_any(struct framer framer, const struct p
 		.packet = &stream->packet,
 		.event = &stream->event,
 		.effects = &effects,
-		.limit = framer.limit,
+		.limit = framer->limit,
 		.position = position,
 	};
 
@@ -109,25 +109,15 @@ static NEVER_INLINE struct skimmed skim_any(struct framer framer, const struct p
 	effects.clock = clock;
 	effects.roles = 0;
 	/* The body may refer to the header, which is then skimmed from here. */
-	stream->event.start = framer.start;
+	stream->event.start = framer->start;
 
 	bool is_sound = skim_run(&skim, body);
 
 	stream->event.start = last_start;
-	if (!is_sound || view->tape_used > slots_left(framer.block, framer.tape))
+	if (!is_sound || view->tape_used > slots_left(framer->block, framer->tape))
 		return (struct skimmed){ 0 };
-	memcpy(framer.tape, view->tape, view->tape_used * sizeof *view->tape);
+	memcpy(framer->tape, view->tape, view->tape_used * sizeof *view->tape);
 	return (struct skimmed){ skim.position, effects.clock, view->tape_used };
-}
-
-static ALWAYS_INLINE void add_row(struct framer *framer, const struct program *body,
-				  uint64_t cycles, struct skimmed skimmed)
-{
-	*framer->row++ = (struct row){ body,   framer->tape,  framer->block,
-				       cycles, framer->start, skimmed.end };
-	framer->tape += skimmed.slots;
-	framer->last_cycles = cycles;
-	framer->clock = skimmed.clock;
 }
 
 /* False unless the next header starts at a byte, and there is room for it and its row. */
@@ -143,61 +133,118 @@ static ALWAYS_INLINE bool find_header(struct framer *framer, const struct header
 	return framer->start % 8 == 0 && framer->start + shape->size < framer->limit;
 }
 
-/* Frames the event of `entry`, whose header has this form. Returns whether framing can go on. */
-static ALWAYS_INLINE bool frame_event(struct framer *framer, const struct header_shape *usual,
-				      const struct header_form *form,
-				      const struct class_entry *entry)
+/* The form of the next header, and its class; NULL if framing does not know them. */
+static ALWAYS_INLINE const struct header_form *read_header(const struct framer *framer,
+							   const struct stream_program *program,
+							   const struct class_entry **entry)
 {
+	const struct header_form *form = &program->usual;
+	uint64_t id = header_field_read(&form->shape.id, framer->header);
+
+	if (id == form->shape.id_limit) {
+		form = &program->extended;
+		if (!form->shape.is_recognised || framer->start + form->shape.size >= framer->limit)
+			return NULL;
+		id = header_field_read(&form->shape.id, framer->header);
+	}
+	*entry = &form->classes[id & form->class_mask];
+	return (*entry)->id == id && (*entry)->program ? form : NULL;
+}
+
+/* Frames one event of any size and header form. Returns whether framing can go on. */
+static NEVER_INLINE bool frame_event(struct framer *framer, const struct stream_program *program)
+{
+	const struct class_entry *entry;
+	const struct header_form *form = read_header(framer, program, &entry);
+
+	if (G_UNLIKELY(!form || framer->row == framer->row_limit))
+		return false;
 	const struct header_field *time = &form->shape.time;
 	const struct program *body = entry->program;
+	uint64_t position = framer->start + form->shape.body_offset;
 	uint64_t cycles = clock_advance(framer->clock, header_field_read(time, framer->header),
 					time->load.mask);
 
 	if (G_UNLIKELY(cycles - framer->clock > form->largest_step ||
-		       cycles - framer->last_cycles > framer->clock_limit - framer->last_cycles))
+		       cycles < framer->last_cycles || cycles > framer->clock_limit ||
+		       body->routine.frame_size > slots_left(framer->block, framer->tape)))
 		return false;
-
-	/* From one header to the next is here two loads and an addition, which sets the pace. */
-	uint64_t next = framer->start + 8 * (uint64_t)entry->stride;
-
-	if (G_LIKELY(next + usual->size < framer->limit)) {
-		framer->tape[FIRST_RUN_SLOT] = framer->start + entry->body_start;
-		add_row(framer, body, cycles,
-			(struct skimmed){ framer->start + entry->body_end, cycles,
-					  FIXED_ROW_SLOTS });
-		framer->header += entry->stride;
-		framer->start = next;
-		return true;
-	}
-	if (G_UNLIKELY(!body || body->routine.frame_size > slots_left(framer->block, framer->tape)))
-		return false;
-	uint64_t position = framer->start + form->shape.body_offset;
 	struct skimmed skimmed = body->is_straight ? skim_straight(framer, body, position, cycles)
-						   : skim_any(*framer, body, position, cycles);
+						   : skim_any(framer, body, position, cycles);
 
 	/* An event of no bits is an error. */
 	if (G_UNLIKELY(!skimmed.end ||
 		       (!form->shape.size && skimmed.end == framer->tape[FIRST_RUN_SLOT])))
 		return false;
-	add_row(framer, body, cycles, skimmed);
-	return find_header(framer, usual, skimmed.end);
+	*framer->row++ = (struct row){ body,   framer->tape,  framer->block,
+				       cycles, framer->start, skimmed.end };
+	framer->tape += skimmed.slots;
+	framer->last_cycles = cycles;
+	framer->clock = skimmed.clock;
+	return find_header(framer, &program->usual.shape, skimmed.end);
 }
 
-static ALWAYS_INLINE bool frame_next(struct framer *framer, const struct stream_program *program)
+/*
+ * Frames events while they have the usual header and a stride. From one header to the next is then
+ * two loads and an addition. `id_is_low_bits` is a constant, for LTTng's and most other headers.
+ */
+static ALWAYS_INLINE void frame_strides(struct framer *framer, const struct header_form *form,
+					bool id_is_low_bits)
 {
-	const struct header_form *usual = &program->usual, *extended = &program->extended;
-	uint64_t id = header_field_read(&usual->shape.id, framer->header);
-	const struct class_entry *entry = &usual->classes[id & usual->class_mask];
+	struct header_field id = form->shape.id, time = form->shape.time;
+	const struct class_entry *classes = form->classes;
+	const uint8_t *header = framer->header;
+	const uint8_t *header_limit =
+		header + (framer->limit - framer->start - form->shape.size) / 8;
+	uint64_t class_mask = form->class_mask, start = framer->start, clock = framer->clock;
+	struct row *row = framer->row;
+	uint64_t *tape = framer->tape;
 
-	__builtin_prefetch(framer->header + PREFETCH_DISTANCE);
-	if (G_LIKELY(entry->id == id))
-		return frame_event(framer, &usual->shape, usual, entry);
-	if (id != usual->shape.id_limit || !extended->shape.is_recognised ||
-	    framer->start + extended->shape.size >= framer->limit)
-		return false;
-	id = header_field_read(&extended->shape.id, framer->header);
-	entry = &extended->classes[id & extended->class_mask];
-	return entry->id == id && frame_event(framer, &usual->shape, extended, entry);
+	if (clock < framer->last_cycles || clock > framer->clock_limit)
+		return;
+	/* Steps that add up to no more than this need no check of their own. */
+	uint64_t cycles_left = MIN(form->largest_step, framer->clock_limit - clock);
+
+	if (id_is_low_bits) {
+		id = (struct header_field){ .load.mask = id.load.mask };
+		time.load.is_big_endian = false;
+	}
+	for (; row < framer->row_limit; row++, tape += FIXED_ROW_SLOTS) {
+		uint64_t number = header_field_read(&id, header);
+		const struct class_entry *entry = &classes[number & class_mask];
+		uint64_t step = (header_field_read(&time, header) - clock) & time.load.mask;
+
+		if (entry->stride >= (size_t)(header_limit - header) || entry->id != number ||
+		    __builtin_sub_overflow(cycles_left, step, &cycles_left))
+			break;
+		__builtin_prefetch(header + PREFETCH_DISTANCE);
+		clock += step;
+		tape[FIRST_RUN_SLOT] = start + entry->body_start;
+		*row = (struct row){ entry->program, tape,  framer->block,
+				     clock,          start, start + entry->body_end };
+		header += entry->stride;
+		start += 8 * (uint64_t)entry->stride;
+	}
+	if (row != framer->row)
+		framer->clock = framer->last_cycles = clock;
+	framer->row = row;
+	framer->tape = tape;
+	framer->header = header;
+	framer->start = start;
+}
+
+static void frame_events(struct framer *framer, const struct stream_program *program)
+{
+	const struct header_shape *shape = &program->usual.shape;
+	bool id_is_low_bits = !shape->id.byte && !shape->id.load.rotation &&
+			      !shape->id.load.is_big_endian && !shape->time.load.is_big_endian;
+
+	do {
+		if (id_is_low_bits)
+			frame_strides(framer, &program->usual, true);
+		else
+			frame_strides(framer, &program->usual, false);
+	} while (frame_event(framer, program));
 }
 
 static void frame(struct block *block, struct stream_decoder *stream)
@@ -219,8 +266,7 @@ static void frame(struct block *block, struct stream_decoder *stream)
 	if (framer.last_cycles > framer.clock_limit ||
 	    !find_header(&framer, &program->usual.shape, stream->position))
 		return;
-	while (framer.row < framer.row_limit && frame_next(&framer, program))
-		continue;
+	frame_events(&framer, program);
 	if (framer.row == first)
 		return;
 	framer.row->tape = framer.tape;
@@ -276,13 +322,21 @@ bool block_resume(struct block *block, struct stream_decoder *stream)
 
 void rows_time(const struct row *rows, size_t count, struct timed_row *timed)
 {
-	const struct time_base time = rows->block->packet->program->time;
+	const struct time_base *time = &rows->block->packet->program->time;
+	uint64_t zero_ns = time->zero_ns, cycle_ns = time->cycle_ns;
 
-	for (size_t i = 0; i < count; i++)
-		timed[i] = (struct timed_row){ time_base_safe(&time, rows[i].cycles), &rows[i] };
 	/* Only the first row can come from the full path, which lets unsafe times through. */
-	if (rows->cycles >= time.safe_cycles)
-		time_base_convert(&time, rows->cycles, &timed->time);
+	if (G_UNLIKELY(!cycle_ns || rows->cycles >= time->safe_cycles)) {
+		for (size_t i = 0; i < count; i++) {
+			timed[i].row = &rows[i];
+			time_base_convert(time, rows[i].cycles, &timed[i].time);
+		}
+		return;
+	}
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++)
+		timed[i] = (struct timed_row){ (int64_t)(zero_ns + rows[i].cycles * cycle_ns),
+					       &rows[i] };
 }
 
 void row_event_init(struct row_event *viewer)

@@ -1,37 +1,38 @@
 #include "decode/column.h"
 
-/* The constant arguments give each common case a loop of its own, without branches. */
-static ALWAYS_INLINE void load_from_first_run(const struct group *group,
-					      const struct layout_field *leaf, bool is_big_endian,
-					      bool is_rotated, uint64_t *restrict numbers)
+/* Constant members of `load` give each common case a loop of its own, without needless steps. */
+static ALWAYS_INLINE void load_from_first_run(const struct group *group, size_t byte,
+					      struct number_load load, uint64_t *restrict numbers)
 {
 	const struct group_row *rows = group->rows;
-	struct number_load load = leaf->number;
-	size_t byte = leaf->node.offset / 8;
 
-	load.is_big_endian = is_big_endian;
-	load.rotation = is_rotated ? load.rotation : 0;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
 	for (size_t i = 0, count = group->count; i < count; i++)
 		numbers[i] = load_number(&load, rows[i].first_run + byte);
 }
 
 void column_numbers(const struct group *group, const struct layout_field *leaf, uint64_t *numbers)
 {
-	if (leaf->load != LOAD_NUMBER || leaf->node.slot != FIRST_RUN_SLOT) {
-		const struct layout_field own = *leaf;
+	const struct layout_field own = *leaf;
+	struct number_load load = own.number;
 
+	if (own.load != LOAD_NUMBER) {
 		for (size_t i = 0, count = group->count; i < count; i++) {
 			struct view view = row_view(group->rows[i].row);
 
 			numbers[i] = leaf_number(&own, &view);
 		}
-	} else if (leaf->number.is_big_endian) {
-		load_from_first_run(group, leaf, true, true, numbers);
-	} else if (leaf->number.rotation) {
-		load_from_first_run(group, leaf, false, true, numbers);
+	} else if (load.is_big_endian) {
+		load_from_first_run(group, own.byte, load, numbers);
+	} else if (load.mask == UINT64_MAX) {
+		load_from_first_run(group, own.byte, (struct number_load){ .mask = UINT64_MAX },
+				    numbers);
+	} else if (!load.rotation) {
+		load_from_first_run(group, own.byte,
+				    (struct number_load){ load.mask, load.sign, 0, false },
+				    numbers);
 	} else {
-		load_from_first_run(group, leaf, false, false, numbers);
+		load_from_first_run(group, own.byte, load, numbers);
 	}
 }
 
@@ -42,25 +43,35 @@ void column_values(const struct group *group, const struct layout_field *leaf, u
 		values[i] = number_to_value(leaf->type, values[i]);
 }
 
-void column_texts(const struct group *group, const struct layout_field *leaf, tsdl_text *texts)
+static ALWAYS_INLINE void load_short_texts(const struct group *group, size_t byte, unsigned size,
+					   tsdl_text *restrict texts)
 {
 	const struct group_row *rows = group->rows;
-	size_t count = group->count;
 
-	if (leaf->load == LOAD_FIXED_TEXT && leaf->node.slot == FIRST_RUN_SLOT) {
-		size_t byte = leaf->node.offset / 8, size = leaf->type->length;
+#pragma GCC unroll 4
+	for (size_t i = 0, count = group->count; i < count; i++) {
+		const uint8_t *bytes = rows[i].first_run + byte;
 
-		for (size_t i = 0; i < count; i++) {
-			const uint8_t *bytes = rows[i].first_run + byte;
-
-			texts[i] = (tsdl_text){ (const char *)bytes, text_length(bytes, size) };
-		}
-		return;
+		texts[i] = (tsdl_text){ (const char *)bytes, short_text_length(bytes, size) };
 	}
-	for (size_t i = 0; i < count; i++) {
-		struct view view = row_view(rows[i].row);
+}
 
-		texts[i] = leaf_text(leaf, &view);
+void column_texts(const struct group *group, const struct layout_field *leaf, tsdl_text *texts)
+{
+	const struct layout_field own = *leaf;
+	unsigned size = (unsigned)own.type->length;
+
+	if (own.load != LOAD_SHORT_TEXT) {
+		for (size_t i = 0, count = group->count; i < count; i++) {
+			struct view view = row_view(group->rows[i].row);
+
+			texts[i] = leaf_text(&own, &view);
+		}
+	} else if (size >
+		   16) { /* NOLINT(bugprone-branch-clone): each knows how many loads it needs */
+		load_short_texts(group, own.byte, size, texts);
+	} else {
+		load_short_texts(group, own.byte, size, texts);
 	}
 }
 

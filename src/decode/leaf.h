@@ -36,7 +36,7 @@ static ALWAYS_INLINE const uint8_t *leaf_bytes(const struct layout_field *leaf,
 /* If leaf_is_number(): sign-extended if it is signed; of a float, the bits. */
 static ALWAYS_INLINE uint64_t leaf_number(const struct layout_field *leaf, const struct view *view)
 {
-	if (G_LIKELY(leaf->load == LOAD_NUMBER))
+	if (G_LIKELY(leaf->load != LOAD_OTHER_NUMBER))
 		return load_number(&leaf->number, leaf_bytes(leaf, view));
 	return plain_value(view, leaf->type, leaf_position(leaf, view));
 }
@@ -71,9 +71,17 @@ static ALWAYS_INLINE tsdl_text leaf_text_room(const struct layout_field *leaf,
 					      const struct view *view)
 {
 	return (tsdl_text){ (const char *)leaf_bytes(leaf, view),
-			    (size_t)(leaf->load == LOAD_FIXED_TEXT
+			    (size_t)(leaf->load <= LOAD_FIXED_TEXT
 					     ? leaf->type->length
 					     : view->tape[leaf->node.detail]) };
+}
+
+/* For LOAD_SHORT_TEXT: the length of the text in `size` bytes. */
+static ALWAYS_INLINE size_t short_text_length(const uint8_t *bytes, unsigned size)
+{
+	uint64_t ends = zeros_in_block(bytes) | UINT64_C(1) << size;
+
+	return __builtin_ctzll(size > 16 ? ends | zeros_in_block(bytes + 16) << 16 : ends);
 }
 
 /* If leaf_is_text(). READ_PADDING bytes after the text can be read. */

@@ -5,7 +5,8 @@
 /* The values of one class. Their kinds, types and paths are filled in once. */
 struct class_values {
 	const struct layout *layout;
-	tsdl_field *cursors; /* one for each leaf that is loaded by cursor */
+	tsdl_value **by_load; /* in the order of the layout's `by_load` */
+	tsdl_field *cursors;  /* one for each leaf that is loaded by cursor */
 	tsdl_value values[];
 };
 
@@ -13,8 +14,10 @@ static void free_class_values(void *data)
 {
 	struct class_values *own = data;
 
-	if (own)
-		g_free(own->cursors);
+	if (!own)
+		return;
+	g_free(own->by_load);
+	g_free(own->cursors);
 	g_free(own);
 }
 
@@ -25,6 +28,7 @@ static NEVER_INLINE struct class_values *add_class_values(tsdl_event *event)
 	size_t index = event->event_class->index;
 
 	own->layout = layout;
+	own->by_load = g_new(tsdl_value *, layout->leaf_count);
 	own->cursors =
 		g_new(tsdl_field, layout->by_load[LOAD_KINDS] - layout->by_load[LOAD_BY_CURSOR]);
 	for (size_t i = 0; i < layout->leaf_count; i++) {
@@ -33,6 +37,7 @@ static NEVER_INLINE struct class_values *add_class_values(tsdl_event *event)
 		own->values[i] = (tsdl_value){ .kind = leaf->type->kind,
 					       .type = leaf->type,
 					       .path = leaf->path };
+		own->by_load[i] = &own->values[layout->by_load[0][i]->leaf_index];
 	}
 	if (!event->values)
 		event->values = g_ptr_array_new_with_free_func(free_class_values);
@@ -69,9 +74,9 @@ static ALWAYS_INLINE void store_text(tsdl_value *value, tsdl_text text)
 static NEVER_INLINE void load_other_values(struct class_values *own, const struct view *view)
 {
 	const struct layout *layout = own->layout;
-	const struct layout_field **next = layout->by_load[LOAD_TERMINATED_TEXT];
+	const struct layout_field **next = layout->by_load[LOAD_FIXED_TEXT];
 
-	for (; next < layout->by_load[LOAD_OTHER_NUMBER]; next++)
+	for (; next < layout->by_load[LOAD_LATER_NUMBER]; next++)
 		store_text(&own->values[(*next)->leaf_index], leaf_text(*next, view));
 	for (; next < layout->by_load[LOAD_BY_CURSOR]; next++)
 		own->values[(*next)->leaf_index].as.uint = leaf_value(*next, view);
@@ -87,8 +92,6 @@ static NEVER_INLINE void load_other_values(struct class_values *own, const struc
 
 const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count)
 {
-	const struct view view = { .base = event->body.base, .tape = event->body.tape };
-
 	if (G_UNLIKELY(!event->body.program || event->body.is_partial)) {
 		*count = 0;
 		return NULL;
@@ -100,20 +103,23 @@ const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count)
 	if (G_UNLIKELY(!own))
 		own = add_class_values((tsdl_event *)event);
 	const struct layout *layout = own->layout;
-	const struct layout_field **next = layout->by_load[LOAD_NUMBER], **end;
+	const struct layout_field **leaves = layout->by_load[LOAD_NUMBER];
+	const uint8_t *first_run = view_bytes(&event->body, event->body.tape[FIRST_RUN_SLOT]);
+	tsdl_value **values = own->by_load;
+	size_t i = 0, numbers = layout->by_load[LOAD_SHORT_TEXT] - leaves,
+	       texts = layout->by_load[LOAD_FIXED_TEXT] - leaves;
 
 	*count = layout->leaf_count;
-	for (end = layout->by_load[LOAD_FIXED_TEXT]; next < end; next++)
-		own->values[(*next)->leaf_index].as.uint =
-			load_number(&(*next)->number, leaf_bytes(*next, &view));
-	for (end = layout->by_load[LOAD_TERMINATED_TEXT]; next < end; next++) {
-		const uint8_t *bytes = leaf_bytes(*next, &view);
+	for (; i < numbers; i++)
+		values[i]->as.uint = load_number(&leaves[i]->number, first_run + leaves[i]->byte);
+	for (; i < texts; i++) {
+		const uint8_t *bytes = first_run + leaves[i]->byte;
 
-		store_text(&own->values[(*next)->leaf_index],
+		store_text(values[i],
 			   (tsdl_text){ (const char *)bytes,
-					text_length(bytes, (*next)->type->length) });
+					short_text_length(bytes, leaves[i]->type->length) });
 	}
-	if (next < layout->by_load[LOAD_KINDS])
+	if (i < layout->leaf_count)
 		load_other_values(own, &event->body);
 	return own->values;
 }

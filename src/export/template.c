@@ -44,7 +44,7 @@ void template_add_value(const struct subject *subject, enum template_operation o
 {
 	const struct layout_field *leaf = subject->place;
 
-	if (leaf->load == LOAD_FIXED_TEXT && leaf->type->length <= ESCAPE_BLOCK + 1)
+	if (leaf_is_text(leaf) && leaf->type->is_static && leaf->type->length <= ESCAPE_BLOCK + 1)
 		operation = PUT_SHORT_STRING;
 
 	struct line_step *step = add_step(subject->builder, operation, leaf);

@@ -17,15 +17,18 @@ struct builder {
 
 static enum load_kind choose_load(const tsdl_type *type, const struct node *node)
 {
+	bool is_in_first_run = node->slot == FIRST_RUN_SLOT && node->run_is_at_byte;
+
+	if (type->is_plain && node->run_is_at_byte && number_fits_load(type, node->offset % 8) &&
+	    number_is_its_value(type))
+		return is_in_first_run ? LOAD_NUMBER : LOAD_LATER_NUMBER;
 	if (type->is_plain)
-		return node->run_is_at_byte && number_fits_load(type, node->offset % 8) &&
-				       number_is_its_value(type)
-			       ? LOAD_NUMBER
-			       : LOAD_OTHER_NUMBER;
+		return LOAD_OTHER_NUMBER;
 	if (type->kind != TSDL_KIND_STRING || !string_is_plain(type))
 		return LOAD_BY_CURSOR;
 	if (type->is_static)
-		return LOAD_FIXED_TEXT;
+		return is_in_first_run && type->length <= SHORT_TEXT_BYTES ? LOAD_SHORT_TEXT
+									   : LOAD_FIXED_TEXT;
 	return type->extent == TSDL_EXTENT_TERMINATED ? LOAD_TERMINATED_TEXT : LOAD_COUNTED_TEXT;
 }
 
@@ -63,7 +66,8 @@ static void complete_field(struct builder *builder, struct layout_field *field)
 	field->path = arena_strdup(builder->arena, path);
 	builder->bytes += sizeof *field + strlen(path);
 	field->load = choose_load(type, &field->node);
-	if (field->load == LOAD_NUMBER)
+	field->byte = (size_t)(field->node.offset / 8);
+	if (field->load == LOAD_NUMBER || field->load == LOAD_LATER_NUMBER)
 		field->number = number_load_of(type, field->node.offset % 8);
 	if (!may_flatten(builder, field)) {
 		field->leaf_index = builder->leaves->len;

@@ -11,11 +11,19 @@
 #include "layout/path.h"
 #include "layout/program.h"
 
+enum {
+	SHORT_TEXT_BYTES = 32
+};
+
 enum load_kind {
-	LOAD_NUMBER,          /* by `number`, whose result is the value, or a double's bits */
+	/* These two lie at `byte` of the first run, which is where most leaves are. */
+	LOAD_NUMBER,     /* by `number`, whose result is the value, or a double's bits */
+	LOAD_SHORT_TEXT, /* as LOAD_FIXED_TEXT, in at most SHORT_TEXT_BYTES */
+
 	LOAD_FIXED_TEXT,      /* UTF-8 in the type's `length` bytes, up to the first NUL */
 	LOAD_TERMINATED_TEXT, /* UTF-8 whose length is in the slot `node.detail` */
 	LOAD_COUNTED_TEXT,    /* the same, but a NUL may end it earlier */
+	LOAD_LATER_NUMBER,    /* as LOAD_NUMBER, in a later run */
 	LOAD_OTHER_NUMBER,    /* by load_shifted_number(); also booleans, and other floats */
 	LOAD_BY_CURSOR,       /* anything else */
 	LOAD_KINDS
@@ -25,6 +33,7 @@ struct layout_field {
 	struct node node; /* it starts at tape[node.slot] + node.offset */
 	enum load_kind load;
 	uint32_t leaf_index; /* if it is a leaf */
+	size_t byte;         /* node.offset / 8 */
 	struct number_load number;
 	const tsdl_type *type;
 	tsdl_scope scope;
@@ -72,12 +81,13 @@ static inline const struct layout_field *layout_find(const struct layout *layout
 
 static inline bool leaf_is_number(const struct layout_field *leaf)
 {
-	return leaf->load == LOAD_NUMBER || leaf->load == LOAD_OTHER_NUMBER;
+	return leaf->load == LOAD_NUMBER || leaf->load == LOAD_LATER_NUMBER ||
+	       leaf->load == LOAD_OTHER_NUMBER;
 }
 
 static inline bool leaf_is_text(const struct layout_field *leaf)
 {
-	return leaf->load >= LOAD_FIXED_TEXT && leaf->load <= LOAD_COUNTED_TEXT;
+	return leaf->load >= LOAD_SHORT_TEXT && leaf->load <= LOAD_COUNTED_TEXT;
 }
 
 /* Whether the bits of a plain number are its value, or those of a double. */

@@ -86,6 +86,7 @@ struct program {
 	const tsdl_type *types[MOST_ROOTS];
 	struct node roots[MOST_ROOTS];
 	const tsdl_event_class *event_class; /* if it is the body of one */
+	size_t class_index;                  /* of that class, a load closer */
 	struct layout_store *store;
 	const struct layout *layout; /* NULL until program_layout() has made it */
 	bool is_straight; /* only runs, byte strings, gapless sequences and plain clock fields */

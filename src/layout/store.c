@@ -52,6 +52,7 @@ static struct program *compile_body(struct layout_store *store, const tsdl_event
 					       G_N_ELEMENTS(roots), stream_class->event_header);
 
 	body->event_class = event_class;
+	body->class_index = event_class->index;
 	return body;
 }
 

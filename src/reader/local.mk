@@ -14,6 +14,8 @@ libinternal_la_SOURCES += \
 	src/reader/reader.h \
 	src/reader/reporter.c \
 	src/reader/reporter.h \
+	src/reader/runs.c \
+	src/reader/runs.h \
 	src/reader/scheduler.c \
 	src/reader/scheduler.h \
 	src/reader/selection.c \

@@ -33,15 +33,8 @@ static bool holds_overflow(const struct cursor *cursor)
 	       cursor->decoder.program->time.clock;
 }
 
-bool stream_precedes(const tsdl_stream *one, const tsdl_stream *other)
-{
-	if (one->is_timed != other->is_timed)
-		return other->is_timed;
-	return one->trace != other->trace ? one->trace->index < other->trace->index
-					  : one->index < other->index;
-}
-
-bool merge_breaks_tie(const struct merge *merge, size_t first, size_t second)
+/* Whether the cursor at `first` comes before the one at `second`, which has the same key. */
+static bool wins_tie(const struct merge *merge, size_t first, size_t second)
 {
 	const struct cursor *a = merge->cursors[first], *b = merge->cursors[second];
 	const tsdl_stream *one = a->plan.stream, *other = b->plan.stream;
@@ -62,69 +55,163 @@ bool merge_breaks_tie(const struct merge *merge, size_t first, size_t second)
 	return stream_precedes(one, other);
 }
 
-static struct contender play(struct merge *merge, size_t node)
+static bool precedes(const struct merge *merge, struct contender one, struct contender other)
 {
-	if (node >= merge->count)
-		return (struct contender){ merge_key(merge, merge->cursors[node - merge->count]),
-					   node - merge->count };
+	return one.key != other.key ? one.key < other.key : wins_tie(merge, one.index, other.index);
+}
 
-	struct contender left = play(merge, 2 * node), right = play(merge, 2 * node + 1);
-	bool left_wins = left.key == right.key ? merge_breaks_tie(merge, left.index, right.index)
-					       : left.key < right.key;
+static struct contender contender_at(const struct merge *merge, size_t index)
+{
+	return (struct contender){ merge_key(merge, merge->cursors[index]), index };
+}
 
-	merge->losers[node] = left_wins ? right : left;
-	return left_wins ? left : right;
+/* In a heap of `size`, node i comes before its children, 2i + 1 and 2i + 2. */
+static void sift_down(const struct merge *merge, size_t size, size_t node, struct contender own)
+{
+	struct contender *heap = merge->heap;
+
+	for (size_t child; (child = 2 * node + 1) < size; node = child) {
+		child += child + 1 < size && precedes(merge, heap[child + 1], heap[child]);
+		if (!precedes(merge, heap[child], own))
+			break;
+		heap[node] = heap[child];
+	}
+	heap[node] = own;
+}
+
+static void sift_up(const struct merge *merge, size_t node, struct contender own)
+{
+	struct contender *heap = merge->heap;
+
+	for (; node && precedes(merge, own, heap[(node - 1) / 2]); node = (node - 1) / 2)
+		heap[node] = heap[(node - 1) / 2];
+	heap[node] = own;
 }
 
 void merge_rebuild(struct merge *merge)
 {
-	if (!merge->count)
-		return;
-	merge->head_index = play(merge, 1).index;
-	merge->head = merge->cursors[merge->head_index];
+	for (size_t i = merge->count; i--;)
+		sift_down(merge, merge->count, i, contender_at(merge, i));
+	if (merge->count)
+		merge->head = merge->cursors[merge->heap->index];
+}
+
+static void sift_head(struct merge *merge)
+{
+	sift_down(merge, merge->count, 0, contender_at(merge, merge->heap->index));
+	merge->head = merge->cursors[merge->heap->index];
 }
 
 void merge_advance(struct merge *merge)
 {
 	if (merge->head) {
 		cursor_advance(merge->head);
-
-		struct contender moved = { merge_key(merge, merge->head), merge->head_index };
-
-		merge->head_index = merge_replay(merge, moved).index;
-		merge->head = merge->cursors[merge->head_index];
+		sift_head(merge);
 	}
 	merge->head_is_new = true;
 }
 
-/* For a head that has no rival. */
-static size_t take_in_a_row(struct merge *merge, struct timed_row *rows, size_t most)
+/* Whether its rows take their places by their own times, unlike those that have stepped back. */
+static bool is_in_time_order(const struct merge *merge, const struct cursor *cursor)
 {
-	struct cursor *cursor = merge->head;
-	size_t count = MIN(most, (size_t)(cursor->end - cursor->next));
-
-	memcpy(rows, cursor->next, count * sizeof *rows);
-	cursor->next += count;
-	merge->head_is_new = cursor->next < cursor->end;
-	if (merge->head_is_new)
-		cursor->key = MAX(cursor->key, cursor->next->time);
-	return count;
+	return cursor->kind == TSDL_STEP_EVENT && cursor->block.has_times &&
+	       cursor->next->time == cursor->key && !merge->workspace.catalog->keeps_file_order;
 }
 
-size_t merge_take(struct merge *merge, struct timed_row *rows, size_t most)
+/* Takes the cursor's rows before `time`, or also at it. */
+static struct run take_run(struct cursor *cursor, int64_t time, bool or_at)
 {
-	if (merge->count == 1 || merge->workspace.catalog->keeps_file_order)
-		return take_in_a_row(merge, rows, most);
+	struct run run = { cursor->next, cursor->end };
 
-	/* Stores to a copy that nothing else can see need not be made for each row. */
-	struct merge own = *merge;
-	size_t count = 0;
+	while (cursor->next < run.end) {
+		const struct timed_row *middle = cursor->next + (run.end - cursor->next) / 2;
 
-	do
-		rows[count++] = *merge_take_one(&own);
-	while (own.head_is_new && count < most && own.head->kind == TSDL_STEP_EVENT);
-	*merge = own;
-	return count;
+		if (middle->time < time || (or_at && middle->time == time))
+			cursor->next = middle + 1;
+		else
+			run.end = middle;
+	}
+	cursor->key = MAX(cursor->key, MIN(cursor->next, cursor->end - 1)->time);
+	return run;
+}
+
+/* Its rows up to its key all have that key, so no other stream comes between them. */
+static struct run take_from_head(struct merge *merge)
+{
+	struct cursor *head = merge->head;
+	struct run run = take_run(
+		head, merge->workspace.catalog->keeps_file_order ? INT64_MAX : head->key, true);
+
+	merge->head_is_new = head->next < head->end;
+	if (merge->head_is_new)
+		sift_head(merge);
+	return run;
+}
+
+/*
+ * The bound is the first place at which a block ends or another step comes. The cursors that have
+ * rows up to it leave the heap, to the room that this frees at its end, and come back afterwards.
+ */
+static struct run take_from_all(struct merge *merge, int64_t until)
+{
+	struct contender *heap = merge->heap, bound = { until, SIZE_MAX };
+	size_t size = merge->count;
+
+	while (size && heap->key <= bound.key) {
+		struct contender top = *heap, last = top;
+		const struct cursor *cursor = merge->cursors[top.index];
+		bool joins = is_in_time_order(merge, cursor);
+
+		if (joins)
+			last.key = cursor->end[-1].time;
+		if (bound.index == SIZE_MAX ? last.key <= until : precedes(merge, last, bound))
+			bound = last;
+		if (!joins || (bound.index != SIZE_MAX && bound.index != top.index &&
+			       precedes(merge, bound, top)))
+			break;
+		size--;
+		sift_down(merge, size, 0, heap[size]);
+		heap[size] = top;
+	}
+	for (; size < merge->count; size++) {
+		size_t index = heap[size].index;
+		bool or_at = bound.index == SIZE_MAX || index == bound.index ||
+			     wins_tie(merge, index, bound.index);
+
+		runs_add(&merge->runs, take_run(merge->cursors[index], bound.key, or_at));
+		sift_up(merge, size, contender_at(merge, index));
+	}
+	merge->head = merge->cursors[heap->index];
+	merge->head_is_new =
+		merge->head->kind != TSDL_STEP_EVENT || merge->head->next < merge->head->end;
+	return runs_merge(&merge->runs);
+}
+
+void merge_rows(struct merge *merge, int64_t until)
+{
+	merge->first_key = merge->head->key;
+
+	struct run run = is_in_time_order(merge, merge->head)
+				 ? take_from_all(merge, MAX(until, merge->first_key))
+				 : take_from_head(merge);
+
+	merge->next = run.begin;
+	merge->end = run.end;
+}
+
+void merge_unread(struct merge *merge)
+{
+	if (merge->next == merge->end)
+		return;
+	while (merge->next < merge->end) {
+		const struct timed_row *timed = --merge->end;
+		struct cursor *cursor = merge->cursors[row_stream(timed->row)->index];
+
+		cursor->next--;
+		cursor->key = MAX(merge->first_key, timed->time);
+	}
+	merge->head_is_new = true;
+	merge_rebuild(merge);
 }
 
 void merge_open(struct merge *merge, const GArray *plans)
@@ -135,7 +222,7 @@ void merge_open(struct merge *merge, const GArray *plans)
 	window_bytes = CLAMP(MEMORY_BUDGET / count, SMALLEST_WINDOW, window_bytes);
 	merge->head_is_new = true;
 	merge->cursors = g_renew(struct cursor *, merge->cursors, count);
-	merge->losers = g_renew(struct contender, merge->losers, count);
+	merge->heap = g_renew(struct contender, merge->heap, count);
 	for (; merge->count < plans->len; merge->count++) {
 		struct cursor *cursor = cursor_new(
 			&merge->workspace, &g_array_index(plans, struct stream_plan, merge->count),
@@ -155,6 +242,8 @@ void merge_close(struct merge *merge)
 	while (merge->count)
 		cursor_free(merge->cursors[--merge->count]);
 	g_clear_pointer(&merge->cursors, g_free);
-	g_clear_pointer(&merge->losers, g_free);
+	g_clear_pointer(&merge->heap, g_free);
+	runs_clear(&merge->runs);
+	merge->next = merge->end = NULL;
 	merge->head = NULL;
 }

@@ -190,6 +190,10 @@ static tsdl_step_kind find_head(tsdl_reader *reader)
 		reader_open_merge(reader);
 	if (reader->stop_is_requested && !merge->workspace.is_following)
 		merge->workspace.is_stopped = true;
+	if (reader->selection_has_changed)
+		merge_unread(merge);
+	if (merge->next < merge->end)
+		return TSDL_STEP_EVENT;
 	if (!merge->head_is_new)
 		merge_advance(merge);
 	if (reader->selection_has_changed)
@@ -240,12 +244,17 @@ const tsdl_step *reader_find_step(tsdl_reader *reader)
 
 size_t reader_take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most)
 {
-	/* When following, each event must wait its own turn. */
-	size_t count = merge_take(&reader->merge, rows,
-				  reader->merge.workspace.is_following
-					  ? 1
-					  : MIN(most, reader->limit - reader->delivered));
+	struct merge *merge = &reader->merge;
 
+	/* When following, only the head's time is known to be safe. */
+	if (merge->next == merge->end)
+		merge_rows(merge, merge->workspace.is_following ? INT64_MIN : INT64_MAX);
+
+	size_t count = MIN(MIN(most, reader->limit - reader->delivered),
+			   (size_t)(merge->end - merge->next));
+
+	memcpy(rows, merge->next, count * sizeof *rows);
+	merge->next += count;
 	reader->delivered += count;
 	return count;
 }
@@ -267,21 +276,19 @@ static const tsdl_event *take_event(tsdl_reader *reader)
 	struct timed_row row;
 
 	reader_take_rows(reader, &row, 1);
-	reader->follows_merge = reader->limit == NO_LIMIT && !reader_is_live(reader) &&
-				!reader->catalog.keeps_file_order;
+	reader->follows_merge = reader->limit == NO_LIMIT;
 	return row_event_show(&reader->shown, &row);
 }
 
 static ALWAYS_INLINE bool event_is_at_hand(const tsdl_reader *reader)
 {
-	return G_LIKELY(reader->follows_merge && reader->merge.head_is_new &&
-			reader->merge.head->kind == TSDL_STEP_EVENT);
+	return G_LIKELY(reader->merge.next < reader->merge.end && reader->follows_merge);
 }
 
 const tsdl_step *tsdl_reader_step(tsdl_reader *reader)
 {
 	if (event_is_at_hand(reader))
-		reader->step.event = row_event_show(&reader->shown, merge_take_one(&reader->merge));
+		reader->step.event = row_event_show(&reader->shown, reader->merge.next++);
 	else if (report_step(reader)->kind == TSDL_STEP_EVENT)
 		reader->step.event = take_event(reader);
 	return &reader->step;
@@ -333,7 +340,7 @@ static NEVER_INLINE bool await_events(tsdl_reader *reader, tsdl_error **error)
 const tsdl_event *tsdl_reader_next(tsdl_reader *reader, tsdl_error **error)
 {
 	if (event_is_at_hand(reader))
-		return row_event_show(&reader->shown, merge_take_one(&reader->merge));
+		return row_event_show(&reader->shown, reader->merge.next++);
 	return await_events(reader, error) ? take_event(reader) : NULL;
 }
 

@@ -1,63 +1,5 @@
-/* Reads every field of every event through the public API. Usage: read_fields TRACE */
-#include <inttypes.h>
-#include <stdio.h>
-#include <tsdl/tsdl.h>
-
-static uint64_t sum_integers(const tsdl_field *array)
-{
-	uint64_t values[256], sum = 0, length = tsdl_field_length(array);
-
-	for (uint64_t done = 0; done < length;) {
-		size_t count =
-			tsdl_field_elements(array, done, values, sizeof values / sizeof *values);
-
-		for (size_t i = 0; i < count; i++)
-			sum += values[i];
-		done += count;
-	}
-	return sum;
-}
-
-static uint64_t sum_children(const tsdl_field *parent)
-{
-	uint64_t sum = 0;
-
-	if (parent->kind == TSDL_KIND_ARRAY &&
-	    tsdl_type_kind(tsdl_type_element(parent->type)) <= TSDL_KIND_SIGNED)
-		return sum_integers(parent);
-
-	for (tsdl_field field = tsdl_field_child(parent, 0); field.type;
-	     tsdl_field_next(parent, &field)) {
-		const char *text;
-		size_t length;
-
-		switch (field.kind) {
-		case TSDL_KIND_UNSIGNED:
-		case TSDL_KIND_BOOLEAN:
-		case TSDL_KIND_BIT_ARRAY:
-		case TSDL_KIND_BIT_MAP:
-			sum += tsdl_field_uint(&field);
-			break;
-		case TSDL_KIND_SIGNED:
-			sum += (uint64_t)tsdl_field_int(&field);
-			break;
-		case TSDL_KIND_FLOAT:
-			sum += tsdl_field_double(&field) > 1;
-			break;
-		case TSDL_KIND_STRING:
-			text = tsdl_field_string(&field, &length);
-			sum += length ? length + (uint8_t)text[0] : 0;
-			break;
-		case TSDL_KIND_BLOB:
-			tsdl_field_bytes(&field, &length);
-			sum += length;
-			break;
-		default:
-			sum += sum_children(&field);
-		}
-	}
-	return sum;
-}
+/* Reads every field of every event one at a time. Usage: read_fields TRACE */
+#include "sums.h"
 
 static uint64_t sum_values(const tsdl_event *event)
 {
@@ -70,16 +12,14 @@ static uint64_t sum_values(const tsdl_event *event)
 
 		if (value->kind <= TSDL_KIND_SIGNED)
 			sum += value->as.uint;
-		else if (value->kind == TSDL_KIND_STRING)
-			sum += value->length ? value->length + (uint8_t)value->as.text[0] : 0;
+		else if (value->kind == TSDL_KIND_STRING || value->kind == TSDL_KIND_BLOB)
+			sum += value->length;
 		else if (value->kind == TSDL_KIND_FLOAT)
 			sum += value->as.real > 1;
-		else if (value->kind == TSDL_KIND_BLOB)
-			sum += value->length;
 		else if (value->kind >= TSDL_KIND_STRUCT)
 			sum += sum_children(value->as.field);
 		else
-			sum += value->as.uint != 0;
+			sum += value->as.uint;
 	}
 	return sum;
 }
@@ -98,16 +38,9 @@ int main(int argc, char **argv)
 		int64_t time;
 
 		events++;
-		if (tsdl_event_time(event, &time))
-			sum += (uint64_t)time;
+		sum += (uint64_t)(tsdl_event_time(event, &time) ? time : INT64_MIN);
 		sum += sum_values(event);
 	}
 	tsdl_reader_free(reader);
-	if (error) {
-		fprintf(stderr, "%s\n", tsdl_error_message(error));
-		tsdl_error_free(error);
-		return 1;
-	}
-	printf("%" PRIu64 " events, sum %" PRIx64 "\n", events, sum);
-	return 0;
+	return finish(events, sum, error);
 }
