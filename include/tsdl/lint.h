@@ -44,6 +44,15 @@ TSDL_API tsdl_metadata *tsdl_lint_fix_metadata(const tsdl_metadata *metadata,
 					       const tsdl_lint_options *options,
 					       tsdl_error **error);
 
+/*
+ * Lists the changes between two schemas of any version of CTF. A change is an error if data that
+ * was written under the old one would decode differently under the new one, and otherwise a note.
+ * Gives NULL if either is not usable. Free the list with tsdl_diagnostics_free().
+ */
+TSDL_API tsdl_diagnostics *tsdl_metadata_compare(const tsdl_metadata *old_metadata,
+						 const tsdl_metadata *new_metadata,
+						 tsdl_error **error);
+
 typedef enum tsdl_report_format {
 	TSDL_REPORT_SARIF,  /* one SARIF 2.1.0 log */
 	TSDL_REPORT_GITHUB, /* a workflow command of GitHub Actions for each diagnostic */

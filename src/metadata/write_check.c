@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "metadata/full_times.h"
 #include "metadata/write.h"
 
 #define TIME_ROLES (TSDL_ROLE_TIME | TSDL_ROLE_END_TIME)
@@ -20,23 +21,6 @@ struct comparison {
 
 static void compare_types(struct comparison *comparison, const tsdl_type *source,
 			  const tsdl_type *result, tsdl_span place, bool is_placed);
-
-static bool sets_full_clock(struct comparison *comparison, const tsdl_type *type)
-{
-	void *known;
-
-	if (!type || !(type->content & HOLDS_ROLE))
-		return false;
-	if (g_hash_table_lookup_extended(comparison->full_setters, type, NULL, &known))
-		return known != NULL;
-	bool is_variant = type->kind == TSDL_KIND_VARIANT;
-	bool sets = is_variant || ((type->roles & TSDL_ROLE_TIME) && type->bits >= 64);
-
-	for (size_t i = 0; i < type->member_count && sets == is_variant; i++)
-		sets = sets_full_clock(comparison, type->members[i].type);
-	g_hash_table_insert(comparison->full_setters, (void *)type, sets ? (void *)type : NULL);
-	return sets;
-}
 
 /* No output shows such a field, nor therefore its name or its labels. */
 static bool is_hidden(const struct comparison *comparison, const tsdl_type *type)
@@ -269,22 +253,20 @@ static void compare_roots(struct comparison *comparison, const tsdl_event_class 
 static void enter_stream(struct comparison *comparison, const tsdl_stream_class *stream_class)
 {
 	comparison->stream_class = stream_class;
-	comparison->has_full_times = sets_full_clock(comparison, stream_class->event_header);
+	comparison->has_full_times =
+		sets_full_clock(comparison->full_setters, stream_class->event_header);
 }
 
 static void compare_clocks(struct comparison *comparison, const tsdl_stream_class *result)
 {
 	const tsdl_stream_class *source = comparison->stream_class;
-	bool has_packets = roles_within(source->packet_context) &
-			   (TSDL_ROLE_PACKET_SIZE | TSDL_ROLE_CONTENT_SIZE);
 	tsdl_span place = source->packet_context ? source->packet_context->span : source->span;
 
 	if (!source->clock != !result->clock)
 		rewriter_refuse(comparison->rewriter, source->span,
 				"a clock that no field of its stream sets");
-	else if (source->clock && source->clock_carries != result->clock_carries && has_packets &&
-		 !comparison->has_full_times &&
-		 !sets_full_clock(comparison, source->packet_context))
+	else if (source->clock && source->clock_carries != result->clock_carries &&
+		 clock_carry_matters(comparison->full_setters, source))
 		rewriter_refuse(comparison->rewriter, place,
 				"a clock that %s: neither packets nor events state all 64 bits of "
 				"their time",

@@ -1,7 +1,8 @@
-/* tsdl metadata: the metadata as stored, converted, or as a layout. */
+/* tsdl metadata: the metadata as stored, converted, or as a layout; or how it has changed. */
 #include <string.h>
+#include <tsdl/lint.h>
 
-#include "tools/cli/cli.h"
+#include "tools/cli/findings.h"
 
 static const char *const form_names[] = {
 	[TSDL_METADATA_STORED] = "stored",
@@ -105,13 +106,57 @@ static tsdl_metadata *open_metadata(const char *path, const tsdl_metadata_option
 	return log;
 }
 
+static enum status write_changes(tsdl_diagnostics *changes, enum findings_format format,
+				 const char *path)
+{
+	g_autoptr(GPtrArray) lists =
+		g_ptr_array_new_with_free_func((GDestroyNotify)tsdl_diagnostics_free);
+	struct output output;
+
+	g_ptr_array_add(lists, changes);
+	if (!output_open(&output, path))
+		return STATUS_FAILED;
+	write_findings(&output, lists, format);
+
+	enum status status = output_close(&output, true);
+
+	return count_findings(lists, TSDL_SEVERITY_ERROR) ? STATUS_FAILED : status;
+}
+
+static enum status compare(char **operands, int count, const char *format_name, const char *path)
+{
+	enum findings_format format;
+	tsdl_error *error = NULL;
+
+	if (!parse_findings_format(format_name, &format))
+		return STATUS_USAGE;
+	if (count != 2)
+		return usage_error("--compare needs two paths, OLD and NEW");
+	if (strcmp(operands[0], "-") == 0 && strcmp(operands[1], "-") == 0)
+		return usage_error("only one of OLD and NEW can be standard input");
+
+	tsdl_metadata *old = open_metadata(operands[0], NULL, &error);
+	tsdl_metadata *new = old ? open_metadata(operands[1], NULL, &error) : NULL;
+	tsdl_diagnostics *changes = new ? tsdl_metadata_compare(old, new, &error) : NULL;
+
+	tsdl_metadata_unref(old);
+	tsdl_metadata_unref(new);
+	return changes ? write_changes(changes, format, path) : report_error(error);
+}
+
 enum status command_metadata(int argc, char **argv)
 {
 	g_autofree char *format = NULL;
 	g_autofree char *path = NULL;
+	gboolean compares = false;
 	const GOptionEntry entries[] = {
 		{ "format", 'f', 0, G_OPTION_ARG_STRING, &format,
-		  "stored (default), tsdl, ctf2 or layout", "FORMAT" },
+		  "stored (default), tsdl, ctf2 or layout; with --compare, text, json, sarif or "
+		  "github",
+		  "FORMAT" },
+		{ "compare", 0, 0, G_OPTION_ARG_NONE, &compares,
+		  "List the changes from OLD to NEW, and fail if old data would decode differently",
+		  NULL },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
 		  "Write to FILE instead of standard output", "FILE" },
 		{ 0 },
@@ -119,10 +164,12 @@ enum status command_metadata(int argc, char **argv)
 	size_t form = 0;
 	tsdl_error *error = NULL;
 
-	if (!parse_options(&argc, &argv, "PATH",
+	if (!parse_options(&argc, &argv, "PATH | --compare OLD NEW",
 			   "Shows the metadata of a trace directory, a file or - (standard input).",
 			   entries, NULL))
 		return STATUS_USAGE;
+	if (compares)
+		return compare(argv + 1, argc - 1, format, path);
 	while (format && form < G_N_ELEMENTS(form_names) && strcmp(format, form_names[form]) != 0)
 		form++;
 	if (form == G_N_ELEMENTS(form_names))
