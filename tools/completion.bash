@@ -25,8 +25,13 @@ _tsdl() {
 	fi
 	case $command:$previous in
 	print:-f | print:--format) _tsdl_offer "$current" "text jsonl csv chrome" ;;
-	metadata:-f | metadata:--format) _tsdl_offer "$current" "stored tsdl ctf2 layout" ;;
-	lint:-f | lint:--format) _tsdl_offer "$current" "text json sarif github" ;;
+	metadata:-f | metadata:--format | lint:-f | lint:--format)
+		if [[ $command == lint || " ${COMP_WORDS[*]} " == *" --compare "* ]]; then
+			_tsdl_offer "$current" "text json sarif github"
+		else
+			_tsdl_offer "$current" "stored tsdl ctf2 layout"
+		fi
+		;;
 	*:-f | *:--format) _tsdl_offer "$current" "text json" ;;
 	*:--color) _tsdl_offer "$current" "auto always never" ;;
 	*:--time-origin) _tsdl_offer "$current" first ;;

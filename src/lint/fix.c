@@ -83,26 +83,49 @@ static bool causes_errors(const struct round *round, const tsdl_metadata *result
 	return false;
 }
 
-static gint64 finding_key(enum check check, size_t offset)
+/* Where an edit stands in the new text, and what must not be found there. */
+struct cure {
+	enum check check;
+	uint32_t begin, end;
+	/* The entry that an added ';' ends must be sound: "fields struct {" lacks something else.
+	 */
+	bool ends_entry;
+};
+
+static void add_cure(GArray *cures, const struct edit *edit, const GString *text)
 {
-	return (gint64)check << 32 | (gint64)offset;
+	struct cure cure = { edit->check, (uint32_t)(text->len - strlen(edit->text)),
+			     (uint32_t)text->len, strcmp(edit->text, ";") == 0 };
+
+	while (cure.ends_entry && cure.begin && !strchr(";{}", text->str[cure.begin - 1]))
+		cure.begin--;
+	g_array_append_val(cures, cure);
 }
 
-static void add_finding_key(GHashTable *keys, enum check check, size_t offset)
+static bool has_failed(const struct cure *cure, const tsdl_diagnostic *finding)
 {
-	gint64 key = finding_key(check, offset);
-
-	g_hash_table_add(keys, g_memdup2(&key, sizeof key));
+	if (finding->check == cure->check)
+		return true;
+	return cure->ends_entry && finding->span.begin < cure->end &&
+	       check_info(finding->check)->class == CHECK_FATAL;
 }
 
-static bool has_any_finding(const tsdl_metadata *metadata, GHashTable *keys)
+static bool has_any_failed(const GArray *cures, const tsdl_diagnostics *findings)
 {
-	for (size_t i = 0; i < tsdl_diagnostics_count(metadata->diagnostics); i++) {
-		const tsdl_diagnostic *each = tsdl_diagnostics_at(metadata->diagnostics, i);
-		gint64 key = finding_key(each->check, each->span.begin);
+	size_t count = tsdl_diagnostics_count(findings), first = 0;
 
-		if (g_hash_table_contains(keys, &key))
-			return true;
+	/* Both are in the order of the text, but an entry may reach back over other cures. */
+	for (unsigned i = 0; i < cures->len; i++) {
+		const struct cure *cure = &g_array_index(cures, struct cure, i);
+
+		while (first && tsdl_diagnostics_at(findings, first - 1)->span.begin >= cure->begin)
+			first--;
+		for (;
+		     first < count && tsdl_diagnostics_at(findings, first)->span.begin <= cure->end;
+		     first++)
+			if (tsdl_diagnostics_at(findings, first)->span.begin >= cure->begin &&
+			    has_failed(cure, tsdl_diagnostics_at(findings, first)))
+				return true;
 	}
 	return false;
 }
@@ -113,8 +136,7 @@ static bool try_chosen(struct round *round)
 	const struct source_text *source = &round->metadata->source;
 	const tsdl_metadata_options options = { .size = sizeof options, .keep_invalid = true };
 	g_autoptr(GString) text = g_string_sized_new(source->length);
-	g_autoptr(GHashTable) cured =
-		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	g_autoptr(GArray) cures = g_array_new(FALSE, FALSE, sizeof(struct cure));
 	struct fixed_text trial = { .kept = runs_new() };
 	uint32_t copied = 0;
 
@@ -125,9 +147,7 @@ static bool try_chosen(struct round *round)
 			continue;
 		add_run(trial.kept, copied, (uint32_t)text->len, edit->span.begin - copied);
 		g_string_append_len(text, source->text + copied, edit->span.begin - copied);
-		add_finding_key(cured, edit->check, text->len);
-		g_string_append(text, edit->text);
-		add_finding_key(cured, edit->check, text->len);
+		add_cure(cures, edit, g_string_append(text, edit->text));
 		copied = edit->span.end;
 		trial.count += edit->check != FOLLOWS_RENAME;
 	}
@@ -135,7 +155,7 @@ static bool try_chosen(struct round *round)
 	g_string_append_len(text, source->text + copied, source->length - copied);
 	trial.metadata = tsdl_metadata_parse(text->str, text->len, source->name, &options, NULL);
 	if (!trial.metadata || causes_errors(round, trial.metadata) ||
-	    has_any_finding(trial.metadata, cured)) {
+	    has_any_failed(cures, trial.metadata->diagnostics)) {
 		fixed_text_clear(&trial);
 		return false;
 	}

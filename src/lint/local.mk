@@ -21,4 +21,3 @@ libinternal_la_SOURCES += \
 	src/lint/special_names.c \
 	src/lint/types.c
 pkginclude_HEADERS += include/tsdl/lint.h
-libinternal_la_SOURCES += src/metadata/full_times.c # TEMPORARY

@@ -11,6 +11,7 @@ enum {
 
 enum condition {
 	ALWAYS,
+	UNLESS_BRACE,    /* a missing brace is noticed long after its place */
 	IF_SAME_LETTERS, /* a guess among the author's names: "lenght" is clear, "len3" is not */
 	WITH_REFERENCES, /* it renames a member */
 };
@@ -21,7 +22,7 @@ static const struct rule {
 	enum fix_stage stage;
 	enum condition condition;
 } rules[] = {
-	{ CHECK_SYNTAX, FIX_REPAIRS, ALWAYS },
+	{ CHECK_SYNTAX, FIX_REPAIRS, UNLESS_BRACE },
 	{ CHECK_DRAFT_SYNTAX, FIX_REPAIRS, ALWAYS },
 	{ CHECK_MISSING_ATTRIBUTE, FIX_REPAIRS, ALWAYS },
 	{ CHECK_MISSPELT_PROPERTY, FIX_REPAIRS, ALWAYS },
@@ -115,7 +116,8 @@ static void add_fix(struct plan *plan, const tsdl_diagnostic *finding, enum cond
 	void *place = GUINT_TO_POINTER(finding->span.begin);
 	const struct edit *twin = condition == WITH_REFERENCES ? find_rename(plan, written) : NULL;
 
-	if ((condition == IF_SAME_LETTERS && !have_same_letters(written, finding->fix)) ||
+	if ((condition == UNLESS_BRACE && !*written && strchr(finding->fix, '}')) ||
+	    (condition == IF_SAME_LETTERS && !have_same_letters(written, finding->fix)) ||
 	    (condition == WITH_REFERENCES && g_hash_table_contains(plan->type_places, place)) ||
 	    (twin && strcmp(twin->text, finding->fix) != 0))
 		return;

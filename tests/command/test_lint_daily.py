@@ -167,6 +167,8 @@ class Fixing(TextCase):
         for text in (event("u8 len1; u8 a[len3];"), event("integer { size = 32; align = 4; } a;"),
                      event("floating_point { exp_dig = 8; mant_dig = 23; } a;"),
                      stream(rest="event { name = a; id = 010; };"),
+                     metadata("event { name = e; fields struct { u8 a; }; };"),
+                     metadata("typealias integer { size = 1; := bit;\nevent { name = e; };"),
                      event("event x;", "typedef u8 event;"), "\ufeff" + event("u8 a;")):
             self.assertEqual(self.fixed(text), text)
 

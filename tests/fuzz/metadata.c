@@ -20,6 +20,12 @@ static void rewrite(const tsdl_metadata *metadata, tsdl_metadata_form form)
 			g_error("%s\n%s", tsdl_error_message(error), text->str);
 		g_assert_cmpuint(tsdl_metadata_event_class_count(again), ==,
 				 tsdl_metadata_event_class_count(metadata));
+
+		tsdl_diagnostics *changes = tsdl_metadata_compare(metadata, again, &error);
+
+		if (changes)
+			check_diagnostics(changes);
+		tsdl_diagnostics_free(changes);
 		tsdl_metadata_unref(again);
 	}
 	consume_error(&error);
@@ -40,6 +46,11 @@ void fuzz_metadata(const uint8_t *bytes, size_t size)
 
 	check_diagnostics(findings);
 	tsdl_diagnostics_free(findings);
+
+	tsdl_metadata *fixed = tsdl_lint_fix_metadata(metadata, NULL, NULL);
+
+	g_assert_true(tsdl_metadata_is_usable(fixed) || !tsdl_metadata_is_usable(metadata));
+	tsdl_metadata_unref(fixed);
 	for (tsdl_metadata_form form = TSDL_METADATA_TSDL; form <= TSDL_METADATA_LAYOUT; form++)
 		rewrite(metadata, form);
 
