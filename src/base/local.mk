@@ -22,6 +22,7 @@ libinternal_la_SOURCES += \
 	src/base/real.h \
 	src/base/real_digits.c \
 	src/base/real_digits.h \
+	src/base/slots.h \
 	src/base/source_text.c \
 	src/base/source_text.h \
 	src/base/version.c \

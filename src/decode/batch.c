@@ -28,6 +28,7 @@ void batch_init(tsdl_batch *batch)
 void batch_clear(tsdl_batch *batch)
 {
 	g_free(batch->rows);
+	g_free(batch->computed);
 	g_array_unref(batch->groups);
 	g_array_unref(batch->piles);
 	scratch_clear(&batch->room);

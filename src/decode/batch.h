@@ -29,7 +29,8 @@ struct group {
 };
 
 struct tsdl_batch {
-	struct timed_row *rows; /* room for MOST_BATCH_ROWS */
+	struct timed_row *rows;    /* room for MOST_BATCH_ROWS */
+	struct computed *computed; /* for each row; NULL unless its reader has stages */
 	size_t count;
 	size_t kept_bytes; /* that batch_keep() has copied */
 

@@ -1,5 +1,6 @@
 /* The public face of a batch. */
 #include "decode/column.h"
+#include "decode/computed.h"
 
 enum {
 	MOST_LISTED_ELEMENTS = 1 << 24
@@ -34,7 +35,10 @@ const int64_t *tsdl_batch_times(tsdl_batch *batch)
 
 const tsdl_event *tsdl_batch_event(tsdl_batch *batch, size_t row)
 {
-	return row < tsdl_batch_row_count(batch) ? batch_event(batch, row) : NULL;
+	if (row >= tsdl_batch_row_count(batch))
+		return NULL;
+	batch->viewer.event.computed = batch->computed ? &batch->computed[row] : NULL;
+	return batch_event(batch, row);
 }
 
 size_t tsdl_batch_group_count(tsdl_batch *batch)

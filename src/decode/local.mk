@@ -11,6 +11,7 @@ libinternal_la_SOURCES += \
 	src/decode/byte_source.h \
 	src/decode/column.c \
 	src/decode/column.h \
+	src/decode/computed.h \
 	src/decode/decoder.c \
 	src/decode/drift.c \
 	src/decode/drift.h \

@@ -84,6 +84,7 @@ struct tsdl_event {
 	uint64_t header_start; /* of the event that `header` was skimmed for */
 	GPtrArray *values;     /* room for tsdl_event_values(), by class index; or NULL */
 	struct path_cache paths;
+	const struct computed *computed; /* NULL unless its reader has stages */
 };
 
 /* `stamp` changes whenever the object holds another event. */

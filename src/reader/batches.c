@@ -69,8 +69,7 @@ static enum claim fill_task(struct batch_run *run, struct batch_task *task, size
 			break;
 		if (step->kind != TSDL_STEP_EVENT)
 			continue;
-		batch->count +=
-			reader_take_rows(run->reader, batch->rows + first, most_rows - first);
+		reader_add_rows(run->reader, batch, most_rows - first);
 		if (!run->has_threads || batch->rows[batch->count - 1].row->block->is_large)
 			return CLAIM_ALONE;
 		batch_keep(batch, first);

@@ -177,9 +177,9 @@ static tsdl_step_kind step_stream(struct cursor *cursor)
 	return kind;
 }
 
-static bool overlaps_window(const struct cursor *cursor, int64_t begin, int64_t end)
+static bool overlaps(struct time_window window, int64_t begin, int64_t end)
 {
-	return begin <= cursor->plan.window.end && end >= cursor->plan.window.begin;
+	return begin <= window.end && end >= window.begin;
 }
 
 static int64_t clock_time(const struct cursor *cursor, uint64_t cycles)
@@ -232,24 +232,29 @@ static void select_rows(struct cursor *cursor, const struct row *first)
 		cursor->key = MAX(cursor->key, begin->time);
 }
 
-/* For a step that is no event. */
-static bool selects_notice(const struct cursor *cursor)
+bool cursor_notice_is_in(const struct cursor *cursor, struct time_window window)
 {
 	const struct packet_tally *tally = &cursor->decoder.tally;
 	const struct notice *notice = &cursor->decoder.notice;
 	uint64_t origin = cursor->workspace->catalog->origin_ns;
 
-	if (!cursor->filters || cursor->kind == TSDL_STEP_END || cursor->kind == TSDL_STEP_AGAIN)
+	if (window_is_all_time(window) || cursor->kind == TSDL_STEP_END ||
+	    cursor->kind == TSDL_STEP_AGAIN)
 		return true;
 	if (cursor->kind == TSDL_STEP_LOSS && notice->loss.has_times)
-		return overlaps_window(cursor, (int64_t)(notice->loss.begin + origin),
-				       (int64_t)(notice->loss.end + origin));
+		return overlaps(window, (int64_t)(notice->loss.begin + origin),
+				(int64_t)(notice->loss.end + origin));
 	/* Damage may have swallowed any time. */
 	if ((notice->diagnostic && notice->diagnostic->severity == TSDL_SEVERITY_ERROR) ||
 	    !tally->has_begin || !cursor->decoder.program->time.clock)
 		return true;
-	return overlaps_window(cursor, clock_time(cursor, tally->begin),
-			       tally->has_end ? clock_time(cursor, tally->end) : INT64_MAX);
+	return overlaps(window, clock_time(cursor, tally->begin),
+			tally->has_end ? clock_time(cursor, tally->end) : INT64_MAX);
+}
+
+static bool selects_notice(const struct cursor *cursor)
+{
+	return cursor_notice_is_in(cursor, cursor->plan.window);
 }
 
 static bool is_past_window(const struct cursor *cursor, const struct packet_tally *tally)

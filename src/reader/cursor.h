@@ -55,6 +55,8 @@ void cursor_advance(struct cursor *cursor);
 /* Moves on to the next selected step that is no event, and returns the selected events before it.
  */
 uint64_t cursor_count(struct cursor *cursor);
+/* Whether the step that it holds, which is no event, concerns that time. */
+bool cursor_notice_is_in(const struct cursor *cursor, struct time_window window);
 /* After the selection has changed: applies that to the step that it holds. */
 void cursor_select_again(struct cursor *cursor);
 /* After TSDL_STEP_AGAIN from a pipe. */

@@ -23,9 +23,11 @@ libinternal_la_SOURCES += \
 	src/reader/settings.c \
 	src/reader/shares.c \
 	src/reader/shares.h \
+	src/reader/stages.c \
+	src/reader/stages.h \
 	src/reader/streams.c \
 	src/reader/summary.c \
 	src/reader/times.c \
 	src/reader/traces.c
 
-pkginclude_HEADERS += include/tsdl/summary.h
+pkginclude_HEADERS += include/tsdl/summary.h include/tsdl/threads.h

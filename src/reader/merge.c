@@ -199,6 +199,19 @@ void merge_rows(struct merge *merge, int64_t until)
 	merge->end = run.end;
 }
 
+size_t merge_take(struct merge *merge, struct timed_row *rows, size_t most)
+{
+	/* When following, only the head's time is known to be safe. */
+	if (merge->next == merge->end)
+		merge_rows(merge, merge->workspace.is_following ? INT64_MIN : INT64_MAX);
+
+	size_t count = MIN(most, (size_t)(merge->end - merge->next));
+
+	memcpy(rows, merge->next, count * sizeof *rows);
+	merge->next += count;
+	return count;
+}
+
 void merge_unread(struct merge *merge)
 {
 	if (merge->next == merge->end)

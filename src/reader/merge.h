@@ -40,6 +40,8 @@ void merge_advance(struct merge *merge);
  * move.
  */
 void merge_rows(struct merge *merge, int64_t until);
+/* Takes at most `most` of the merged rows, and merges first if there are none. */
+size_t merge_take(struct merge *merge, struct timed_row *rows, size_t most);
 /* Gives the rows that have not been taken back to their cursors. */
 void merge_unread(struct merge *merge);
 

@@ -3,6 +3,8 @@
 
 #include <sys/resource.h>
 
+#include "reader/stages.h"
+
 enum {
 	MOST_DESCRIPTORS = 256,
 	PROGRESS_STEP = 4 << 20,
@@ -98,6 +100,7 @@ void tsdl_reader_free(tsdl_reader *reader)
 {
 	if (!reader)
 		return;
+	g_clear_pointer(&reader->stages, stages_free);
 	merge_close(&reader->merge);
 	event_clear(&reader->shown.event);
 	if (reader->batch)
@@ -115,11 +118,22 @@ void reader_rewind(tsdl_reader *reader)
 	merge_close(&reader->merge);
 	reader->is_open = reader->follows_merge = reader->has_ended = false;
 	reader->delivered = 0;
+	if (reader->stages)
+		stages_restart(reader->stages);
+}
+
+static GArray *plan_cursors(tsdl_reader *reader)
+{
+	struct workspace *workspace = &reader->merge.workspace;
+
+	if (reader->stages)
+		workspace->selection = stages_select(reader->stages);
+	return selection_plan(workspace->selection, &reader->catalog);
 }
 
 static GArray *make_plans(tsdl_reader *reader)
 {
-	GArray *plans = selection_plan(&reader->selection, &reader->catalog);
+	GArray *plans = plan_cursors(reader);
 
 	selection_update(&reader->selection, &reader->catalog);
 	reader->progress.done = reader->progress.reported = reader->progress.total = 0;
@@ -174,9 +188,13 @@ static void apply_strictness(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
 static void apply_new_selection(tsdl_reader *reader)
 {
 	struct merge *merge = &reader->merge;
+	g_autoptr(GArray) plans = plan_cursors(reader);
 
-	for (size_t i = 0; i < merge->count; i++)
+	for (size_t i = 0; i < merge->count; i++) {
+		cursor_set_window(merge->cursors[i],
+				  g_array_index(plans, struct stream_plan, i).window);
 		cursor_select_again(merge->cursors[i]);
+	}
 	merge_rebuild(merge);
 	reader->selection_has_changed = false;
 }
@@ -206,14 +224,34 @@ static tsdl_step_kind find_head(tsdl_reader *reader)
 	return merge->head->kind;
 }
 
+/* The same after the stages, which keep the rows that they have passed. */
+static tsdl_step_kind find_staged_head(tsdl_reader *reader)
+{
+	while (!stages_have_rows(reader->stages)) {
+		tsdl_step_kind kind = find_head(reader);
+
+		if (stages_take_step(reader->stages, kind))
+			return kind;
+	}
+	return TSDL_STEP_EVENT;
+}
+
+static bool has_met_window(const tsdl_reader *reader)
+{
+	return reader->stages ? stages_have_met_window(reader->stages)
+			      : reader->merge.workspace.has_selected;
+}
+
 static void step_merge(tsdl_reader *reader)
 {
 	bool is_done = reader->has_ended || reader->delivered >= reader->limit;
-	tsdl_step_kind kind = is_done ? TSDL_STEP_END : find_head(reader);
+	tsdl_step_kind kind = is_done          ? TSDL_STEP_END
+			      : reader->stages ? find_staged_head(reader)
+					       : find_head(reader);
 
 	reader->step = (tsdl_step){ .kind = kind };
 	if (kind == TSDL_STEP_END)
-		end_reading(reader, is_done || reader->merge.workspace.has_selected);
+		end_reading(reader, is_done || has_met_window(reader));
 	if (kind == TSDL_STEP_END || kind == TSDL_STEP_AGAIN || kind == TSDL_STEP_EVENT)
 		return;
 	struct stream_decoder *decoder = &reader->merge.head->decoder;
@@ -242,21 +280,36 @@ const tsdl_step *reader_find_step(tsdl_reader *reader)
 	return &reader->step;
 }
 
-size_t reader_take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most)
+/* With stages, it also points `*computed` to the values of the rows. */
+static size_t take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most,
+			const struct computed **computed)
 {
-	struct merge *merge = &reader->merge;
+	most = MIN(most, reader->limit - reader->delivered);
 
-	/* When following, only the head's time is known to be safe. */
-	if (merge->next == merge->end)
-		merge_rows(merge, merge->workspace.is_following ? INT64_MIN : INT64_MAX);
+	size_t count = reader->stages ? stages_take_rows(reader->stages, rows, most, computed)
+				      : merge_take(&reader->merge, rows, most);
 
-	size_t count = MIN(MIN(most, reader->limit - reader->delivered),
-			   (size_t)(merge->end - merge->next));
-
-	memcpy(rows, merge->next, count * sizeof *rows);
-	merge->next += count;
 	reader->delivered += count;
 	return count;
+}
+
+size_t reader_take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most)
+{
+	const struct computed *computed;
+
+	return take_rows(reader, rows, most, &computed);
+}
+
+void reader_add_rows(tsdl_reader *reader, tsdl_batch *batch, size_t most)
+{
+	const struct computed *computed = NULL;
+	size_t count = take_rows(reader, batch->rows + batch->count, most, &computed);
+
+	if (computed && !batch->computed)
+		batch->computed = g_new(struct computed, MOST_BATCH_ROWS);
+	if (computed)
+		memcpy(batch->computed + batch->count, computed, count * sizeof *computed);
+	batch->count += count;
 }
 
 static const tsdl_step *report_step(tsdl_reader *reader)
@@ -275,8 +328,8 @@ static const tsdl_event *take_event(tsdl_reader *reader)
 {
 	struct timed_row row;
 
-	reader_take_rows(reader, &row, 1);
-	reader->follows_merge = reader->limit == NO_LIMIT;
+	take_rows(reader, &row, 1, &reader->shown.event.computed);
+	reader->follows_merge = reader->limit == NO_LIMIT && !reader->stages;
 	return row_event_show(&reader->shown, &row);
 }
 
@@ -351,7 +404,7 @@ tsdl_batch *tsdl_reader_next_batch(tsdl_reader *reader, tsdl_error **error)
 	if (!reader->batch)
 		batch_init(reader->batch = g_new(tsdl_batch, 1));
 	batch_reset(reader->batch);
-	reader->batch->count = reader_take_rows(reader, reader->batch->rows, MOST_BATCH_ROWS);
+	reader_add_rows(reader, reader->batch, MOST_BATCH_ROWS);
 	return reader->batch;
 }
 
@@ -367,7 +420,7 @@ static void report_pending(tsdl_reader *reader)
 
 GArray *reader_hand_over(tsdl_reader *reader)
 {
-	if (reader->is_open || reader->has_ended || reader->is_strict ||
+	if (reader->is_open || reader->has_ended || reader->is_strict || reader->stages ||
 	    reader->limit != NO_LIMIT || reader_is_live(reader) || reader->catalog.keeps_file_order)
 		return NULL;
 	check_selection(reader);
@@ -377,7 +430,7 @@ GArray *reader_hand_over(tsdl_reader *reader)
 
 bool reader_take_back(tsdl_reader *reader, tsdl_error **error)
 {
-	end_reading(reader, reader->merge.workspace.has_selected);
+	end_reading(reader, has_met_window(reader));
 	report_pending(reader);
 	return reporter_finish(&reader->reporter, error);
 }

@@ -22,6 +22,7 @@ struct tsdl_reader {
 
 	struct catalog catalog;
 	struct selection selection;
+	struct stages *stages; /* or NULL */
 	struct reporter reporter;
 	struct progress progress;
 	bool is_strict;
@@ -51,6 +52,8 @@ const tsdl_step *reader_find_step(tsdl_reader *reader);
 const tsdl_step *reader_await_step(tsdl_reader *reader);
 /* After TSDL_STEP_EVENT. The rows last until the next step. */
 size_t reader_take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most);
+/* The same, to the end of a batch, with their computed values. */
+void reader_add_rows(tsdl_reader *reader, tsdl_batch *batch, size_t most);
 /* Flushes the exporter's output, and sleeps until another step is worth trying. */
 void reader_wait(tsdl_reader *reader);
 /* For the caller's thread, while others read. */
