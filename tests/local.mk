@@ -32,6 +32,7 @@ command_tests = \
 	tests/command/test_options.py \
 	tests/command/test_portability.py \
 	tests/command/test_python.py \
+	tests/command/test_salvage.py \
 	tests/command/test_samples.py \
 	tests/command/test_suspicious.py \
 	tests/command/test_tsdl.py \

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "metadata/open.h"
 #include "source/event_log.h"
 
 /* One of the caller's paths, while it is searched. */
@@ -168,13 +169,15 @@ static tsdl_trace *load_trace(struct catalog *catalog, const char *metadata_path
 			      const char *path)
 {
 	const tsdl_metadata *override = catalog->override;
+	tsdl_metadata_options options = { .size = sizeof options, .keep_invalid = true };
 	tsdl_metadata *metadata;
 
 	if (catalog->metadata_path)
 		metadata_path = catalog->metadata_path;
 	if (override)
-		metadata = tsdl_metadata_parse(override->source.text, override->source.length,
-					       override->source.name, NULL, NULL);
+		metadata = metadata_salvaged(
+			tsdl_metadata_parse(override->source.text, override->source.length,
+					    override->source.name, &options, NULL));
 	else
 		metadata = load_metadata(catalog, metadata_path);
 	if (!metadata)

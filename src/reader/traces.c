@@ -1,5 +1,6 @@
 /* Traces: which folders are chunks of one, and the generations of their metadata. */
 #include "base/error.h"
+#include "metadata/open.h"
 #include "reader/catalog.h"
 
 static bool types_agree(GHashTable *proven, const tsdl_type *a, const tsdl_type *b);
@@ -243,7 +244,7 @@ tsdl_metadata *catalog_compile(const struct catalog *catalog, const char *path, 
 		.keep_invalid = true,
 	};
 
-	return tsdl_metadata_open(path, &options, error);
+	return metadata_salvaged(tsdl_metadata_open(path, &options, error));
 }
 
 bool catalog_reload(struct catalog *catalog, tsdl_trace *trace)
