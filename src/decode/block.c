@@ -218,6 +218,7 @@ static ALWAYS_INLINE void frame_strides(struct framer *framer, const struct head
 		    __builtin_sub_overflow(cycles_left, step, &cycles_left))
 			break;
 		__builtin_prefetch(header + PREFETCH_DISTANCE);
+		__builtin_prefetch((char *)row + PREFETCH_DISTANCE, 1);
 		clock += step;
 		tape[FIRST_RUN_SLOT] = start + entry->body_start;
 		*row = (struct row){ entry->program, tape,  framer->block,

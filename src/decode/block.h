@@ -81,6 +81,12 @@ static ALWAYS_INLINE const tsdl_event *row_event_show(struct row_event *viewer,
 	const struct row *row = timed->row;
 	tsdl_event *event = &viewer->event;
 
+	/* The hardware loses track of many merged streams, so this fetches ahead in the row's own.
+	 */
+	__builtin_prefetch((const char *)row + 2 * sizeof *row);
+	__builtin_prefetch((const char *)row->tape + 64);
+	__builtin_prefetch((const char *)(row->block->base + (uintptr_t)(row->end / 8) +
+					  64)); /* NOLINT(*-int-to-ptr) */
 	viewer->shown++;
 	event->event_class = row->program->event_class;
 	event->start = row->start;

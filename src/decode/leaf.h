@@ -41,6 +41,28 @@ static ALWAYS_INLINE uint64_t leaf_number(const struct layout_field *leaf, const
 	return plain_value(view, leaf->type, leaf_position(leaf, view));
 }
 
+/*
+ * The little that loading a leaf at a known bit of its byte takes. Work that goes event by event
+ * keeps a copy beside its own data, since the layouts of a thousand classes do not fit in the
+ * cache.
+ */
+struct leaf_digest {
+	struct number_load number;
+	uint32_t slot, byte;
+};
+
+/* An event is too small for a leaf whose offset would not fit. */
+static inline struct leaf_digest leaf_digest(const struct layout_field *leaf)
+{
+	return (struct leaf_digest){ leaf->number, leaf->node.slot, (uint32_t)leaf->byte };
+}
+
+static ALWAYS_INLINE const uint8_t *digest_bytes(const struct leaf_digest *digest,
+						 const struct view *view)
+{
+	return view_bytes(view, view->tape[digest->slot]) + digest->byte;
+}
+
 /* Of a plain number's bits: a boolean becomes 0 or 1, and a float the bits of the nearest double.
  */
 static inline uint64_t number_to_value(const tsdl_type *type, uint64_t bits)

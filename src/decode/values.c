@@ -2,48 +2,55 @@
 #include "decode/leaf.h"
 #include "decode/packet.h"
 
-/* The values of one class. Their kinds, types and paths are filled in once. */
-struct class_values {
-	const struct layout *layout;
-	tsdl_value **by_load; /* in the order of the layout's `by_load` */
-	tsdl_field *cursors;  /* one for each leaf that is loaded by cursor */
-	tsdl_value values[];
+/* A leaf of the first run, beside its value, so that a loop over them reads memory in a row. */
+struct near_leaf {
+	struct leaf_digest digest;
+	tsdl_value *value;
+	size_t text_size;
 };
 
-static void free_class_values(void *data)
+/* The values of one class. Their kinds, types and paths are filled in once. */
+struct class_values {
+	const struct near_leaf *texts, *end; /* within `near`, where the numbers come first */
+	bool has_others;
+	size_t count;
+	tsdl_value *values;
+	tsdl_field *cursors; /* one for each leaf that is loaded by cursor */
+	const struct layout *layout;
+	struct near_leaf near[];
+};
+
+static struct class_values *class_values_new(const struct layout *layout)
 {
-	struct class_values *own = data;
+	const struct layout_field *const *near = layout->by_load[LOAD_NUMBER];
+	size_t near_count = layout->by_load[LOAD_FIXED_TEXT] - near, count = layout->leaf_count;
+	size_t cursors = layout->by_load[LOAD_KINDS] - layout->by_load[LOAD_BY_CURSOR];
+	struct class_values *own =
+		g_malloc(sizeof *own + near_count * sizeof *own->near +
+			 count * sizeof *own->values + cursors * sizeof *own->cursors);
+	tsdl_value *values = (tsdl_value *)(own->near + near_count);
 
-	if (!own)
-		return;
-	g_free(own->by_load);
-	g_free(own->cursors);
-	g_free(own);
-}
-
-static NEVER_INLINE struct class_values *add_class_values(tsdl_event *event)
-{
-	const struct layout *layout = view_layout(&event->body);
-	struct class_values *own = g_malloc(sizeof *own + layout->leaf_count * sizeof *own->values);
-	size_t index = event->event_class->index;
-
-	own->layout = layout;
-	own->by_load = g_new(tsdl_value *, layout->leaf_count);
-	own->cursors =
-		g_new(tsdl_field, layout->by_load[LOAD_KINDS] - layout->by_load[LOAD_BY_CURSOR]);
-	for (size_t i = 0; i < layout->leaf_count; i++) {
+	*own = (struct class_values){
+		.texts = own->near + (layout->by_load[LOAD_SHORT_TEXT] - near),
+		.end = own->near + near_count,
+		.has_others = near_count < count,
+		.count = count,
+		.values = values,
+		.cursors = (tsdl_field *)(values + count),
+		.layout = layout,
+	};
+	for (size_t i = 0; i < count; i++) {
 		const struct layout_field *leaf = layout->leaves[i];
 
-		own->values[i] = (tsdl_value){ .kind = leaf->type->kind,
-					       .type = leaf->type,
-					       .path = leaf->path };
-		own->by_load[i] = &own->values[layout->by_load[0][i]->leaf_index];
+		values[i] = (tsdl_value){ .kind = leaf->type->kind,
+					  .type = leaf->type,
+					  .path = leaf->path };
 	}
-	if (!event->values)
-		event->values = g_ptr_array_new_with_free_func(free_class_values);
-	if (index >= event->values->len)
-		g_ptr_array_set_size(event->values, (gint)index + 1);
-	return event->values->pdata[index] = own;
+	for (size_t i = 0; i < near_count; i++)
+		own->near[i] =
+			(struct near_leaf){ leaf_digest(near[i]), &values[near[i]->leaf_index],
+					    (size_t)near[i]->type->length };
+	return own;
 }
 
 tsdl_value field_value(const tsdl_field *field)
@@ -71,7 +78,8 @@ static ALWAYS_INLINE void store_text(tsdl_value *value, tsdl_text text)
 	value->length = text.length;
 }
 
-static NEVER_INLINE void load_other_values(struct class_values *own, const struct view *view)
+static NEVER_INLINE const tsdl_value *load_other_values(struct class_values *own,
+							const struct view *view)
 {
 	const struct layout *layout = own->layout;
 	const struct layout_field **next = layout->by_load[LOAD_FIXED_TEXT];
@@ -88,38 +96,48 @@ static NEVER_INLINE void load_other_values(struct class_values *own, const struc
 		own->values[(*next)->leaf_index].as = value.as;
 		own->values[(*next)->leaf_index].length = value.length;
 	}
+	return own->values;
+}
+
+static NEVER_INLINE const tsdl_value *load_first_values(tsdl_event *event, size_t *count)
+{
+	*count = 0;
+	if (!event->body.program || event->body.is_partial)
+		return NULL;
+	size_t index = event->body.program->class_index;
+
+	if (!event->values)
+		event->values = g_ptr_array_new_with_free_func(g_free);
+	if (index >= event->values->len)
+		g_ptr_array_set_size(event->values, (gint)index + 1);
+	event->values->pdata[index] = class_values_new(view_layout(&event->body));
+	return tsdl_event_values(event, count);
 }
 
 const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count)
 {
-	if (G_UNLIKELY(!event->body.program || event->body.is_partial)) {
-		*count = 0;
-		return NULL;
+	const struct view *view = &event->body;
+	const GPtrArray *known = event->values;
+
+	if (G_UNLIKELY(!known || !view->program || view->is_partial ||
+		       view->program->class_index >= known->len ||
+		       !known->pdata[view->program->class_index]))
+		return load_first_values((tsdl_event *)event, count);
+
+	struct class_values *own = known->pdata[view->program->class_index];
+	const uint8_t *first_run = view_bytes(view, view->tape[FIRST_RUN_SLOT]);
+	const struct near_leaf *leaf = own->near;
+
+	*count = own->count;
+	for (const struct near_leaf *end = own->texts; leaf < end; leaf++)
+		leaf->value->as.uint =
+			load_number(&leaf->digest.number, first_run + leaf->digest.byte);
+	for (const struct near_leaf *end = own->end; leaf < end; leaf++) {
+		const uint8_t *bytes = first_run + leaf->digest.byte;
+
+		store_text(leaf->value, (tsdl_text){ (const char *)bytes,
+						     MIN(short_text_length(bytes, SHORT_TEXT_BYTES),
+							 leaf->text_size) });
 	}
-	size_t index = event->event_class->index;
-	struct class_values *own =
-		event->values && index < event->values->len ? event->values->pdata[index] : NULL;
-
-	if (G_UNLIKELY(!own))
-		own = add_class_values((tsdl_event *)event);
-	const struct layout *layout = own->layout;
-	const struct layout_field **leaves = layout->by_load[LOAD_NUMBER];
-	const uint8_t *first_run = view_bytes(&event->body, event->body.tape[FIRST_RUN_SLOT]);
-	tsdl_value **values = own->by_load;
-	size_t i = 0, numbers = layout->by_load[LOAD_SHORT_TEXT] - leaves,
-	       texts = layout->by_load[LOAD_FIXED_TEXT] - leaves;
-
-	*count = layout->leaf_count;
-	for (; i < numbers; i++)
-		values[i]->as.uint = load_number(&leaves[i]->number, first_run + leaves[i]->byte);
-	for (; i < texts; i++) {
-		const uint8_t *bytes = first_run + leaves[i]->byte;
-
-		store_text(values[i],
-			   (tsdl_text){ (const char *)bytes,
-					short_text_length(bytes, leaves[i]->type->length) });
-	}
-	if (i < layout->leaf_count)
-		load_other_values(own, &event->body);
-	return own->values;
+	return own->has_others ? load_other_values(own, view) : own->values;
 }

@@ -89,7 +89,7 @@ static ALWAYS_INLINE const struct kept_text *contexts_text(struct line_writer *w
 							   const uint8_t *context)
 {
 	struct kept_text **kept = kept_text_of(writer->context_texts, event);
-	size_t size = (step->leaf->type->size + 7) / 8;
+	size_t size = step->room;
 
 	if (G_UNLIKELY(!*kept || (*kept)->serial != event->packet->serial ||
 		       memcmp((*kept)->context, context, size) != 0)) {
@@ -193,6 +193,7 @@ static ALWAYS_INLINE void run_template(struct line_writer *writer, struct buffer
 
 	for (;; step++) {
 		const struct layout_field *leaf = step->leaf;
+		const uint8_t *bytes = digest_bytes(&step->digest, view);
 		tsdl_field header;
 
 		next = buffer_reserve_at(out, next, STEP_ROOM);
@@ -201,16 +202,27 @@ static ALWAYS_INLINE void run_template(struct line_writer *writer, struct buffer
 		case PUT_NOTHING:
 			break;
 		case PUT_UNSIGNED:
-			next = put_unsigned(next, leaf_number(leaf, view));
+			next = put_unsigned(next, load_unsigned(&step->digest.number, bytes));
 			break;
 		case PUT_SIGNED:
-			next = put_signed(next, (int64_t)leaf_number(leaf, view));
+			next = put_signed(next, (int64_t)load_number(&step->digest.number, bytes));
 			break;
 		case PUT_HEXADECIMAL:
+			next = put_hexadecimal(next, load_number(&step->digest.number, bytes) &
+							     step->shown_bits);
+			break;
+		case PUT_SHIFTED_UNSIGNED:
+			next = put_unsigned(next, leaf_number(leaf, view));
+			break;
+		case PUT_SHIFTED_SIGNED:
+			next = put_signed(next, (int64_t)leaf_number(leaf, view));
+			break;
+		case PUT_SHIFTED_HEXADECIMAL:
 			next = put_hexadecimal(next, leaf_number(leaf, view) & step->shown_bits);
 			break;
 		case PUT_SHORT_STRING:
-			next = put_string(writer, out, next, leaf_text_room(leaf, view), 1,
+			next = put_string(writer, out, next,
+					  (tsdl_text){ (const char *)bytes, step->room }, 1,
 					  is_json);
 			break;
 		case PUT_STRING:
@@ -235,9 +247,7 @@ static ALWAYS_INLINE void run_template(struct line_writer *writer, struct buffer
 			next = put_kept_text(out, next, packet_text(writer, event));
 			break;
 		case PUT_CONTEXTS:
-			next = put_kept_text(
-				out, next,
-				contexts_text(writer, step, event, leaf_bytes(leaf, view)));
+			next = put_kept_text(out, next, contexts_text(writer, step, event, bytes));
 			break;
 		case PUT_END:
 			out->next = next;
@@ -259,8 +269,8 @@ void line_writer_put_batch(struct line_writer *writer, struct buffer *out, tsdl_
 {
 	for (size_t i = 0; i < batch->count && !out->errno_value; i++) {
 		const tsdl_event *event = batch_event(batch, i);
-		struct line_step **template =
-			(struct line_step **)entry_at(writer->templates, event->event_class->index);
+		struct line_step **template = (struct line_step **)entry_at(
+			writer->templates, event->body.program->class_index);
 
 		if (G_UNLIKELY(!*template))
 			*template = template_build(writer, event->event_class,

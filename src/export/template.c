@@ -32,7 +32,12 @@ static struct line_step *add_step(struct template_builder *builder,
 		left -= length;
 	} while (left);
 	builder->text.next = builder->text.begin;
-	return &g_array_index(builder->steps, struct line_step, builder->steps->len - 1);
+
+	struct line_step *last =
+		&g_array_index(builder->steps, struct line_step, builder->steps->len - 1);
+
+	last->digest = leaf_digest(leaf);
+	return last;
 }
 
 void template_add(struct template_builder *builder, enum template_operation operation)
@@ -43,14 +48,18 @@ void template_add(struct template_builder *builder, enum template_operation oper
 void template_add_value(const struct subject *subject, enum template_operation operation)
 {
 	const struct layout_field *leaf = subject->place;
-
-	if (leaf_is_text(leaf) && leaf->type->is_static && leaf->type->length <= ESCAPE_BLOCK + 1)
-		operation = PUT_SHORT_STRING;
-
+	bool is_short = leaf_is_text(leaf) && leaf->type->is_static &&
+			leaf->type->length <= ESCAPE_BLOCK + 1;
 	struct line_step *step = add_step(subject->builder, operation, leaf);
 
 	if (operation == PUT_HEXADECIMAL)
 		step->shown_bits = shown_bits(leaf->type, 4);
+	if (leaf->load == LOAD_OTHER_NUMBER)
+		step->operation += PUT_SHIFTED_UNSIGNED - PUT_UNSIGNED;
+	if (is_short) {
+		step->operation = PUT_SHORT_STRING;
+		step->room = (uint16_t)leaf->type->length;
+	}
 }
 
 bool template_takes_whole(const struct subject *subject, bool must)
@@ -100,6 +109,8 @@ static void join_contexts(struct line_writer *writer, GArray *steps,
 		(struct line_step){ .text = inner[0].text, .operation = PUT_END, .leaf = &no_leaf };
 	all[first].operation = PUT_CONTEXTS;
 	all[first].leaf = context;
+	all[first].digest = leaf_digest(context);
+	all[first].room = (uint16_t)((context->type->size + 7) / 8);
 	all[first].inner = inner;
 	g_array_remove_range(steps, first + 1, end - first - 1);
 }

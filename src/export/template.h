@@ -13,11 +13,13 @@ enum {
 /* Writes constant text, and then the value of `leaf`. */
 struct line_step {
 	const char *text;
-	uint32_t text_length;
+	uint16_t text_length;
+	uint16_t room; /* the bytes of PUT_SHORT_STRING and PUT_CONTEXTS */
 	enum template_operation operation;
+	struct leaf_digest digest;
 	const struct layout_field *leaf;
 	union {
-		uint64_t shown_bits;           /* PUT_HEXADECIMAL */
+		uint64_t shown_bits;           /* PUT_HEXADECIMAL, shifted or not */
 		struct remembered *remembered; /* PUT_LABELLED */
 		struct line_step *inner; /* PUT_CONTEXTS, whose `leaf` is the common context */
 	};

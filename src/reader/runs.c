@@ -19,29 +19,47 @@ void runs_add(struct runs *runs, struct run run)
 	runs->items[runs->count++] = run;
 }
 
-static struct timed_row *copy_run(struct timed_row *out, struct run run)
+/* All ones if `b` comes before `a`. That cannot be predicted, so masks stand in for branches. */
+static ALWAYS_INLINE uintptr_t comes_before(const struct timed_row *b, const struct timed_row *a)
 {
-	memcpy(out, run.begin, (run.end - run.begin) * sizeof *out);
-	return out + (run.end - run.begin);
+	if (G_UNLIKELY(a->time == b->time))
+		return -(uintptr_t)stream_precedes(row_stream(b->row), row_stream(a->row));
+	return -(uintptr_t)(b->time < a->time);
 }
 
-static struct run merge_two(struct run one, struct run other, struct timed_row *room)
+static ALWAYS_INLINE const struct timed_row *choose(uintptr_t mask, const struct timed_row *if_set,
+						    const struct timed_row *if_clear)
 {
-	const struct timed_row *a = one.begin, *b = other.begin;
-	struct timed_row *out = room;
+	uintptr_t chosen = (uintptr_t)if_clear ^ (((uintptr_t)if_clear ^ (uintptr_t)if_set) & mask);
 
-	while (a < one.end && b < other.end) {
-		size_t takes_b = b->time < a->time;
+	return (const struct timed_row *)chosen; /* NOLINT(*-int-to-ptr) */
+}
 
-		if (G_UNLIKELY(a->time == b->time))
-			takes_b = stream_precedes(row_stream(b->row), row_stream(a->row));
-		/* Which comes first cannot be predicted, so nothing branches on it. */
-		*out++ = *(takes_b ? b : a);
-		b += takes_b;
-		a += 1 - takes_b;
+/*
+ * Each choice waits for the one before it, so this works from both ends at once. Neither end can
+ * run out within as many steps as the shorter run has rows.
+ */
+static struct run merge_two(struct run a, struct run b, struct timed_row *room)
+{
+	struct run merged = { room, room + (a.end - a.begin) + (b.end - b.begin) };
+	struct timed_row *front = room, *back = room + (merged.end - merged.begin);
+
+	while (a.begin < a.end && b.begin < b.end) {
+		for (ptrdiff_t steps = MIN(a.end - a.begin, b.end - b.begin); steps; steps--) {
+			uintptr_t b_is_first = comes_before(b.begin, a.begin);
+			uintptr_t a_is_last = comes_before(b.end - 1, a.end - 1);
+
+			*front++ = *choose(b_is_first, b.begin, a.begin);
+			b.begin -= (intptr_t)b_is_first;
+			a.begin += 1 + (intptr_t)b_is_first;
+			*--back = choose(a_is_last, a.end, b.end)[-1];
+			a.end += (intptr_t)a_is_last;
+			b.end -= 1 + (intptr_t)a_is_last;
+		}
 	}
-	out = copy_run(out, (struct run){ a, one.end });
-	return (struct run){ room, copy_run(out, (struct run){ b, other.end }) };
+	for (const struct timed_row *rest = a.begin < a.end ? a.begin : b.begin; front < back;)
+		*front++ = *rest++;
+	return merged;
 }
 
 /* One run stays where it is; the merge of more lies in `room`. */
