@@ -160,10 +160,20 @@ static void suspect_symbols(struct driver *driver)
 	driver->symbol_count = 0;
 }
 
+static bool is_root_block_next(const struct driver *driver)
+{
+	const char *after = driver->parse.source->text + driver->next.span.end;
+
+	return keyword_opens_root_block(keyword_of(&driver->next)) &&
+	       after[strspn(after, " \t\r\n")] == '{';
+}
+
 /* The parser must not take a ';' or '}' of a body that it never saw open as the place to resume. */
 static void skip_body(struct driver *driver)
 {
 	for (size_t depth = 1; depth && driver->next.kind != TOKEN_YYEOF;) {
+		if (driver->parse.tree->is_salvaging && is_root_block_next(driver))
+			return;
 		advance(driver);
 		depth += driver->current.kind == TOKEN_OPEN_BRACE;
 		depth -= driver->current.kind == TOKEN_CLOSE_BRACE;
@@ -358,12 +368,18 @@ static void close_bodies(struct driver *driver)
 }
 
 /* Without a cut event or type the rest still means the same; not so without a cut stream. */
+static bool is_entry_vital(const struct driver *driver)
+{
+	enum keyword keyword = keyword_of(&driver->opening);
+
+	return keyword_opens_root_block(keyword) && keyword != KEYWORD_EVENT &&
+	       keyword != KEYWORD_CALLSITE;
+}
+
 static void report_unfinished(struct driver *driver)
 {
 	struct parse *parse = &driver->parse;
-	enum keyword keyword = keyword_of(&driver->opening);
-	bool is_vital = keyword_opens_root_block(keyword) && keyword != KEYWORD_EVENT &&
-			keyword != KEYWORD_CALLSITE;
+	bool is_vital = is_entry_vital(driver);
 	tsdl_diagnostic *diagnostic =
 		parse_report(parse, is_vital ? CHECK_SYNTAX : CHECK_UNFINISHED_DECLARATION,
 			     gap(driver), "the text ends inside a declaration");
@@ -381,7 +397,10 @@ static void finish(struct driver *driver)
 {
 	if (!driver->is_inside_entry || driver->parse.tree->is_abandoned)
 		return;
-	if (driver->parse.is_recovering)
+	if (driver->parse.is_recovering && driver->parse.tree->is_salvaging &&
+	    !is_entry_vital(driver))
+		add_lost_entry(&driver->parse, span_join(driver->opening.span, gap(driver)));
+	else if (driver->parse.is_recovering)
 		driver->parse.tree->is_abandoned = true;
 	else if (driver->depth || driver->previous.kind != TOKEN_CLOSE_BRACE ||
 		 !insert_separator(driver, TOKEN_SEMICOLON, ";"))

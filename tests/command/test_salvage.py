@@ -68,6 +68,7 @@ class Salvage(TextCase):
             met = self.read(text, [1, 7, 2, 1, 1, 1, 1, 1, 1], status=1)
             self.assertEqual(met.names, ["good"])
             self.assertEqual(checks(met.err)[-1], "error unknown-event-id")
+            return met
 
     def assert_refused(self, text, data=(1, 7)):
         with self.subTest(text):
@@ -105,6 +106,7 @@ class Salvage(TextCase):
                        "u8 a = 1;", "u8 *p;", "u8 a:9;", "u8 a[env.none];", "u8 a[09];",
                        "u8 _a __attribute__((aligned(4)));", "u8 a; }; u8 b;", "struct { u8 a;",
                        "u8 a; }; }; u8 b;", "#ifdef X\nu8 a;\n#endif", "union { u8 a; } u;",
+                       "u8 a[ { { { {",
                        "integer { size = 8; signed = maybe; } a;", "integer { align = 8; } a;",
                        "integer { size = 8; map = clock.none.value; } a;",
                        "u8 n; u8 n; u8 a[n];", "u8 n; u8 n; u8 a[event.fields.n];",
@@ -113,7 +115,12 @@ class Salvage(TextCase):
         self.assert_set_aside(with_class("stream_id = 9;"))
         self.assert_set_aside(with_class("}; fields := struct { u8 a; };"))
         self.assert_set_aside(with_class("}; event { name = twin; id = 2;"))
-        self.assert_set_aside(packetized(with_fields("time_t t;")))
+        met = self.assert_set_aside(packetized(with_fields("time_t t;")))
+        self.assertRegex(met.err, "error: .*event 'odd' .*metadata:7.* set aside")
+
+    def test_an_error_that_runs_to_the_end_of_the_text(self):
+        for tail in "41 ℃", "event { id = 2; fields := struct { u8 a[ { u8 b;":
+            self.assert_set_aside(metadata(STREAM + GOOD + LAST + tail))
 
     def test_a_bad_type_costs_only_its_users(self):
         for before in ("typealias integer { size = 8; align = 3; } := t;", "typedef nothing t;",
