@@ -65,12 +65,14 @@ include src/ctf2/local.mk
 include src/metadata/local.mk
 include src/layout/local.mk
 include src/decode/local.mk
+include src/encode/local.mk
 include src/source/local.mk
 include src/reader/local.mk
 include src/lint/local.mk
 include src/export/local.mk
 include src/export/arrow/local.mk
 include src/export/csv/local.mk
+include src/export/ctf/local.mk
 include src/export/tables/local.mk
 include src/export/timeline/local.mk
 include tools/cli/local.mk

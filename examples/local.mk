@@ -4,3 +4,5 @@ examples_arrow_sum_LDFLAGS = -static
 examples_decoder_LDADD = libtsdl.la
 examples_metadata_LDADD = libtsdl.la
 examples_reader_LDADD = libtsdl.la
+check_PROGRAMS += examples/writer
+examples_writer_LDADD = libtsdl.la

@@ -16,5 +16,6 @@
 #include <tsdl/summary.h>
 #include <tsdl/tables.h>
 #include <tsdl/type.h>
+#include <tsdl/writer.h>
 
 #endif

@@ -94,6 +94,26 @@ char *arena_strdup(struct arena *arena, const char *text)
 	return text ? arena_strndup(arena, text, strlen(text)) : NULL;
 }
 
+void arena_reset(struct arena *arena)
+{
+	size_t total = arena->total;
+
+	if (!arena->blocks)
+		return;
+	if (arena->blocks->previous || total > LARGEST_BLOCK) {
+		arena_clear(arena);
+		add_block(arena, MIN(total, LARGEST_BLOCK));
+		return;
+	}
+	size_t used = total - arena->left;
+
+	arena->next -= used;
+	arena->left = total;
+	ASAN_UNPOISON_MEMORY_REGION(arena->next, used);
+	memset(arena->next, 0, used);
+	ASAN_POISON_MEMORY_REGION(arena->next, used);
+}
+
 void arena_clear(struct arena *arena)
 {
 	while (arena->blocks) {

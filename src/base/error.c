@@ -99,6 +99,7 @@ tsdl_error_code tsdl_error_get_code(const tsdl_error *error)
 	case CHECK_WRITE_FAILED:
 		return TSDL_ERROR_WRITE;
 	case CHECK_BAD_ARGUMENT:
+	case CHECK_BAD_VALUE:
 	case CHECK_EXPORT_REFUSED:
 		return TSDL_ERROR_ARGUMENT;
 	case CHECK_NOT_CONVERTIBLE:

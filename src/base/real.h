@@ -31,6 +31,11 @@ struct real {
 
 /* Splits the `bits` bits in `words`, laid out as in IEEE 754. */
 void real_unpack(struct real *real, const uint64_t *words, unsigned bits, unsigned exponent_bits);
+/*
+ * The reverse, into NUMBER_WORDS words: rounds to the nearest value of that format, ties to even.
+ * Returns false if the format has no room for the number.
+ */
+bool real_pack(const struct real *real, uint64_t *words, unsigned bits, unsigned exponent_bits);
 double real_to_double(const struct real *real);
 
 #endif

@@ -12,7 +12,8 @@ enum {
 };
 
 struct parser {
-	tsdl_metadata *metadata;
+	struct source_text *source;
+	tsdl_diagnostics *diagnostics;
 	struct arena *arena;
 	const char *text; /* ends in a NUL, at which every loop stops */
 	uint32_t at;
@@ -21,6 +22,9 @@ struct parser {
 	GArray *pending; /* the children of the arrays and objects that are still open */
 	GString *string;
 };
+
+#define report(parser, check, span, ...)                                                           \
+	diagnostics_report((parser)->diagnostics, check, (parser)->source, span, __VA_ARGS__)
 
 static bool parse_value(struct parser *parser, json_value *value);
 
@@ -38,7 +42,7 @@ uint32_t json_skip_space(const struct source_text *source, uint32_t offset)
 
 static char peek(struct parser *parser)
 {
-	parser->at = json_skip_space(&parser->metadata->source, parser->at);
+	parser->at = json_skip_space(parser->source, parser->at);
 	return parser->text[parser->at];
 }
 
@@ -47,21 +51,20 @@ static bool expected(struct parser *parser, const char *what)
 	const char *found = parser->text + parser->at;
 	uint32_t end = parser->at;
 
-	if (end >= parser->metadata->source.length || *found == RECORD_SEPARATOR) {
+	if (end >= parser->source->length || *found == RECORD_SEPARATOR) {
 		while (end && is_space(parser->text[end - 1]))
 			end--;
-		model_report(parser->metadata, CHECK_JSON_SYNTAX, ((tsdl_span){ end, end }),
-			     "expected %s, but the %s ends here", what,
-			     *found ? "fragment" : "text");
+		report(parser, CHECK_JSON_SYNTAX, ((tsdl_span){ end, end }),
+		       "expected %s, but the %s ends here", what, *found ? "fragment" : "text");
 		return false;
 	}
 	do
 		end++;
 	while ((parser->text[end] & 0xC0) == 0x80 ||
 	       (g_ascii_isalnum(*found) && g_ascii_isalnum(parser->text[end])));
-	model_report(parser->metadata, CHECK_JSON_SYNTAX, ((tsdl_span){ parser->at, end }),
-		     "expected %s, not '%.*s'%s", what, *found ? (int)MIN(end - parser->at, 40) : 4,
-		     *found ? found : "\\x00", *found == '/' ? "; JSON has no comments" : "");
+	report(parser, CHECK_JSON_SYNTAX, ((tsdl_span){ parser->at, end }),
+	       "expected %s, not '%.*s'%s", what, *found ? (int)MIN(end - parser->at, 40) : 4,
+	       *found ? found : "\\x00", *found == '/' ? "; JSON has no comments" : "");
 	return false;
 }
 
@@ -100,9 +103,9 @@ static bool parse_escape(struct parser *parser)
 		character = 0x10000 + ((character & 0x3FF) << 10 | (low & 0x3FF));
 		parser->at += 6;
 	} else if (!character || character >> 11 == 0x1B) {
-		model_report(parser->metadata, CHECK_REPLACED_CHARACTER,
-			     ((tsdl_span){ begin, parser->at }), "%s is read as U+FFFD",
-			     character ? "half of a surrogate pair" : "a NUL in a string");
+		report(parser, CHECK_REPLACED_CHARACTER, ((tsdl_span){ begin, parser->at }),
+		       "%s is read as U+FFFD",
+		       character ? "half of a surrogate pair" : "a NUL in a string");
 		character = REPLACEMENT_CHARACTER;
 	}
 	g_string_append_unichar(parser->string, character);
@@ -117,8 +120,8 @@ static const char *finish_string(struct parser *parser, tsdl_span span)
 		return arena_strndup(parser->arena, string->str, string->len);
 	g_autofree char *repaired = g_utf8_make_valid(string->str, (gssize)string->len);
 
-	model_report(parser->metadata, CHECK_LAX_JSON, span,
-		     "this string is not UTF-8; its ill-formed bytes are read as U+FFFD");
+	report(parser, CHECK_LAX_JSON, span,
+	       "this string is not UTF-8; its ill-formed bytes are read as U+FFFD");
 	return arena_strdup(parser->arena, repaired);
 }
 
@@ -237,8 +240,8 @@ static bool parse_children(struct parser *parser, bool is_object)
 
 		parser->at++;
 		if (peek(parser) == closer)
-			diagnostic_set_fix(model_report(parser->metadata, CHECK_LAX_JSON, comma,
-							"JSON allows no comma before '%c'", closer),
+			diagnostic_set_fix(report(parser, CHECK_LAX_JSON, comma,
+						  "JSON allows no comma before '%c'", closer),
 					   "");
 	}
 	parser->at++;
@@ -247,8 +250,8 @@ static bool parse_children(struct parser *parser, bool is_object)
 
 static bool exceeds(struct parser *parser, int limit, const char *what)
 {
-	model_report(parser->metadata, CHECK_LIMIT, ((tsdl_span){ parser->at, parser->at + 1 }),
-		     "a JSON text is limited to %d %s", limit, what);
+	report(parser, CHECK_LIMIT, ((tsdl_span){ parser->at, parser->at + 1 }),
+	       "a JSON text is limited to %d %s", limit, what);
 	return false;
 }
 
@@ -312,14 +315,16 @@ static bool parse_value(struct parser *parser, json_value *value)
 	return is_parsed;
 }
 
-bool json_parse(tsdl_metadata *metadata, struct arena *arena, uint32_t *offset, json_value *value)
+bool json_parse_text(struct source_text *source, tsdl_diagnostics *diagnostics, struct arena *arena,
+		     uint32_t *offset, json_value *value)
 {
 	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(json_value));
 	g_autoptr(GString) string = g_string_new(NULL);
 	struct parser parser = {
-		.metadata = metadata,
+		.source = source,
+		.diagnostics = diagnostics,
 		.arena = arena,
-		.text = metadata->source.text,
+		.text = source->text,
 		.at = *offset,
 		.pending = pending,
 		.string = string,

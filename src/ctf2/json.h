@@ -10,10 +10,18 @@
 typedef tsdl_attribute json_value;
 
 /*
- * Parses the value at `*offset` of the metadata's text into `arena`, and moves `*offset` past it.
- * Returns false after a diagnostic.
+ * Parses the value at `*offset` of the text into `arena`, and moves `*offset` past it. Returns
+ * false after a diagnostic.
  */
-bool json_parse(tsdl_metadata *metadata, struct arena *arena, uint32_t *offset, json_value *value);
+bool json_parse_text(struct source_text *source, tsdl_diagnostics *diagnostics, struct arena *arena,
+		     uint32_t *offset, json_value *value);
+
+static inline bool json_parse(tsdl_metadata *metadata, struct arena *arena, uint32_t *offset,
+			      json_value *value)
+{
+	return json_parse_text(&metadata->source, metadata->diagnostics, arena, offset, value);
+}
+
 /* Makes `value` the integer that `text` spells. False if it is none, or is beyond 64 bits. */
 bool json_set_integer(json_value *value, const char *text, unsigned base);
 uint32_t json_skip_space(const struct source_text *source, uint32_t offset);

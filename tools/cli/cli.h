@@ -18,6 +18,7 @@ enum status command_inspect(int argc, char **argv);
 enum status command_lint(int argc, char **argv);
 enum status command_metadata(int argc, char **argv);
 enum status command_print(int argc, char **argv);
+enum status command_write(int argc, char **argv);
 
 /*
  * Parses the options in `entries` and in `more` (which may be NULL), and leaves the operands in

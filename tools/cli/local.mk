@@ -7,6 +7,8 @@ tsdl_SOURCES += \
 	tools/cli/info_json.c \
 	tools/cli/info_text.c \
 	tools/cli/inspect.c \
+	tools/cli/interruption.c \
+	tools/cli/interruption.h \
 	tools/cli/lint.c \
 	tools/cli/main.c \
 	tools/cli/messages.c \
@@ -22,4 +24,5 @@ tsdl_SOURCES += \
 	tools/cli/reading.c \
 	tools/cli/reading.h \
 	tools/cli/summary.h \
-	tools/cli/time_argument.c
+	tools/cli/time_argument.c \
+	tools/cli/write.c

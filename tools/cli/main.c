@@ -17,6 +17,7 @@ static const struct command {
 	{ "lint", command_lint, "check metadata" },
 	{ "metadata", command_metadata, "show metadata as stored, converted, or as a layout" },
 	{ "inspect", command_inspect, "show every packet and field with its bits" },
+	{ "write", command_write, "turn JSON Lines into a trace" },
 };
 
 static enum status show_help(void)
