@@ -2,16 +2,19 @@
 
 /* Constant members of `load` give each common case a loop of its own, without needless steps. */
 static ALWAYS_INLINE void load_from_first_run(const struct group *group, size_t byte,
-					      struct number_load load, uint64_t *restrict numbers)
+					      struct number_load load, unsigned width,
+					      uint8_t *restrict out)
 {
 	const struct group_row *rows = group->rows;
 
 #pragma GCC unroll 8
 	for (size_t i = 0, count = group->count; i < count; i++)
-		numbers[i] = load_number(&load, rows[i].first_run + byte);
+		store_low_bytes(out + i * width, width,
+				load_number(&load, rows[i].first_run + byte));
 }
 
-void column_numbers(const struct group *group, const struct layout_field *leaf, uint64_t *numbers)
+static ALWAYS_INLINE void load_numbers(const struct group *group, const struct layout_field *leaf,
+				       unsigned width, uint8_t *restrict out)
 {
 	const struct layout_field own = *leaf;
 	struct number_load load = own.number;
@@ -20,20 +23,32 @@ void column_numbers(const struct group *group, const struct layout_field *leaf, 
 		for (size_t i = 0, count = group->count; i < count; i++) {
 			struct view view = row_view(group->rows[i].row);
 
-			numbers[i] = leaf_number(&own, &view);
+			store_low_bytes(out + i * width, width, leaf_number(&own, &view));
 		}
 	} else if (load.is_big_endian) {
-		load_from_first_run(group, own.byte, load, numbers);
-	} else if (load.mask == UINT64_MAX) {
+		load_from_first_run(group, own.byte, load, width, out);
+	} else if (load.rotation) {
+		load.is_big_endian = false;
+		load_from_first_run(group, own.byte, load, width, out);
+	} else if (own.type->bits == 8 * width) {
 		load_from_first_run(group, own.byte, (struct number_load){ .mask = UINT64_MAX },
-				    numbers);
-	} else if (!load.rotation) {
-		load_from_first_run(group, own.byte,
-				    (struct number_load){ load.mask, load.sign, 0, false },
-				    numbers);
+				    width, out);
 	} else {
-		load_from_first_run(group, own.byte, load, numbers);
+		load_from_first_run(group, own.byte,
+				    (struct number_load){ load.mask, load.sign, 0, false }, width,
+				    out);
 	}
+}
+
+void column_numbers(const struct group *group, const struct layout_field *leaf, uint64_t *numbers)
+{
+	load_numbers(group, leaf, sizeof *numbers, (uint8_t *)numbers);
+}
+
+void column_narrow_numbers(const struct group *group, const struct layout_field *leaf,
+			   unsigned width, void *numbers)
+{
+	load_numbers(group, leaf, width, numbers);
 }
 
 void column_values(const struct group *group, const struct layout_field *leaf, uint64_t *values)

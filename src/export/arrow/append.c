@@ -1,13 +1,15 @@
 #include "export/arrow/append.h"
 
-struct renumbered {
-	uint64_t stamp;
-	int32_t index;
+enum {
+	NOT_RENUMBERED = -1,
+	/* Offsets are moved so many at once, which the spare bytes of vectors allow. */
+	OFFSET_BLOCK = 4
 };
 
 void renumbering_clear(struct renumbering *renumbering)
 {
-	g_free(renumbering->entries);
+	g_free(renumbering->indexes);
+	g_free(renumbering->seen);
 }
 
 /* Leaves out the nulls at the end, which a vector does not hold. */
@@ -57,60 +59,85 @@ size_t excerpt_size_bound(const struct table *table, struct excerpt excerpt)
 	return excerpt.count * table->batch->row_size + contents_bound(table->batch, excerpt);
 }
 
-static void forget_indexes(struct renumbering *renumbering, size_t count)
+static void reserve_indexes(struct renumbering *renumbering, size_t count)
 {
-	renumbering->stamp++;
 	if (count <= renumbering->capacity)
 		return;
-	g_free(renumbering->entries);
-	renumbering->capacity = 2 * count;
-	renumbering->entries = g_new0(struct renumbered, renumbering->capacity);
+	renumbering_clear(renumbering);
+	count *= 2;
+	*renumbering =
+		(struct renumbering){ g_new(int32_t, count), g_new(int32_t, count), 0, count };
+	for (size_t i = 0; i < count; i++)
+		renumbering->indexes[i] = NOT_RENUMBERED;
+}
+
+static NEVER_INLINE int32_t renumber(struct column *column, const struct dictionary *texts,
+				     int32_t old, struct renumbering *renumbering)
+{
+	renumbering->seen[renumbering->seen_count++] = old;
+	return renumbering->indexes[old] =
+		       dictionary_intern(&column->dictionary, dictionary_text(texts, old));
+}
+
+static ALWAYS_INLINE void renumber_rows(struct column *column, int32_t *indexes,
+					struct excerpt excerpt, struct renumbering *renumbering,
+					bool has_nulls)
+{
+	const struct vector *from = &excerpt.vectors[column->number];
+	const int32_t *old = (const int32_t *)(const void *)from->values.bytes + excerpt.first;
+	const int32_t *known = renumbering->indexes;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < excerpt.count; i++) {
+		int32_t index =
+			has_nulls && vector_is_null(from, excerpt.first + i) ? 0 : known[old[i]];
+
+		indexes[i] = G_LIKELY(index != NOT_RENUMBERED)
+				     ? index
+				     : renumber(column, excerpt.texts, old[i], renumbering);
+	}
 }
 
 /* A batch's dictionary holds its own texts only, in the order of its rows. */
 static size_t append_indexes(struct column *column, int32_t *indexes, struct excerpt excerpt,
 			     struct renumbering *renumbering)
 {
-	const struct vector *from = &excerpt.vectors[column->number];
-	const int32_t *old = (const int32_t *)(const void *)from->values.bytes + excerpt.first;
 	size_t size_before = column->dictionary.size;
 
-	forget_indexes(renumbering, excerpt.texts->texts->len);
-
-	const struct renumbering known = *renumbering;
-	bool has_nulls = from->null_count;
-
-	for (size_t i = 0; i < excerpt.count; i++) {
-		if (G_UNLIKELY(has_nulls) && vector_is_null(from, excerpt.first + i)) {
-			indexes[i] = 0;
-			continue;
-		}
-		struct renumbered *entry = &known.entries[old[i]];
-
-		if (G_UNLIKELY(entry->stamp != known.stamp)) {
-			entry->stamp = known.stamp;
-			entry->index = dictionary_intern(&column->dictionary,
-							 dictionary_text(excerpt.texts, old[i]));
-		}
-		indexes[i] = entry->index;
-	}
+	reserve_indexes(renumbering, excerpt.texts->texts->len);
+	if (excerpt.vectors[column->number].null_count)
+		renumber_rows(column, indexes, excerpt, renumbering, true);
+	else
+		renumber_rows(column, indexes, excerpt, renumbering, false);
+	while (renumbering->seen_count)
+		renumbering->indexes[renumbering->seen[--renumbering->seen_count]] = NOT_RENUMBERED;
 	return column->dictionary.size - size_before;
+}
+
+static void shift_offsets(uint32_t *to, const uint32_t *from, size_t count, uint32_t shift)
+{
+	for (size_t i = 0; i < count; i += OFFSET_BLOCK) {
+		uint32_t block[OFFSET_BLOCK];
+
+		memcpy(block, from + i, sizeof block);
+		for (size_t lane = 0; lane < OFFSET_BLOCK; lane++)
+			block[lane] += shift;
+		memcpy(to + i, block, sizeof block);
+	}
 }
 
 static size_t append(struct column *column, size_t row, struct excerpt excerpt,
 		     struct renumbering *renumbering);
 
-static size_t append_extents(struct column *column, int32_t *restrict offsets,
-			     struct excerpt excerpt, struct renumbering *renumbering)
+static size_t append_extents(struct column *column, uint32_t *offsets, struct excerpt excerpt,
+			     struct renumbering *renumbering)
 {
 	const struct vector *from = &excerpt.vectors[column->number];
-	const int32_t *restrict old = vector_offsets(from) + excerpt.first;
+	const uint32_t *old = (const uint32_t *)vector_offsets(from) + excerpt.first;
 	struct excerpt contents = contents_of(column, excerpt);
 	size_t start = column->rows.end, size = contents.count;
-	int32_t shift = (int32_t)start - old[0];
 
-	for (size_t i = 1; i <= excerpt.count; i++)
-		offsets[i] = old[i] + shift;
+	shift_offsets(offsets + 1, old + 1, excerpt.count, (uint32_t)start - old[0]);
 	if (column->type == COLUMN_LIST) {
 		struct column *elements = column_child(column, 0);
 

@@ -13,9 +13,9 @@ struct excerpt {
 
 /* Remembers, while one column is copied, which index each of the excerpt's texts has got. */
 struct renumbering {
-	struct renumbered *entries;
-	size_t capacity;
-	uint64_t stamp; /* of the entries that hold */
+	int32_t *indexes; /* by the old index */
+	int32_t *seen;    /* the old indexes that have one */
+	size_t seen_count, capacity;
 };
 
 void renumbering_clear(struct renumbering *renumbering);

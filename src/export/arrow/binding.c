@@ -185,7 +185,7 @@ static bool goes_by_column(const struct step *step)
 	if (source->scope == TSDL_SCOPE_EVENT_HEADER)
 		return false;
 	if (step->operation == STORE_STRING)
-		return leaf_is_text(source);
+		return leaf_is_text(source) && source->scope != TSDL_SCOPE_PACKET_CONTEXT;
 	return leaf_is_number(source) &&
 	       (step->operation == STORE_BITS || step->operation == STORE_LABELS);
 }

@@ -1,24 +1,19 @@
 #include "export/arrow/delivery.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "base/arithmetic.h"
 
 enum {
-	LARGE_SLAB = 1 << 18,
 	SMALLEST_SHARED = 1 << 12
 };
 
-/* The buffers that are a batch's own lie in one slab, which lives as long as any of its arrays. */
+/* The small buffers of a batch are copied to one slab, which lives as long as any of its arrays. */
 struct slab {
 	GBytes *memory;
-	char *next;
+	uint8_t *next;
 };
 
 struct holding {
-	GBytes *memory;
-	GBytes *shared[BUFFER_COUNT];
+	GBytes *owners[BUFFER_COUNT];
 	const void *buffers[BUFFER_COUNT];
 	struct ArrowArray children[];
 };
@@ -76,37 +71,25 @@ static void buffer_sizes(const struct column *column, size_t sizes[BUFFER_COUNT]
 	sizes[BUFFER_CONTENTS] = column_has_contents(column) ? column->rows.end : 0;
 }
 
-/*
- * A fault for each page takes longer than decoding does, so all are asked for at once. Huge pages
- * would be slower in virtual machines that give them back to their host.
- */
-static void map_pages(G_GNUC_UNUSED char *start, G_GNUC_UNUSED size_t size)
-{
-#ifdef MADV_POPULATE_WRITE
-	size_t skip = -(uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
-
-	if (size >= LARGE_SLAB && size > skip)
-		madvise(start + skip, size - skip, MADV_POPULATE_WRITE);
-#endif
-}
-
 static struct slab slab_new(size_t size)
 {
-	char *memory = g_malloc(size + BUFFER_ALIGNMENT);
-	char *start = memory + -(uintptr_t)memory % BUFFER_ALIGNMENT;
+	struct memory memory = { 0 };
 
-	map_pages(start, size);
-	return (struct slab){ g_bytes_new_with_free_func(start, size, g_free, memory), start };
+	memory_grow(&memory, 0, size);
+
+	uint8_t *start = memory.bytes;
+
+	return (struct slab){ memory_take(&memory, size), start };
 }
 
 /* Zeroes the padding after it, which consumers may write out. */
 static uint8_t *slab_take(struct slab *slab, size_t size)
 {
-	char *start = slab->next;
+	uint8_t *start = slab->next;
 
 	slab->next += align_up(size, BUFFER_ALIGNMENT);
 	memset(start + size, 0, slab->next - start - size);
-	return (uint8_t *)start;
+	return start;
 }
 
 /* Whether it looks as if all rows had the same value, or for offsets the same length. */
@@ -144,7 +127,29 @@ static void share_if_uniform(struct column *column, size_t index, const void *bu
 	*shared = slab.memory;
 }
 
-/* Settles which buffers are shared, and returns the size of all others. */
+static struct memory *memory_of(struct column *column, enum arrow_buffer buffer)
+{
+	struct vector *rows = &column->rows;
+
+	return buffer == BUFFER_VALIDITY ? &rows->validity
+	       : buffer == BUFFER_VALUES ? &rows->values
+					 : &rows->contents;
+}
+
+static bool is_packed(const struct column *column, enum arrow_buffer buffer)
+{
+	return buffer == BUFFER_VALUES && column->type == COLUMN_BOOLEAN;
+}
+
+/* Otherwise it is shared, or handed over as it is. */
+static bool is_copied(struct column *column, enum arrow_buffer buffer, size_t size)
+{
+	return !column->shared[buffer] &&
+	       (is_packed(column, buffer) ||
+		!memory_is_worth_taking(memory_of(column, buffer), size));
+}
+
+/* Settles which buffers are shared, and returns the size of those that are copied. */
 static size_t plan_buffers(struct column *column)
 {
 	size_t sizes[BUFFER_COUNT], total = 0;
@@ -157,7 +162,7 @@ static size_t plan_buffers(struct column *column)
 		share_if_uniform(column, BUFFER_CONTENTS, column->rows.contents.bytes,
 				 sizes[BUFFER_CONTENTS]);
 	for (size_t i = 0; i < BUFFER_COUNT; i++)
-		total += column->shared[i] ? 0 : align_up(sizes[i], BUFFER_ALIGNMENT);
+		total += is_copied(column, i, sizes[i]) ? align_up(sizes[i], BUFFER_ALIGNMENT) : 0;
 	for (guint i = 0; i < column->children->len; i++)
 		total += plan_buffers(column_child(column, i));
 	return total;
@@ -171,8 +176,7 @@ static void release_array(struct ArrowArray *array)
 		if (holding->children[i].release)
 			holding->children[i].release(&holding->children[i]);
 	for (size_t i = 0; i < BUFFER_COUNT; i++)
-		g_clear_pointer(&holding->shared[i], g_bytes_unref);
-	g_bytes_unref(holding->memory);
+		g_clear_pointer(&holding->owners[i], g_bytes_unref);
 	g_free((void *)array->children);
 	g_free(holding);
 	array->release = NULL;
@@ -189,28 +193,34 @@ static void pack_booleans(uint8_t *bitmap, const uint8_t *values, size_t length)
 	}
 }
 
-static void copy_buffers(struct slab *slab, const struct column *column, struct holding *holding)
+static const void *copy_buffer(struct slab *slab, struct column *column, enum arrow_buffer buffer,
+			       size_t size)
 {
-	const void *sources[BUFFER_COUNT] = { column->rows.validity.bytes,
-					      column->rows.values.bytes,
-					      column->rows.contents.bytes };
+	uint8_t *copy = slab_take(slab, size);
+
+	if (is_packed(column, buffer))
+		pack_booleans(copy, column->rows.values.bytes, column->rows.length);
+	else if (size)
+		memcpy(copy, memory_of(column, buffer)->bytes, size);
+	return copy;
+}
+
+static void hold_buffers(struct slab *slab, struct column *column, struct holding *holding)
+{
 	size_t sizes[BUFFER_COUNT];
 
 	buffer_sizes(column, sizes);
 	for (size_t i = column->rows.null_count ? BUFFER_VALIDITY : BUFFER_VALUES; i < BUFFER_COUNT;
 	     i++) {
-		if (column->shared[i]) {
-			holding->shared[i] = g_bytes_ref(column->shared[i]);
-			holding->buffers[i] = g_bytes_get_data(column->shared[i], NULL);
+		if (is_copied(column, i, sizes[i])) {
+			holding->owners[i] = g_bytes_ref(slab->memory);
+			holding->buffers[i] = copy_buffer(slab, column, i, sizes[i]);
 			continue;
 		}
-		uint8_t *copy = slab_take(slab, sizes[i]);
-
-		if (i == BUFFER_VALUES && column->type == COLUMN_BOOLEAN)
-			pack_booleans(copy, column->rows.values.bytes, column->rows.length);
-		else if (sizes[i])
-			memcpy(copy, sources[i], sizes[i]);
-		holding->buffers[i] = copy;
+		holding->owners[i] = column->shared[i]
+					     ? g_bytes_ref(column->shared[i])
+					     : memory_take(memory_of(column, i), sizes[i]);
+		holding->buffers[i] = g_bytes_get_data(holding->owners[i], NULL);
 	}
 }
 
@@ -220,13 +230,12 @@ static int64_t buffer_count(const struct column *column)
 					   : 1 + (column->width != 0) + column_has_contents(column);
 }
 
-static void deliver_into(struct slab *slab, const struct column *column, struct ArrowArray *array)
+static void deliver_into(struct slab *slab, struct column *column, struct ArrowArray *array)
 {
 	size_t count = column->children->len;
 	struct holding *holding = g_malloc0(sizeof *holding + count * sizeof *array);
 
-	holding->memory = g_bytes_ref(slab->memory);
-	copy_buffers(slab, column, holding);
+	hold_buffers(slab, column, holding);
 	*array = (struct ArrowArray){
 		.length = (int64_t)column->rows.length,
 		.null_count = (int64_t)column->rows.null_count,

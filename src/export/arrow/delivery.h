@@ -7,7 +7,7 @@
 #include "export/arrow/column.h"
 
 void deliver_schema(const struct column *column, struct ArrowSchema *schema);
-/* Copies a finished column. */
+/* Takes the rows of a finished column, which must be emptied afterwards. */
 void deliver_array(struct column *column, struct ArrowArray *array);
 
 #endif

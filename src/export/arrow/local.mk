@@ -13,6 +13,8 @@ libinternal_la_SOURCES += \
 	src/export/arrow/delivery.h \
 	src/export/arrow/dictionary.c \
 	src/export/arrow/dictionary.h \
+	src/export/arrow/memory.c \
+	src/export/arrow/memory.h \
 	src/export/arrow/piece.c \
 	src/export/arrow/piece.h \
 	src/export/arrow/rows.c \

@@ -210,6 +210,10 @@ static bool stays_below(const struct piece *piece, size_t end, size_t limit)
 {
 	uint64_t size = 0;
 
+	/* Mostly all of it would fit, even if each column were a dictionary that lacks all texts.
+	 */
+	if (piece->size + (uint64_t)piece->vectors->len * piece->filling.texts.size < limit)
+		return true;
 	for (guint i = 0; i < piece->parts->len && size < limit; i++) {
 		const struct part *part = part_at(piece, i);
 		struct excerpt excerpt = excerpt_before(piece, part, end);

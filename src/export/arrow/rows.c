@@ -1,13 +1,13 @@
 #include "export/arrow/rows.h"
 
 #include "decode/column.h"
-#include "export/escape.h"
 #include "export/tables/routing.h"
 
 enum {
-	SHORT_TEXT = 3 * ESCAPE_BLOCK,
+	TEXT_BLOCK = 16,
+	SHORT_TEXT = 3 * TEXT_BLOCK,
 	/* So many rows stay in the first-level cache while their columns are stored. */
-	STRIP_ROWS = 128
+	STRIP_ROWS = 256
 };
 
 /* Rows of one class, which become consecutive rows of their table. */
@@ -35,55 +35,48 @@ static void set_null(const struct column *column, const struct strip *strip, siz
 
 static void store_times(const struct column *column, const struct strip *strip)
 {
+	const int64_t *all = tsdl_batch_times(strip->batch);
+	const uint32_t *indexes = strip->group.indexes;
 	int64_t *times = claim_strip(column, strip);
 
-	for (size_t i = 0, count = strip->group.count; i < count; i++)
-		if (G_UNLIKELY(!batch_time(strip->batch, strip->group.indexes[i], &times[i])))
+#pragma GCC unroll 4
+	for (size_t i = 0, count = strip->group.count; i < count; i++) {
+		times[i] = all[indexes[i]];
+		if (G_UNLIKELY(times[i] == TSDL_NO_TIME) &&
+		    !batch_time(strip->batch, indexes[i], &times[i]))
 			set_null(column, strip, i);
+	}
 }
 
-static ALWAYS_INLINE void store_names(const struct column *column, const struct strip *strip,
-				      bool is_of_trace)
+static void store_origins(const struct table *table, const struct strip *strip)
 {
-	int32_t *indexes = claim_strip(column, strip);
+	int32_t unwanted[STRIP_ROWS];
+	int32_t *traces = table->trace ? claim_strip(table->trace, strip) : unwanted;
+	int32_t *streams = table->stream ? claim_strip(table->stream, strip) : unwanted;
 	const struct group_row *rows = strip->group.rows;
 	struct filling *filling = strip->filling;
 
 	for (size_t i = 0, count = strip->group.count; i < count; i++) {
-		const struct stream_origin *origin = &row_packet(rows[i].row)->origin;
-		const char *name = is_of_trace ? origin->trace_name : origin->file_name;
-		const struct known_text *known = known_text(filling, name, 0);
+		const struct known_origin *known = known_origin(filling, row_packet(rows[i].row));
 
-		indexes[i] =
-			G_LIKELY(known->source == name) ? known->index : intern_name(name, filling);
+		traces[i] = known->trace;
+		streams[i] = known->stream;
 	}
 }
 
-static void load_numbers(const struct layout_field *leaf, const struct group *group,
-			 uint64_t *restrict numbers)
+static void load_numbers(const struct layout_field *leaf, const struct group *group, unsigned width,
+			 void *numbers)
 {
 	if (leaf->scope != TSDL_SCOPE_PACKET_CONTEXT) {
-		column_numbers(group, leaf, numbers);
+		column_narrow_numbers(group, leaf, width, numbers);
 		return;
 	}
-	for (size_t i = 0; i < group->count; i++)
-		numbers[i] = leaf_number(leaf, &row_packet(group->rows[i].row)->context);
-}
+	const struct layout_field own = *leaf;
+	const struct group_row *rows = group->rows;
 
-static void store_numbers(const struct step *step, const struct strip *strip)
-{
-	uint8_t *values = claim_strip(step->column, strip);
-	unsigned width = step->column->width;
-	uint64_t numbers[STRIP_ROWS];
-
-	if (width == sizeof *numbers) {
-		load_numbers(step->source, &strip->group, (uint64_t *)(void *)values);
-		return;
-	}
-	load_numbers(step->source, &strip->group, numbers);
-#pragma GCC unroll 4
-	for (size_t i = 0, count = strip->group.count; i < count; i++)
-		store_low_bytes(values + i * width, width, numbers[i]);
+	for (size_t i = 0, count = group->count; i < count; i++)
+		store_low_bytes((uint8_t *)numbers + i * width, width,
+				leaf_number(&own, &row_packet(rows[i].row)->context));
 }
 
 static tsdl_field cursor_at(const struct step *step, const tsdl_event *event)
@@ -97,12 +90,12 @@ static void store_enumerations(const struct step *step, const struct strip *stri
 	const tsdl_type *type = step->source->type;
 	uint64_t numbers[STRIP_ROWS];
 
-	load_numbers(step->source, &strip->group, numbers);
+	load_numbers(step->source, &strip->group, sizeof *numbers, numbers);
 	for (size_t i = 0, count = strip->group.count; i < count; i++) {
-		const struct known_text *known = known_text(strip->filling, type, numbers[i]);
+		const struct known_labels *known = known_labels(strip->filling, type, numbers[i]);
 
 		indexes[i] = known->index;
-		if (G_UNLIKELY(known->source != type || known->value != numbers[i])) {
+		if (G_UNLIKELY(known->type != type || known->value != numbers[i])) {
 			tsdl_field field =
 				cursor_at(step, batch_event(strip->batch, strip->group.indexes[i]));
 
@@ -113,65 +106,87 @@ static void store_enumerations(const struct step *step, const struct strip *stri
 	}
 }
 
-static ALWAYS_INLINE tsdl_text text_room(const struct layout_field *leaf, const struct row *row)
+static ALWAYS_INLINE tsdl_text text_room(const struct layout_field *leaf,
+					 const struct group_row *row)
 {
-	struct view view = row_view(row);
+	struct view view = row_view(row->row);
 
-	return leaf->scope == TSDL_SCOPE_PACKET_CONTEXT
-		       ? leaf_text_room(leaf, &row_packet(row)->context)
-		       : leaf_text_room(leaf, &view);
+	return leaf_text_room(leaf, &view);
+}
+
+/* Copies a block, and returns a bit for each of its bytes that is NUL or not ASCII. */
+static ALWAYS_INLINE uint64_t copy_text_block(char *out, const char *text)
+{
+#ifdef __SSE2__
+	__m128i block = _mm_loadu_si128((const __m128i *)text);
+
+	_mm_storeu_si128((__m128i *)out, block);
+	return (unsigned)_mm_movemask_epi8(_mm_cmplt_epi8(block, _mm_set1_epi8(1)));
+#else
+	uint64_t ends = 0;
+
+	memcpy(out, text, TEXT_BLOCK);
+	for (unsigned i = 0; i < TEXT_BLOCK; i++)
+		ends |= (uint64_t)((signed char)text[i] < 1) << i;
+	return ends;
+#endif
 }
 
 /*
- * Most texts are short and plain ASCII, so they are copied before that is known. Returns the index
- * of the first row from `index` on whose text is not.
+ * Most texts are short and ASCII, so they are copied before that is known. Returns the index of the
+ * first row from `index` on whose text is not. A name, such as a process's, needs just one block.
  */
-static size_t store_plain_texts(const struct step *step, const struct strip *strip, size_t index)
+static ALWAYS_INLINE size_t store_plain_texts(const struct step *step, const struct strip *strip,
+					      size_t index, bool is_name)
 {
 	const struct layout_field leaf = *step->source;
 	const struct group_row *rows = strip->group.rows;
-	size_t count = strip->group.count;
+	size_t count = strip->group.count, copied = is_name ? TEXT_BLOCK : SHORT_TEXT;
+	size_t name_size = (size_t)leaf.type->length;
 	struct vector *vector = vector_of(strip->filling, step->column);
-	char *start = vector_reserve_contents(vector, (count - index) * SHORT_TEXT), *next = start;
+	size_t start = vector->end, end = start;
+	char *contents = vector_reserve_contents(vector, (count - index) * copied) - start;
 	int32_t *offsets = vector_offsets(vector) + strip->first;
-	size_t end = vector->end;
 
 	for (; index < count; index++) {
-		tsdl_text room = text_room(&leaf, rows[index].row);
-		uint64_t special = copy_block(next, room.bytes, true) | UINT64_C(1) << SHORT_TEXT;
+		tsdl_text room =
+			is_name ? (tsdl_text){ (const char *)rows[index].first_run + leaf.byte,
+					       name_size }
+				: text_room(&leaf, &rows[index]);
+		uint64_t ends = UINT64_C(1) << MIN(copied, room.length);
 
-		if (leaf.load != LOAD_FIXED_TEXT || room.length > ESCAPE_BLOCK + 1)
-			for (size_t at = ESCAPE_BLOCK; at < SHORT_TEXT; at += ESCAPE_BLOCK)
-				special |= (uint64_t)copy_block(next + at, room.bytes + at, true)
-					   << at;
-		else
-			special |= UINT64_C(1) << ESCAPE_BLOCK;
+#pragma GCC unroll 3
+		for (size_t at = 0; at < copied; at += TEXT_BLOCK)
+			ends |= copy_text_block(contents + end + at, room.bytes + at) << at;
 
-		size_t length = MIN(room.length, (size_t)__builtin_ctzll(special));
+		size_t length = (unsigned)__builtin_ctzll(ends);
 
-		if (G_UNLIKELY((length != room.length) & (room.bytes[length] != '\0')))
+		if (G_UNLIKELY(room.bytes[length] != '\0' && length != room.length))
 			break;
-		next += length;
 		end += length;
 		offsets[index + 1] = (int32_t)end;
 	}
 	vector->end = end;
 	vector->length = strip->first + index;
-	filling_charge(strip->filling, step->column, (size_t)(next - start));
+	filling_charge(strip->filling, step->column, end - start);
 	return index;
 }
 
 static void store_texts(const struct step *step, const struct strip *strip)
 {
-	size_t index = 0, count = strip->group.count;
+	const struct layout_field *leaf = step->source;
+	bool is_name = leaf->load == LOAD_SHORT_TEXT && leaf->type->length <= TEXT_BLOCK + 1;
 
 	claim_strip(step->column, strip);
-	while (!strip->filling->refusal &&
-	       (index = store_plain_texts(step, strip, index)) < count) {
-		tsdl_text room = text_room(step->source, strip->group.rows[index].row);
+	for (size_t index = 0; !strip->filling->refusal; index++) {
+		index = is_name ? store_plain_texts(step, strip, index, true)
+				: store_plain_texts(step, strip, index, false);
+		if (index == strip->group.count)
+			break;
+		tsdl_text room = text_room(leaf, &strip->group.rows[index]);
 
 		store_text(step->column, room.bytes, strnlen(room.bytes, room.length),
-			   strip->first + index++, strip->filling);
+			   strip->first + index, strip->filling);
 	}
 }
 
@@ -181,15 +196,14 @@ static void store_columns(const struct binding *binding, const struct strip *str
 
 	if (table->time)
 		store_times(table->time, strip);
-	if (table->trace)
-		store_names(table->trace, strip, true);
-	if (table->stream)
-		store_names(table->stream, strip, false);
+	if (table->trace || table->stream)
+		store_origins(table, strip);
 	for (size_t i = 0; i < binding->by_column.count; i++) {
 		const struct step *step = &binding->by_column.items[i];
 
 		if (step->operation == STORE_BITS)
-			store_numbers(step, strip);
+			load_numbers(step->source, &strip->group, step->column->width,
+				     claim_strip(step->column, strip));
 		else if (step->operation == STORE_STRING)
 			store_texts(step, strip);
 		else if (step->operation == STORE_LABELS)

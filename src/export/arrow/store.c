@@ -1,6 +1,6 @@
 #include "export/arrow/store.h"
 
-#include "decode/leaf.h"
+#include "decode/column.h"
 #include "export/json_value.h"
 #include "export/tables/cells.h"
 
@@ -20,7 +20,8 @@ void filling_clear(struct filling *filling)
 void filling_forget_texts(struct filling *filling)
 {
 	dictionary_empty(&filling->texts);
-	memset(filling->known, 0, sizeof filling->known);
+	memset(filling->labels, 0, sizeof filling->labels);
+	memset(filling->origins, 0, sizeof filling->origins);
 }
 
 static void refuse(struct filling *filling, enum refusal refusal, const struct column *column)
@@ -96,26 +97,28 @@ static int32_t intern_scratch(struct filling *filling)
 	return dictionary_intern(&filling->texts, filling->scratch.begin);
 }
 
-int32_t intern_name(const char *name, struct filling *filling)
+static int32_t intern_name(const char *name, struct filling *filling)
 {
 	put_repaired(buffer_reuse(&filling->scratch), name, strlen(name));
+	return intern_scratch(filling);
+}
 
-	int32_t index = intern_scratch(filling);
-
-	*known_text(filling, name, 0) = (struct known_text){ name, 0, index };
-	return index;
+void intern_origin(struct known_origin *origin, struct filling *filling)
+{
+	origin->trace = intern_name(origin->trace_name, filling);
+	origin->stream = intern_name(origin->file_name, filling);
 }
 
 int32_t intern_labels(const struct column *column, const tsdl_field *field, struct filling *filling)
 {
 	uint64_t value = tsdl_field_uint(field);
-	struct known_text *known = known_text(filling, field->type, value);
+	struct known_labels *known = known_labels(filling, field->type, value);
 
-	if (known->source != field->type || known->value != value) {
+	if (known->type != field->type || known->value != value) {
 		bool is_narrow = field->type->bits && field->type->bits <= 64;
 		size_t size_before = filling->texts.size;
 
-		*known = (struct known_text){ is_narrow ? field->type : NULL, value, NO_LABEL };
+		*known = (struct known_labels){ is_narrow ? field->type : NULL, value, NO_LABEL };
 		if (put_labels(buffer_reuse(&filling->scratch), field))
 			known->index = intern_scratch(filling);
 		filling_charge(filling, column, filling->texts.size - size_before);

@@ -2,13 +2,12 @@
 #ifndef EXPORT_ARROW_STORE_H
 #define EXPORT_ARROW_STORE_H
 
-#include <tsdl/field.h>
-
+#include "decode/batch.h"
 #include "export/arrow/binding.h"
 #include "export/tables/cells.h"
 
 enum {
-	KNOWN_TEXT_BITS = 9,
+	KNOWN_BITS = 8,
 	NO_LABEL = -1
 };
 
@@ -18,11 +17,16 @@ enum refusal {
 	REFUSED_SIZE,
 };
 
-/* Leads to a text's index from what produced it: a name's address, or a type and a value. */
-struct known_text {
-	const void *source;
+/* These two lead from what produced a text to its index. The reader's names keep their address. */
+struct known_labels {
+	const tsdl_type *type;
 	uint64_t value;
 	int32_t index;
+};
+
+struct known_origin {
+	const char *trace_name, *file_name;
+	int32_t trace, stream;
 };
 
 /* What one thread stores with. */
@@ -34,7 +38,8 @@ struct filling {
 	struct buffer scratch;
 
 	struct dictionary texts; /* for all dictionary columns */
-	struct known_text known[1 << KNOWN_TEXT_BITS];
+	struct known_labels labels[1 << KNOWN_BITS];
+	struct known_origin origins[1 << KNOWN_BITS];
 };
 
 void filling_init(struct filling *filling);
@@ -47,10 +52,8 @@ void store_field(const struct step *step, const tsdl_field *field, size_t row,
 		 struct filling *filling);
 void store_text(const struct column *column, const char *text, size_t length, size_t row,
 		struct filling *filling);
-/* These return an index into `texts`, and note it as known. The reader's names keep their address.
- */
-int32_t intern_name(const char *name, struct filling *filling);
-/* NO_LABEL if none applies. */
+void intern_origin(struct known_origin *origin, struct filling *filling);
+/* An index into `texts`, or NO_LABEL if none applies. */
 int32_t intern_labels(const struct column *column, const tsdl_field *field,
 		      struct filling *filling);
 
@@ -60,10 +63,23 @@ static inline struct vector *vector_of(const struct filling *filling, const stru
 }
 
 /* The one entry that may hold this pair. */
-static ALWAYS_INLINE struct known_text *known_text(struct filling *filling, const void *source,
-						   uint64_t value)
+static ALWAYS_INLINE struct known_labels *known_labels(struct filling *filling,
+						       const tsdl_type *type, uint64_t value)
 {
-	return &filling->known[hash_pair(source, value, KNOWN_TEXT_BITS)];
+	return &filling->labels[hash_pair(type, value, KNOWN_BITS)];
+}
+
+static ALWAYS_INLINE const struct known_origin *known_origin(struct filling *filling,
+							     const tsdl_packet *packet)
+{
+	const char *trace = packet->origin.trace_name, *file = packet->origin.file_name;
+	struct known_origin *known = &filling->origins[hash_pair(file, 0, KNOWN_BITS)];
+
+	if (G_UNLIKELY(known->file_name != file || known->trace_name != trace)) {
+		*known = (struct known_origin){ .trace_name = trace, .file_name = file };
+		intern_origin(known, filling);
+	}
+	return known;
 }
 
 #endif

@@ -1,30 +1,9 @@
 #include "export/arrow/vector.h"
 
-#include "base/arithmetic.h"
-
 enum {
-	/* Room for the last offset, or for a whole word stored at the last row. */
-	SPARE_BYTES = 8
+	/* For the last offset, and for whole words or blocks that are stored at the last row. */
+	SPARE_BYTES = 32
 };
-
-void memory_grow(struct memory *memory, size_t used, size_t size)
-{
-	size = (size_t)align_up(MAX(size, 2 * memory->size), BUFFER_ALIGNMENT);
-
-	uint8_t *allocation = g_malloc(size + BUFFER_ALIGNMENT);
-	uint8_t *bytes = allocation + -(uintptr_t)allocation % BUFFER_ALIGNMENT;
-
-	if (used)
-		memcpy(bytes, memory->bytes, used);
-	g_free(memory->allocation);
-	*memory = (struct memory){ bytes, size, allocation };
-}
-
-void memory_clear(struct memory *memory)
-{
-	g_free(memory->allocation);
-	*memory = (struct memory){ 0 };
-}
 
 void vector_reset(struct vector *vector, unsigned width, bool has_offsets)
 {

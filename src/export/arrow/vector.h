@@ -5,18 +5,7 @@
 #ifndef EXPORT_ARROW_VECTOR_H
 #define EXPORT_ARROW_VECTOR_H
 
-#include "base/bits.h"
-
-/* Memory that starts at a multiple of BUFFER_ALIGNMENT, as Arrow recommends. */
-struct memory {
-	uint8_t *bytes;
-	size_t size;
-	void *allocation;
-};
-
-enum {
-	BUFFER_ALIGNMENT = 64
-};
+#include "export/arrow/memory.h"
 
 struct vector {
 	size_t length, capacity; /* in rows */
@@ -31,10 +20,6 @@ struct vector {
 	size_t validity_size; /* in bytes; the rows beyond are valid */
 	struct memory validity;
 };
-
-/* Makes room for at least `size` bytes, and keeps the first `used`. */
-void memory_grow(struct memory *memory, size_t used, size_t size);
-void memory_clear(struct memory *memory);
 
 /* Empties a vector, which may be all zeros, and keeps its memory. */
 void vector_reset(struct vector *vector, unsigned width, bool has_offsets);
@@ -69,14 +54,6 @@ static ALWAYS_INLINE void *vector_claim(struct vector *vector, size_t row, size_
 		vector_prepare(vector, row, count);
 	vector->length = row + count;
 	return vector->values.bytes + row * vector->width;
-}
-
-/* Scribbles on up to 7 bytes after them, which saves a branch on the width. */
-static ALWAYS_INLINE void store_low_bytes(void *at, unsigned width, uint64_t value)
-{
-	if (G_BYTE_ORDER == G_BIG_ENDIAN)
-		value <<= 64 - 8 * width;
-	memcpy(at, &value, sizeof value);
 }
 
 /* Ends a row of a list, text or binary, which holds `count` elements or bytes. */

@@ -47,6 +47,7 @@ static void add_cell(struct walk *walk, struct place place, enum cell_form form)
 		.form = place.source && form == CELL_VALUE ? value_form(place.source) : form,
 		.column = GPOINTER_TO_UINT(g_hash_table_lookup(columns->numbers, walk->path->str)),
 		.source = place.source,
+		.scope = place.source ? place.source->scope : 0,
 	};
 
 	if (walk->form) {
@@ -208,6 +209,20 @@ static int compare_columns(const void *a, const void *b)
 	return (first->column > second->column) - (first->column < second->column);
 }
 
+/* Sets those before each cell, and returns their sum. */
+static uint32_t count_commas(GArray *cells)
+{
+	uint32_t column = 0;
+
+	for (guint i = 0; i < cells->len; i++) {
+		struct cell *cell = &g_array_index(cells, struct cell, i);
+
+		cell->commas = cell->column - column;
+		column = cell->column;
+	}
+	return column;
+}
+
 const struct row_form *row_form_new(struct csv_columns *columns,
 				    const tsdl_event_class *event_class,
 				    const struct layout_field *const roots[SCOPE_COUNT])
@@ -228,6 +243,7 @@ const struct row_form *row_form_new(struct csv_columns *columns,
 		if (roots[scope])
 			walk_scope(&walk, scope, roots[scope]->type, roots[scope]);
 	g_array_sort(cells, compare_columns);
+	form->last_commas = columns->names->len - count_commas(cells);
 	if (cells->len)
 		form->cells = arena_copy(arena, cells->data, cells->len * sizeof(struct cell));
 	if (leaves->len)

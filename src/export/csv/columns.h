@@ -19,6 +19,8 @@ enum cell_form {
 
 struct cell {
 	enum cell_form form;
+	tsdl_scope scope;
+	uint32_t commas;                   /* before it */
 	uint32_t column;                   /* 1 for the first after `stream` */
 	const struct layout_field *source; /* NULL if it lies within a leaf, such as a variant */
 	uint32_t inner_number;             /* in that case: of its `struct inner_field` */
@@ -43,7 +45,7 @@ struct row_form {
 	const struct inner_field *const *compound_leaves;
 	size_t compound_leaf_count;
 	uint32_t inner_count; /* of inner fields without children */
-	uint32_t column_count;
+	uint32_t column_count, last_commas;
 	bool shows_header;
 };
 

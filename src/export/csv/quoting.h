@@ -2,6 +2,8 @@
 #ifndef EXPORT_CSV_QUOTING_H
 #define EXPORT_CSV_QUOTING_H
 
+#include <tsdl/field.h>
+
 #include "export/escape.h"
 
 enum {
@@ -20,14 +22,16 @@ static ALWAYS_INLINE uint64_t copy_cell_block(char *out, const char *text)
 
 /*
  * Most texts are short and go into their cell as they are, so they are copied before that is known.
- * `text` is padded, and ends after `size` bytes or at a NUL. `out` has room for SHORT_CELL bytes.
+ * `room` is padded, and a NUL may end the text earlier. `out` has room for SHORT_CELL bytes.
  * Returns the length of the cell, or 0 if put_csv_text() is needed.
  */
-static ALWAYS_INLINE size_t try_plain_cell(char *out, const char *text, size_t size)
+static ALWAYS_INLINE size_t try_plain_cell(char *out, tsdl_text room)
 {
+	const char *text = room.bytes;
+	size_t size = room.length;
 	uint64_t special = copy_cell_block(out, text) | UINT64_C(1) << SHORT_CELL;
 
-	if (size > ESCAPE_BLOCK)
+	if (size > ESCAPE_BLOCK && !(uint16_t)special)
 		for (size_t at = ESCAPE_BLOCK; at < SHORT_CELL; at += ESCAPE_BLOCK)
 			special |= copy_cell_block(out + at, text + at) << at;
 

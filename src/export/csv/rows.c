@@ -7,8 +7,10 @@
 
 enum {
 	COPY_BLOCK = 32,
-	/* For a block of commas, then a number or a short text. */
-	CELL_ROOM = COPY_BLOCK + MAX((int)SHORT_CELL, (int)DIGITS_ROOM),
+	COMMA_BLOCK = 16,
+	EIGHT_DIGITS = 100000000,
+	/* For a number or a short text, and for what is scribbled after it. */
+	CELL_ROOM = SHORT_CELL + COPY_BLOCK,
 	KNOWN_CELL_BITS = 8,
 	LONGEST_KNOWN_CELL = 1024
 };
@@ -26,6 +28,9 @@ struct row_writer {
 	struct buffer scratch, cell;
 	tsdl_field *inner_fields; /* of the current event, by number */
 	size_t inner_capacity;
+	uint64_t round_time; /* the last time, with its last eight digits zero */
+	char leading_digits[DIGITS_ROOM];
+	size_t leading_length;
 	struct known_cell known[1 << KNOWN_CELL_BITS];
 };
 
@@ -151,25 +156,30 @@ static char *put_leaf_labels(struct row_writer *writer, struct buffer *out, char
 	return put_and_keep(writer, out, next, leaf->type, value);
 }
 
-static ALWAYS_INLINE char *put_leaf_text(const struct row_writer *writer, struct buffer *out,
-					 char *next, tsdl_text room)
+static ALWAYS_INLINE char *put_commas(char *next, size_t count)
 {
-	size_t length = try_plain_cell(next, room.bytes, room.length);
-
-	if (G_LIKELY(length))
-		return next + length;
-	out->next = next;
-	put_csv_text(out, room.bytes, strnlen(room.bytes, room.length), writer->is_verbatim);
-	return out->next;
+	memset(next, ',', COMMA_BLOCK);
+	if (G_UNLIKELY(count > COMMA_BLOCK))
+		memset(next, ',', count);
+	return next + count;
 }
 
-/* Afterwards there is room for a number or a short text. */
-static ALWAYS_INLINE char *put_commas(struct buffer *out, char *next, size_t count)
+/* Times share their leading digits for 0.1 seconds. */
+static ALWAYS_INLINE char *put_time(struct row_writer *writer, char *next, int64_t time)
 {
-	for (; G_UNLIKELY(count > COPY_BLOCK); count -= COPY_BLOCK)
-		next = (char *)memset(buffer_reserve_at(out, next, COPY_BLOCK), ',', COPY_BLOCK) +
-		       COPY_BLOCK;
-	return (char *)memset(buffer_reserve_at(out, next, CELL_ROOM), ',', COPY_BLOCK) + count;
+	uint64_t rest = (uint64_t)time - writer->round_time;
+
+	if (G_UNLIKELY(time < EIGHT_DIGITS))
+		return put_signed(next, time);
+	if (G_UNLIKELY(rest >= EIGHT_DIGITS)) {
+		rest = (uint64_t)time % EIGHT_DIGITS;
+		writer->round_time = (uint64_t)time - rest;
+		writer->leading_length =
+			put_unsigned(writer->leading_digits, (uint64_t)time / EIGHT_DIGITS) -
+			writer->leading_digits;
+	}
+	memcpy(next, writer->leading_digits, DIGITS_ROOM / 2);
+	return put_eight_digits(next + writer->leading_length, (uint32_t)rest);
 }
 
 static void find_children(const struct inner_field *inner, const tsdl_field *field,
@@ -205,47 +215,54 @@ static void find_inner_fields(struct row_writer *writer, const struct row_form *
 	}
 }
 
-static ALWAYS_INLINE char *put_leaf(struct row_writer *writer, struct buffer *out, char *next,
-				    const struct cell *cell, const struct view *view)
+/* For what the loop of put_fields() does not write itself. */
+static NEVER_INLINE void put_any_cell(struct row_writer *writer, struct buffer *out,
+				      const struct cell *cell, const struct view *view)
 {
 	const struct layout_field *leaf = cell->source;
 
-	if (cell->form == CELL_UNSIGNED)
-		return put_unsigned(next, leaf_number(leaf, view));
-	if (cell->form == CELL_SIGNED)
-		return put_signed(next, (int64_t)leaf_number(leaf, view));
-	if (cell->form == CELL_TEXT)
-		return put_leaf_text(writer, out, next, leaf_text_room(leaf, view));
-	if (cell->form == CELL_LABELS && leaf_is_number(leaf))
-		return put_leaf_labels(writer, out, next, leaf, view);
-	tsdl_field field = leaf_cursor(leaf, view);
+	if (cell->form == CELL_TEXT) {
+		tsdl_text text = leaf_text(leaf, view);
 
-	out->next = next;
-	put_field(writer, out, cell->form, &field);
-	return out->next;
+		put_csv_text(out, text.bytes, text.length, writer->is_verbatim);
+	} else if (leaf && cell->form == CELL_LABELS && leaf_is_number(leaf)) {
+		out->next = put_leaf_labels(writer, out, out->next, leaf, view);
+	} else {
+		tsdl_field field =
+			leaf ? leaf_cursor(leaf, view) : writer->inner_fields[cell->inner_number];
+
+		if (field.type)
+			put_field(writer, out, cell->form, &field);
+	}
 }
 
 static ALWAYS_INLINE char *put_fields(struct row_writer *writer, struct buffer *out, char *next,
 				      const struct row_form *form,
 				      const struct view *const views[SCOPE_COUNT])
 {
-	uint32_t column = 0;
+	size_t room = form->column_count + (form->cell_count + 1) * CELL_ROOM;
+	const struct cell *cell = form->cells;
 
-	for (size_t i = 0, count = form->cell_count; i < count; i++) {
-		const struct cell *cell = &form->cells[i];
+	next = buffer_reserve_at(out, next, room);
+	for (size_t left = form->cell_count; left; left--, cell++) {
+		const struct view *view = views[cell->scope];
+		size_t length = 0;
 
-		next = put_commas(out, next, cell->column - column);
-		column = cell->column;
-		if (G_LIKELY(cell->source)) {
-			next = put_leaf(writer, out, next, cell, views[cell->source->scope]);
-		} else if (writer->inner_fields[cell->inner_number].type) {
+		next = put_commas(next, cell->commas);
+		if (cell->form == CELL_UNSIGNED) {
+			next = put_unsigned(next, leaf_number(cell->source, view));
+		} else if (cell->form == CELL_SIGNED) {
+			next = put_signed(next, (int64_t)leaf_number(cell->source, view));
+		} else if (cell->form == CELL_TEXT &&
+			   (length = try_plain_cell(next, leaf_text_room(cell->source, view)))) {
+			next += length;
+		} else {
 			out->next = next;
-			put_field(writer, out, cell->form,
-				  &writer->inner_fields[cell->inner_number]);
-			next = out->next;
+			put_any_cell(writer, out, cell, view);
+			next = buffer_reserve(out, room);
 		}
 	}
-	next = put_commas(out, next, form->column_count - column);
+	next = put_commas(next, form->last_commas);
 	*next++ = '\r';
 	*next++ = '\n';
 	return next;
@@ -266,12 +283,12 @@ bool put_csv_rows(struct row_writer *writer, const struct row_form *form, tsdl_b
 		views[TSDL_SCOPE_PACKET_CONTEXT] = &event->packet->context;
 		if (form->shows_header)
 			views[TSDL_SCOPE_EVENT_HEADER] = event_view(event, TSDL_SCOPE_EVENT_HEADER);
-		for (int scope = TSDL_SCOPE_COMMON_CONTEXT; scope < SCOPE_COUNT; scope++)
-			views[scope] = &event->body;
+		views[TSDL_SCOPE_COMMON_CONTEXT] = views[TSDL_SCOPE_EVENT_CONTEXT] =
+			views[TSDL_SCOPE_PAYLOAD] = &event->body;
 		if (form->inner_count)
 			find_inner_fields(writer, form, views);
 		if (event_time(event, &time))
-			next = put_signed(next, time);
+			next = put_time(writer, next, time);
 		next = put_padded(out, next, form->name, form->name_length);
 		next = put_origin(writer, out, next, &event->packet->origin);
 		out->next = put_fields(writer, out, next, form, views);
