@@ -8,7 +8,6 @@ enum {
 	FOR_EXACT_END = 8,
 	FOR_RECURRENCE = 4, /* of an unknown id other than 0 */
 	FURTHER_CLASS_COST = 4,
-	ACCIDENT_COST = 1,
 };
 
 enum {
@@ -214,11 +213,11 @@ static void try_size(struct inquiry *inquiry, struct trial trial, const struct s
 		return;
 	trial.drift =
 		(struct drift){ DRIFT_SIZE, bytes, { suspect->event_class }, .class_count = 1 };
-	if (!is_among(trial.fitting, trial.fitting_count, suspect->event_class) &&
-	    !is_text(inquiry, suspect->end, bytes))
+	if (!is_among(trial.fitting, trial.fitting_count, suspect->event_class))
 		run_trial(inquiry, trial, end);
+	/* If the class does not come again, a change is likelier, unless a console has printed. */
 	trial.drift.kind = DRIFT_ONCE;
-	trial.evidence -= ACCIDENT_COST;
+	trial.evidence += is_text(inquiry, suspect->end, bytes) ? 1 : -1;
 	run_trial(inquiry, trial, end);
 }
 

@@ -15,9 +15,10 @@ enum {
 
 enum {
 	HABIT_BYTES = 48,
+	MOST_VOTES = 6,
 	MOST_FIELDS_WEIGHED = 32,
 	LONGEST_TEXT_WEIGHED = 256,
-	DOUBTED_EVENTS = 4,
+	DOUBTED_EVENTS = 3,
 	QUARTERS = 4,
 };
 
@@ -29,10 +30,11 @@ enum {
 	NARROWEST_SUDDEN = 16, /* a narrower timestamp may take any step */
 };
 
-/* How the events of one class begin. */
+/* How the events of one class usually go on after the header. One odd event does not change it. */
 struct habit {
-	uint8_t bytes[HABIT_BYTES]; /* of the last one, after its header */
-	uint64_t steady;            /* a bit for each that the one before it had too */
+	uint8_t bytes[HABIT_BYTES];
+	uint8_t votes[HABIT_BYTES]; /* by how many recent events the byte leads */
+	uint64_t longest;           /* in bits */
 };
 
 void examiner_init(struct examiner *examiner, const tsdl_packet *packet,
@@ -102,33 +104,34 @@ static int weigh_id(const struct examiner *examiner, const struct attempt *attem
 	return CLAMP(bits - (int)magnitude(examiner->class_count), FOR_ZERO_ID, MOST_FOR_ID);
 }
 
-/* Two or more printable characters, and then only zeros. */
-static bool is_tidy_text(const tsdl_field *field)
+/* Tidy text is printable characters, and then only zeros. */
+static void weigh_text(const tsdl_field *field, struct sighting *event)
 {
 	size_t size, length = 0;
 	const uint8_t *bytes = tsdl_field_bytes(field, &size);
 
 	size = MIN(size, LONGEST_TEXT_WEIGHED);
-	while (length < size && g_ascii_isprint(bytes[length]))
+	while (length < size && (g_ascii_isprint(bytes[length]) || g_ascii_isspace(bytes[length])))
 		length++;
-	return length >= 2 && (length == size || bytes_are_zero(bytes + length, size - length));
+	if (length < size && !bytes_are_zero(bytes + length, size - length))
+		event->is_distinct = false;
+	else if (length >= 2)
+		event->evidence += FOR_TEXT;
 }
 
-static int weigh_fields(const tsdl_field *parent, unsigned *budget)
+static void weigh_fields(const tsdl_field *parent, struct sighting *event, unsigned *budget)
 {
-	int evidence = 0;
-
 	for (tsdl_field field = tsdl_field_child(parent, 0); field.type && *budget;
 	     tsdl_field_next(parent, &field)) {
 		--*budget;
 		if (field.kind == TSDL_KIND_STRING)
-			evidence += is_tidy_text(&field) ? FOR_TEXT : 0;
+			weigh_text(&field, event);
 		else if (field.kind == TSDL_KIND_STRUCT || field.kind == TSDL_KIND_VARIANT)
-			evidence += weigh_fields(&field, budget);
-		else if (field.type->is_enumeration && tsdl_field_uint(&field))
-			evidence += tsdl_field_labels(&field, NULL, 0) ? FOR_LABEL : 0;
+			weigh_fields(&field, event, budget);
+		else if (field.type->is_enumeration && tsdl_field_uint(&field) &&
+			 tsdl_field_labels(&field, NULL, 0))
+			event->evidence += FOR_LABEL;
 	}
-	return evidence;
 }
 
 static size_t habit_size(const struct sighting *event)
@@ -146,11 +149,13 @@ static void weigh_habit(const struct examiner *examiner, struct sighting *event)
 		if (!habit->bytes[i])
 			continue;
 		shared += bytes[i] == habit->bytes[i];
-		if (habit->steady >> i & 1)
+		if (habit->votes[i] > 1)
 			balance += bytes[i] == habit->bytes[i] ? 1 : -1;
 	}
 	event->evidence += MIN(FOR_SHARED_BYTE * shared, MOST_FOR_SHARED_BYTES);
-	event->is_distinct = event->id && balance >= 0;
+	/* A damaged length may swallow whole events, and end where the next one starts. */
+	event->is_distinct &=
+		balance >= 0 && (!habit || event->end - event->start <= 2 * habit->longest);
 }
 
 void examiner_learn(struct examiner *examiner, const struct sighting *event)
@@ -162,10 +167,14 @@ void examiner_learn(struct examiner *examiner, const struct sighting *event)
 		habit = g_new0(struct habit, 1);
 		g_hash_table_insert(examiner->habits, (void *)event->event_class, habit);
 	}
-	habit->steady = 0;
+	habit->longest = MAX(habit->longest, event->end - event->start);
 	for (size_t i = 0; i < habit_size(event); i++) {
-		habit->steady |= (uint64_t)(habit->bytes[i] == bytes[i]) << i;
-		habit->bytes[i] = bytes[i];
+		if (!habit->votes[i])
+			habit->bytes[i] = bytes[i];
+		if (habit->bytes[i] != bytes[i])
+			habit->votes[i]--;
+		else if (habit->votes[i] < MOST_VOTES)
+			habit->votes[i]++;
 	}
 }
 
@@ -186,11 +195,12 @@ static void weigh_event(const struct examiner *examiner, struct sighting *event)
 	event->is_filler = is_filler(examiner, event);
 	if (event->is_filler)
 		return;
+	event->is_distinct = event->id;
 	for (tsdl_scope scope = TSDL_SCOPE_COMMON_CONTEXT; scope <= TSDL_SCOPE_PAYLOAD; scope++) {
 		tsdl_field root = tsdl_event_scope(&examiner->event, scope);
 
 		if (root.type)
-			event->evidence += weigh_fields(&root, &budget);
+			weigh_fields(&root, event, &budget);
 	}
 	weigh_habit(examiner, event);
 }
@@ -232,13 +242,12 @@ struct sighting examine(struct examiner *examiner, uint64_t place, unsigned phas
 
 struct pace pace_of_any_speed(void)
 {
-	return (struct pace){ .has_step = true, .scale = QUARTERS * WIDEST_USUAL };
+	return (struct pace){ .scale = QUARTERS * WIDEST_USUAL };
 }
 
-static bool is_usual(const struct pace *pace, uint64_t step)
+static bool is_usual(int scale, uint64_t step)
 {
-	return (int)magnitude(step) <=
-	       (pace->doubt ? pace->steady_scale : pace->scale) / QUARTERS + SUDDEN_RISE;
+	return (int)magnitude(step) <= scale / QUARTERS + SUDDEN_RISE;
 }
 
 static int weigh_usual_step(uint64_t step, unsigned bits)
@@ -249,45 +258,66 @@ static int weigh_usual_step(uint64_t step, unsigned bits)
 	return step ? CLAMP(spare, bits > 32 ? 0 : -2, MOST_FOR_TIME) : 0;
 }
 
-static struct weight weigh_long_step(struct pace *pace, const struct sighting *sighting)
+static void remember_earlier(struct pace *pace)
+{
+	pace->earlier_clock = pace->clock;
+	pace->earlier_scale = pace->scale;
+}
+
+/* Whether this event, or the one before it, is merely out of order. */
+static bool steps_back(const struct pace *pace, const struct sighting *sighting)
 {
 	uint64_t mask = low_mask(sighting->time_bits),
 		 back = (pace->clock - sighting->stamp) & mask;
 
-	if (pace->doubt)
-		return (struct weight){
-			.evidence = FOR_FURTHER_LONG_STEP,
-			.is_refuted = is_usual(pace, (sighting->stamp - pace->steady_clock) & mask),
-		};
-	if (back <= mask >> 8 && back <= pace->clock && is_usual(pace, back))
-		return (struct weight){ .evidence = sighting->evidence / 2, .step_back = back };
-	pace->doubt = DOUBTED_EVENTS;
-	pace->steady_clock = pace->clock;
-	pace->steady_scale = pace->scale;
-	return (struct weight){ .evidence = FOR_SUDDEN_STEP };
+	if (!back || back > pace->clock || is_usual(pace->earlier_scale, -back & mask))
+		return false;
+	return back <= pace->clock - pace->earlier_clock ||
+	       (back <= mask >> 8 && is_usual(pace->scale, back));
 }
 
 static struct weight weigh_step(struct pace *pace, const struct sighting *sighting)
 {
 	unsigned bits = sighting->time_bits;
-	uint64_t step = (sighting->stamp - pace->clock) & low_mask(bits);
+	uint64_t mask = low_mask(bits), step = (sighting->stamp - pace->clock) & mask;
 	struct weight weight = { .evidence = sighting->evidence + weigh_usual_step(step, bits) };
+	bool is_watched = bits >= NARROWEST_SUDDEN;
 
-	/* To begin with, a step is sudden if it changes the timestamp's highest evident byte. */
-	if (!pace->has_step)
-		pace->scale = QUARTERS * ((int)MIN(bits, WIDEST_EVIDENT) - 8 - SUDDEN_RISE);
-	pace->has_step = true;
-	if (bits >= NARROWEST_SUDDEN && !is_usual(pace, step))
-		weight = weigh_long_step(pace, sighting);
-	if (weight.step_back) {
-		pace->clock -= weight.step_back;
-	} else if (step) {
-		pace->clock += step;
-		pace->scale =
-			MAX(pace->scale - 1, QUARTERS * (int)MIN(magnitude(step), WIDEST_USUAL));
-		pace->doubt -= pace->doubt > 0;
+	if (!step)
+		return weight;
+	if (pace->doubt) {
+		uint64_t direct_step = (sighting->stamp - pace->earlier_clock) & mask;
+
+		if (!is_usual(pace->earlier_scale, step))
+			weight.evidence = FOR_FURTHER_LONG_STEP;
+		weight.is_refuted =
+			direct_step < step && is_usual(pace->earlier_scale, direct_step);
+		if (!--pace->doubt)
+			remember_earlier(pace);
+	} else if (is_watched && steps_back(pace, sighting)) {
+		pace->earlier_clock = pace->clock -= -step & mask;
+		return (struct weight){ .evidence = sighting->evidence / 2,
+					.step_back = -step & mask };
+	} else {
+		remember_earlier(pace);
+		if (is_watched && !is_usual(pace->scale, step)) {
+			weight.evidence = FOR_SUDDEN_STEP;
+			pace->doubt = DOUBTED_EVENTS;
+		}
 	}
+	pace->clock += step;
+	pace->scale = MAX(pace->scale - 1, QUARTERS * (int)MIN(magnitude(step), WIDEST_USUAL));
 	return weight;
+}
+
+/* To begin with, a step is sudden if it is a good part of what the timestamp can count. */
+static void expect_first_step(struct pace *pace, unsigned bits)
+{
+	int longest = (int)MIN(bits, WIDEST_EVIDENT) - (bits >= 24 ? 8 : 3);
+
+	pace->has_step = true;
+	pace->scale = MAX(pace->scale, QUARTERS * (longest - SUDDEN_RISE));
+	remember_earlier(pace);
 }
 
 struct weight pace_weigh(struct pace *pace, const struct sighting *sighting)
@@ -295,6 +325,8 @@ struct weight pace_weigh(struct pace *pace, const struct sighting *sighting)
 	struct weight weight = { .evidence = sighting->evidence };
 
 	if (sighting->time_bits && pace->has_clock) {
+		if (!pace->has_step)
+			expect_first_step(pace, sighting->time_bits);
 		weight = weigh_step(pace, sighting);
 	} else if (sighting->time_bits) {
 		pace->has_clock = true;

@@ -36,7 +36,7 @@ struct sighting {
 	unsigned time_bits;
 	int evidence;     /* of its id and its fields */
 	bool is_filler;   /* one byte, repeated */
-	bool is_distinct; /* its id is not 0, and its fields are no surprise for its class */
+	bool is_distinct; /* its id is not 0, its texts are tidy, and its class usually looks so */
 };
 
 void examiner_init(struct examiner *examiner, const tsdl_packet *packet,
@@ -58,11 +58,11 @@ struct pace {
 	bool has_clock;
 	bool has_step;
 	uint64_t clock;
-	int scale; /* the logarithm of the longest recent step, in quarters of a bit */
-	/* After a sudden long step: for how many events it is in doubt, and how things were. */
-	unsigned doubt;
-	uint64_t steady_clock;
-	int steady_scale;
+	int scale;      /* the logarithm of the longest recent step, in quarters of a bit */
+	unsigned doubt; /* after a sudden long step: for how many more events it is in doubt */
+	/* The same before the last step, or before the one in doubt. */
+	uint64_t earlier_clock;
+	int earlier_scale;
 };
 
 struct weight {

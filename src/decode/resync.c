@@ -271,6 +271,11 @@ static struct link *best_arrival(const struct resync *resync, unsigned phase)
 	return best;
 }
 
+static bool is_unbroken(const struct resync *resync, const struct link *link)
+{
+	return link->event.is_distinct && !link->pace.doubt && link->gaps == resync->root->gaps;
+}
+
 /*
  * Two distinct events in a row, with no gap since the root, are no accident. This keeps a sound
  * stream whole even if its payloads are full of what looks like events.
@@ -283,8 +288,8 @@ static void confirm_unbroken_reading(struct resync *resync, const struct sightin
 		struct pace pace = link->pace;
 		struct weight weight = pace_weigh(&pace, event);
 
-		if (link->phase == phase && link->event.is_distinct && !link->pace.doubt &&
-		    link->gaps == resync->root->gaps && weight.evidence > 0 && !weight.step_back) {
+		if (link->phase == phase && is_unbroken(resync, link) && weight.evidence > 0 &&
+		    !weight.step_back) {
 			decide(resync, link);
 			return;
 		}
@@ -383,7 +388,7 @@ static void visit_place(struct resync *resync)
 /* The pass */
 
 /* The best reading that needs no gap here, unless one with such a gap is better. */
-static struct link *unbroken_leader(const struct resync *resync)
+static struct link *leader_without_gap(const struct resync *resync)
 {
 	struct link *best = NULL;
 
@@ -405,7 +410,7 @@ static struct link *unbroken_leader(const struct resync *resync)
 static void review(struct resync *resync)
 {
 	uint64_t horizon = resync->place - 8 * (uint64_t)HORIZON_BYTES;
-	struct link *leader = unbroken_leader(resync);
+	struct link *leader = leader_without_gap(resync);
 
 	/* A first event whose time nothing has confirmed by now was an accident. */
 	if (!leader)
@@ -428,8 +433,12 @@ static void review(struct resync *resync)
 
 static void finish(struct resync *resync)
 {
-	struct link *leader = unbroken_leader(resync);
+	struct link *leader = leader_without_gap(resync);
 
+	/* To end with the stream confirms an event as another one after it would. */
+	for (guint i = 0; i < resync->arrived->len; i++)
+		if (is_unbroken(resync, resync->arrived->pdata[i]))
+			leader = resync->arrived->pdata[i];
 	resync->is_finished = true;
 	resync->ends_in_gap = !leader;
 	if (!leader)

@@ -9,6 +9,8 @@
 void fuzz_metadata(const uint8_t *bytes, size_t size);
 /* A metadata text, a NUL and a data stream. */
 void fuzz_decoder(const uint8_t *bytes, size_t size);
+/* The same, for a decoder that resynchronises and for one that explains drift. */
+void fuzz_resync(const uint8_t *bytes, size_t size);
 /* The same, with STREAM_SEPARATOR between stream files. */
 void fuzz_reader(const uint8_t *bytes, size_t size);
 /* The index file of a stream of testdata/lttng. */

@@ -20,6 +20,7 @@ static const struct target {
 	{ "packets", fuzz_metadata, "\x57\x75" },
 	{ "json", fuzz_metadata, "\x1e[" },
 	{ "decoder", fuzz_decoder, NULL },
+	{ "resync", fuzz_resync, NULL },
 	{ "reader", fuzz_reader, NULL },
 	{ "index", fuzz_index, NULL },
 	{ "cpel", fuzz_event_log, "\x01\x81" },
@@ -101,7 +102,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 /* Most changes to metadata make it invalid, so the targets that decode mostly change the data. */
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed)
 {
-	bool has_streams = target->run == fuzz_decoder || target->run == fuzz_reader;
+	bool has_streams = target->run == fuzz_decoder || target->run == fuzz_resync ||
+			   target->run == fuzz_reader;
 	const uint8_t *end = has_streams && seed % 4 ? memchr(bytes, 0, size) : NULL;
 	size_t kept = end ? (size_t)(end - bytes) + 1 : 0;
 

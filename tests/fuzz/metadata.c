@@ -4,6 +4,7 @@
 #include "metadata/open.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/reference/compare.h"
+#include "tests/reference/pieces.h"
 
 /* What the library writes, it must read again, with the same classes. */
 static void rewrite(const tsdl_metadata *metadata, tsdl_metadata_form form)
@@ -90,5 +91,44 @@ void fuzz_decoder(const uint8_t *bytes, size_t size)
 
 	if (difference)
 		g_error("%s", difference);
+	tsdl_metadata_unref(metadata);
+}
+
+/* Events found by resynchronising may not overlap, or reach beyond the bytes. */
+static void check_extents(const char *transcript, size_t size)
+{
+	guint64 last_end = 0;
+
+	for (const char *line = transcript; *line; line = strchr(line, '\n') + 1) {
+		char *rest;
+
+		if (!g_str_has_prefix(line, "event "))
+			continue;
+		guint64 start = g_ascii_strtoull(line + strlen("event "), &rest, 10);
+
+		g_assert_cmpuint(start, >=, last_end);
+		last_end = start + g_ascii_strtoull(rest, NULL, 10);
+	}
+	g_assert_cmpuint(last_end, <=, 8 * size);
+}
+
+void fuzz_resync(const uint8_t *bytes, size_t size)
+{
+	const uint8_t *end = size ? memchr(bytes, 0, size) : NULL;
+	size_t length = end ? (size_t)(end - bytes) : 0;
+	tsdl_metadata *metadata =
+		end ? tsdl_metadata_parse(bytes, length, "input", NULL, NULL) : NULL;
+
+	if (!metadata)
+		return;
+	struct feeding feeding = { metadata, end + 1, size - length - 1, .resyncs = size % 4 };
+	g_autofree char *whole = transcribe(&feeding, SIZE_MAX);
+	g_autofree char *difference = differs_in_pieces(&feeding, 1 + size % 7 * 5, whole);
+
+	if (difference)
+		g_error("%s", difference);
+	/* The events of packets may be unpacked, or be found again within a damaged one. */
+	if (strstr(whole, "\nskipped-bytes "))
+		check_extents(whole, feeding.size);
 	tsdl_metadata_unref(metadata);
 }

@@ -25,6 +25,14 @@ u32 content_size; u32 checksum; u8 compression_scheme; u8 encryption_scheme; u8 
 }; };
 event { name = e; fields := struct { u8 n; string a[n]; }; };
 """
+CAPTURE_METADATA = b"""/* CTF 1.8 */
+typealias integer { size = 8; } := u8; typealias integer { size = 32; } := u32;
+trace { major = 1; minor = 8; byte_order = le; };
+stream { event.header := struct { %s }; };
+event { name = a; id = 0; fields := struct { u32 n; }; };
+event { name = b; id = 1; fields := struct { string s; }; };
+event { name = c; id = 2; fields := struct { u8 n; u8 a[n]; }; };
+"""
 
 
 def without_packets(metadata):
@@ -41,6 +49,7 @@ def whole_trace(folder):
                if path.is_file() and path.name != "metadata"]
     yield TARGETS_BY_FIRST_BYTE.get(text[0], "tsdl"), text
     yield "decoder", text + b"\0" + streams[0]
+    yield "resync", text + b"\0" + streams[0][:2000]
     yield "reader", text + b"\0" + b"<next>".join(streams)
 
 
@@ -57,6 +66,15 @@ def with_schemes():
                                  scheme, 0, checksum) + events
             for target in "decoder", "reader":
                 yield target, SCHEMES_METADATA + b"\0" + 2 * packet
+
+
+def captures():
+    for header, layout in ((b"u32 timestamp; u8 id;", "<IB"), (b"u8 id;", "<B"),
+                           (b"integer { size = 64; align = 64; } timestamp; u8 id;", "<QB")):
+        events = [struct.pack(layout, *[1000 * n, n % 3][1 - len(layout):]) +
+                  [b"\7\0\0\0", b"up\0", b"\2ab"][n % 3] for n in range(30)]
+        yield "resync", (CAPTURE_METADATA % header + b"\0booting\r\n" + b"".join(events[:9]) +
+                         events[9][:2] + b"".join(events[10:]))
 
 
 def event_logs():
@@ -88,6 +106,7 @@ def seeds():
             if content:
                 yield TARGETS_BY_FIRST_BYTE.get(content[0], "tsdl"), content
     yield from with_schemes()
+    yield from captures()
     yield from event_logs()
     for dialect in "tsdl", "ctf2":
         for seed in range(60):

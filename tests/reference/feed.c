@@ -1,6 +1,6 @@
 /*
  * Feeds each file to the decoder whole and in pieces of many sizes, and fails if the steps differ.
- * Prints a line "file FILE", and then the steps. Usage: feed METADATA FILE...
+ * Prints a line "file FILE", and then the steps. Usage: feed plain|resync METADATA FILE...
  */
 #include <stdio.h>
 
@@ -33,11 +33,13 @@ static bool feed_file(struct feeding feeding, const char *path)
 
 int main(int argc, char **argv)
 {
-	tsdl_metadata *metadata = argc > 1 ? tsdl_metadata_open(argv[1], NULL, NULL) : NULL;
+	tsdl_metadata *metadata = argc > 2 ? tsdl_metadata_open(argv[2], NULL, NULL) : NULL;
 	bool agreed = metadata;
 
-	for (int i = 2; metadata && i < argc; i++)
-		agreed &= feed_file((struct feeding){ .metadata = metadata }, argv[i]);
+	for (int i = 3; metadata && i < argc; i++)
+		agreed &= feed_file((struct feeding){ .metadata = metadata,
+						      .resyncs = g_str_equal(argv[1], "resync") },
+				    argv[i]);
 	tsdl_metadata_unref(metadata);
 	return !agreed;
 }

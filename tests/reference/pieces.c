@@ -5,13 +5,15 @@
 
 static void append_event(GString *out, const tsdl_event *event)
 {
+	g_autofree char *name =
+		g_strescape(tsdl_event_name(event) ? tsdl_event_name(event) : "", NULL);
 	int64_t time = 0;
 
 	tsdl_event_time(event, &time);
 	g_string_append_printf(out, "event %" PRIu64 " %" PRIu64 " %" PRId64 " %s\n",
 			       8 * tsdl_packet_offset(tsdl_event_packet(event)) +
 				       tsdl_event_position(event),
-			       tsdl_event_size(event), time, tsdl_event_name(event));
+			       tsdl_event_size(event), time, name);
 }
 
 static void append_step(GString *out, const tsdl_step *step)
@@ -37,6 +39,7 @@ char *transcribe(const struct feeding *feeding, size_t piece_size)
 	GString *out = g_string_new(NULL);
 	size_t fed = 0;
 
+	tsdl_decoder_set_resync(decoder, feeding->resyncs);
 	for (const tsdl_step *step; (step = tsdl_decoder_step(decoder))->kind != TSDL_STEP_END;) {
 		size_t size = MIN(piece_size, feeding->size - fed);
 

@@ -9,6 +9,7 @@ struct feeding {
 	const tsdl_metadata *metadata;
 	const uint8_t *bytes;
 	size_t size;
+	bool resyncs;
 };
 
 /* A line for each step: of an event its place, size, name and time; of a message its text. */

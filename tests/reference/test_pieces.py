@@ -4,7 +4,7 @@ import random
 import unittest
 
 from harness import run, test_program
-from packets import BARE, FULL, UNTIMED, Layout, ReadingCase
+from packets import BARE, FULL, UNTIMED, Layout, ReadingCase, unframed
 from random_trace import RandomTrace
 
 SEEDS = int(os.environ.get("TSDL_PIECE_SEEDS", 60))
@@ -32,19 +32,20 @@ def damaged(data, chance):
 
 
 class Pieces(ReadingCase):
-    def feed(self, trace, streams):
+    def feed(self, trace, streams, mode="plain"):
         """Fails if a size of piece makes a difference. Returns the steps of each stream."""
         paths = [trace / f".{number}" for number in range(len(streams))]
         for path, stream in zip(paths, streams):
             path.write_bytes(stream)
-        done = run(*test_program("tests/reference/feed"), trace / "metadata", *paths)
+        done = run(*test_program("tests/reference/feed"), mode, trace / "metadata", *paths)
         self.assertEqual(done.returncode, 0, done.stderr.decode(errors="replace"))
         steps = [part.splitlines()[1:] for part in (b"\n" + done.stdout).split(b"\nfile ")[1:]]
         self.assertEqual(len(steps), len(streams))
         return steps
 
-    def damage_and_feed(self, trace, stream, seeds=SEEDS):
-        return self.feed(trace, [damaged(stream, random.Random(seed)) for seed in range(seeds)])
+    def damage_and_feed(self, trace, stream, seeds=SEEDS, mode="plain"):
+        return self.feed(trace, [damaged(stream, random.Random(seed)) for seed in range(seeds)],
+                         mode)
 
     def test_packets(self):
         for name, layout in LAYOUTS.items():
@@ -61,6 +62,12 @@ class Pieces(ReadingCase):
         for layout in BARE, UNTIMED:
             self.damage_and_feed(self.trace(layout.metadata), layout.body(range(1, 200)))
 
+    def test_resynchronising(self):
+        for layout in BARE, UNTIMED, unframed(time="H"):
+            trace = self.trace(layout.metadata)
+            self.damage_and_feed(trace, layout.body(range(1, 60)), SEEDS // 2, "resync")
+            self.damage_and_feed(trace, layout.body(range(1, 1200)), SEEDS // 30, "resync")
+
     def test_random_schemas(self):
         for seed in range(SEEDS // 3):
             with self.subTest(seed=seed):
@@ -69,6 +76,7 @@ class Pieces(ReadingCase):
                 stream = max((path.read_bytes() for path in trace.iterdir()
                               if path.name != "metadata"), key=len)
                 self.damage_and_feed(trace, stream[:5000], seeds=6)
+                self.damage_and_feed(trace, stream[:500], 3, "resync")
 
     def test_a_file_gives_what_pieces_give(self):
         sound = FULL.stream(range(1, 181), each=60, size=1024)
