@@ -218,14 +218,15 @@ static GArray *without_overlaps(GArray *edits, unsigned fix_count)
 	g_array_sort(edits, compare_edits);
 
 	struct edit *all = (struct edit *)(void *)edits->data;
+	unsigned count = edits->len;
 
-	for (unsigned i = 0; i < edits->len; i++) {
+	for (unsigned i = 0; i < count; i++) {
 		if (last && all[i].span.begin <= last->span.end && !is_same_edit(last, &all[i]))
 			is_left_out[all[i].fix] = true;
 		else
 			last = &all[i];
 	}
-	for (unsigned i = 0; i < edits->len; i++) {
+	for (unsigned i = 0; i < count; i++) {
 		/* Each copy of a type has the same references. */
 		if (is_left_out[all[i].fix] || (i && is_same_edit(&all[i - 1], &all[i])))
 			continue;

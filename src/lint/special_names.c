@@ -54,7 +54,6 @@ static const struct special {
 struct search {
 	struct linter *linter;
 	tsdl_scope scope;
-	unsigned roles;       /* that the root has already */
 	GHashTable *visited;  /* types */
 	GHashTable *reported; /* offsets, as each copy of a type has the same spans */
 };
@@ -97,36 +96,57 @@ static bool could_serve(const tsdl_type *type, tsdl_role role)
 }
 
 static const struct special *find_meant(const struct search *search, const tsdl_type *holder,
-					const tsdl_member *member)
+					const tsdl_member *member, unsigned served)
 {
 	for (const struct special *each = specials; each < specials + G_N_ELEMENTS(specials);
 	     each++)
-		if (each->scope == search->scope && !(search->roles & each->role) &&
+		if (each->scope == search->scope && !(served & each->role) &&
 		    could_serve(member->type, each->role) && is_near(member->name, each) &&
 		    !type_find_displayed(holder, each->name))
 			return each;
 	return NULL;
 }
 
-static void search_members(struct search *search, const tsdl_type *type)
+static unsigned roles_of_members(const tsdl_type *type)
+{
+	unsigned roles = 0;
+
+	for (size_t i = 0; i < type->member_count; i++)
+		roles |= type->members[i].type->roles;
+	return roles;
+}
+
+/* In a compact or extended header, each option has a time, and the id's field may come again. */
+static unsigned roles_for_each_option(const tsdl_type *variant)
+{
+	const tsdl_member *tag = variant->reference ? variant->reference->member : NULL;
+	unsigned roles = 0;
+
+	for (size_t i = 0; i < variant->member_count; i++)
+		roles |= roles_of_members(variant->members[i].type) & TSDL_ROLE_TIME;
+	return tag && strcmp(tag->name, "id") == 0 ? roles | TSDL_ROLE_EVENT_CLASS_ID : roles;
+}
+
+/* `served` holds the roles that other fields have already. */
+static void search_members(struct search *search, const tsdl_type *type, unsigned served)
 {
 	if (!type->member_count || !g_hash_table_add(search->visited, (void *)type))
 		return;
 
-	unsigned claimed = 0;
-
+	served = type->kind == TSDL_KIND_VARIANT ? served & ~roles_for_each_option(type)
+						 : served | roles_of_members(type);
 	for (size_t i = 0; i < type->member_count; i++) {
 		const tsdl_member *member = &type->members[i];
 		const struct special *meant = type->kind == TSDL_KIND_STRUCT && !member->type->roles
-						      ? find_meant(search, type, member)
+						      ? find_meant(search, type, member, served)
 						      : NULL;
 
 		/* In a packet's scopes, only the root's own members are special. */
 		if (search->scope == TSDL_SCOPE_EVENT_HEADER)
-			search_members(search, member->type);
-		if (!meant || (claimed & meant->role))
+			search_members(search, member->type, served);
+		if (!meant)
 			continue;
-		claimed |= meant->role;
+		served |= meant->role;
 		if (g_hash_table_add(search->reported, GUINT_TO_POINTER(member->span.begin)))
 			diagnostic_set_fix(
 				lint_report(
@@ -142,8 +162,7 @@ static void search_root(struct search *search, const tsdl_type *root, tsdl_scope
 	if (!root || g_hash_table_contains(search->visited, root))
 		return;
 	search->scope = scope;
-	search->roles = roles_within(root);
-	search_members(search, root);
+	search_members(search, root, roles_within(root));
 }
 
 void lint_special_names(struct linter *linter)

@@ -28,6 +28,11 @@ class Slips(TextCase):
         self.assertEqual(self.fixes(stream("struct { u8 _ID; u32 timestmap; } inner;")),
                          ["id", "timestamp"])
 
+    def test_each_option_of_a_header_is_searched(self):
+        self.assertEqual(self.fixes(stream(
+            "enum : u8 { short_ = 0 ... 254, long_ } id; variant <id> { struct { u16 timestamp; } "
+            "short_; struct { u32 event_id; u64 time_stamp; } long_; } v;")), ["id", "timestamp"])
+
     def test_names_that_miss_nothing(self):
         for text in (stream("u8 id; u8 event_id; u32 timestamp; u32 time_stamp;"),
                      stream("u8 cpu_id; u8 tid; u32 timestamp2; string event_id;"),
