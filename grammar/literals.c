@@ -161,11 +161,9 @@ struct expression *scan_string(struct parse *parse, const char *text, tsdl_span 
 	return string;
 }
 
-void syntax_single_quotes(struct syntax_tree *tree, const struct expression *quoted)
+void syntax_offer_double_quotes(const struct syntax_tree *tree, const struct expression *quoted,
+				tsdl_diagnostic *diagnostic)
 {
-	tsdl_diagnostic *diagnostic = diagnostics_report(
-		tree->diagnostics, CHECK_SINGLE_QUOTES, tree->source, quoted->span,
-		"this is read as a string, which needs double quotes");
 	const char *text = tree->source->text + quoted->span.begin;
 	g_autofree char *fix = g_strndup(text, quoted->span.end - quoted->span.begin);
 
@@ -173,6 +171,15 @@ void syntax_single_quotes(struct syntax_tree *tree, const struct expression *quo
 		fix[0] = fix[strlen(fix) - 1] = '"';
 		diagnostic_set_fix(diagnostic, fix);
 	}
+}
+
+void syntax_single_quotes(struct syntax_tree *tree, const struct expression *quoted)
+{
+	syntax_offer_double_quotes(
+		tree, quoted,
+		diagnostics_report(tree->diagnostics, CHECK_SINGLE_QUOTES, tree->source,
+				   quoted->span,
+				   "this is read as a string, which needs double quotes"));
 }
 
 void read_as_string(struct parse *parse, struct expression *quoted)

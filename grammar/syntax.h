@@ -167,6 +167,9 @@ struct symbol *syntax_intern(struct syntax_tree *tree, const char *text);
 
 /* Warns that a character constant is taken for a string. */
 void syntax_single_quotes(struct syntax_tree *tree, const struct expression *quoted);
+/* Gives a finding about such a constant its fix, if changing the quotes is enough. */
+void syntax_offer_double_quotes(const struct syntax_tree *tree, const struct expression *quoted,
+				tsdl_diagnostic *diagnostic);
 /* Says that babeltrace2 refuses `construct`, a string literal, where it first occurs. */
 void syntax_unportable(struct syntax_tree *tree, tsdl_span span, const char *construct);
 

@@ -36,6 +36,7 @@ static const struct rule {
 	{ CHECK_MISSING_SEPARATOR, FIX_POLISH, ALWAYS },
 	{ CHECK_JOINED_DECLARATIONS, FIX_POLISH, ALWAYS },
 	{ CHECK_LAX_JSON, FIX_POLISH, ALWAYS },
+	{ CHECK_SINGLE_QUOTES, FIX_POLISH, ALWAYS },
 	{ CHECK_VALUE_SPELLING, FIX_POLISH, ALWAYS },
 	{ CHECK_IGNORED_VALUE, FIX_POLISH, ALWAYS },
 	{ CHECK_MISSPELT_ATTRIBUTE, FIX_POLISH, ALWAYS },
@@ -213,18 +214,17 @@ static GArray *without_overlaps(GArray *edits, unsigned fix_count)
 {
 	g_autofree bool *is_left_out = g_new0(bool, fix_count + 1);
 	GArray *result = edits_new();
-	const struct edit *last = NULL;
 
 	g_array_sort(edits, compare_edits);
 
 	struct edit *all = (struct edit *)(void *)edits->data;
 	unsigned count = edits->len;
 
-	for (unsigned i = 0; i < count; i++) {
-		if (last && all[i].span.begin <= last->span.end && !is_same_edit(last, &all[i]))
+	for (unsigned i = 1, last = 0; i < count; i++) {
+		if (all[i].span.begin <= all[last].span.end && !is_same_edit(&all[last], &all[i]))
 			is_left_out[all[i].fix] = true;
 		else
-			last = &all[i];
+			last = i;
 	}
 	for (unsigned i = 0; i < count; i++) {
 		/* Each copy of a type has the same references. */

@@ -27,7 +27,8 @@ static const char *take_characters(struct compiler *compiler, const struct attri
 	if (compiler->metadata->is_salvaging)
 		syntax_single_quotes(&compiler->tree, value);
 	else
-		report_value(compiler, attribute, check, wanted);
+		syntax_offer_double_quotes(&compiler->tree, value,
+					   report_value(compiler, attribute, check, wanted));
 	return value->characters;
 }
 

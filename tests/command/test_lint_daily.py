@@ -159,6 +159,11 @@ class Fixing(TextCase):
             with self.subTest(wrong):
                 self.assertEqual(self.fixed(event(wrong)), event(right))
 
+    def test_single_quotes(self):
+        text = metadata("env { board = 'rev b'; }; event { name = 'boot'; fields := struct { "
+                        "u8 a; }; };")
+        self.assertEqual(self.fixed(text), text.replace("'", '"'))
+
     def test_a_special_field_takes_its_references_along(self):
         text = stream("enum : u8 { a = 1, b } event_id; variant <event_id> { u8 a; u16 b; } v;",
                       rest=TWO_EVENTS)
