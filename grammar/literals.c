@@ -205,9 +205,12 @@ struct expression *scan_character(struct parse *parse, const char *text, tsdl_sp
 		read_as_string(parse, number);
 	} else {
 		number->kind = EXPRESSION_INVALID;
-		parse_report(parse, CHECK_INVALID_NUMBER, span,
-			     "%s characters between single quotes; a string has double quotes",
-			     value->len ? "too many" : "no");
+		syntax_offer_double_quotes(
+			parse->tree, number,
+			parse_report(
+				parse, CHECK_INVALID_NUMBER, span,
+				"%s characters between single quotes; a string has double quotes",
+				value->len ? "too many" : "no"));
 	}
 	return number;
 }
