@@ -57,13 +57,13 @@ static void grammar_error(const tsdl_span *span, struct parse *parse, const char
 %token DOT "." ELLIPSIS "..." PLUS "+" MINUS "-"
 
 /* Each value is one pointer, as the parser copies it at every step. */
-%type <struct ring *> specifiers declarators stars path enumerators words
+%type <struct ring *> specifiers declarators stars path long_path enumerators words
 %type <struct entry *> entry
 %type <struct body *> body entries enum_body
 %type <struct declaration_syntax *> declaration
 %type <struct specifier *> compound
 %type <struct declarator *> first_declarator unnamed declarator direct indirect nested later_declarator
-%type <struct expression *> expression postfix type_value length alignment tag container width
+%type <struct expression *> expression postfix other_postfix type_value length alignment tag container width
 %type <struct enumerator *> enumerator label
 %type <struct word *> name
 
@@ -95,8 +95,10 @@ entry
 	| declaration ";" { $$ = new_declaration(parse, ENTRY_DECLARATION, $1, NULL, @1); }
 	| "typealias" declaration ":=" declaration ";"
 					{ $$ = new_declaration(parse, ENTRY_TYPEALIAS, $2, $4, span_join(@1, @4)); }
-	| path "=" expression ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, $3, NULL, span_join(@1, @3)); }
-	| path "=" type_value ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, $3, NULL, span_join(@1, @3)); }
+	| WORD "=" expression ";"	{ $$ = new_assignment(parse, new_path(parse, ring_add(NULL, $1), @1), @2, $3, NULL, span_join(@1, @3)); }
+	| WORD "=" type_value ";"	{ $$ = new_assignment(parse, new_path(parse, ring_add(NULL, $1), @1), @2, $3, NULL, span_join(@1, @3)); }
+	| long_path "=" expression ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, $3, NULL, span_join(@1, @3)); }
+	| long_path "=" type_value ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, $3, NULL, span_join(@1, @3)); }
 	| path ":=" declaration ";"	{ $$ = new_assignment(parse, new_path(parse, $1, @1), @2, NULL, $3, span_join(@1, @3)); }
 	;
 
@@ -255,17 +257,22 @@ length
 	| "[" WORD words "]"		{ $$ = new_type_value(parse, new_word_specifier(parse, $2, ring_open($3)), span_join(@2, @3)); }
 	;
 
-/* Expressions */
+/* Expressions. Most entries are "WORD = NUMBER;", so that takes as few reductions as it can. */
 
 expression
-	: postfix
+	: NUMBER
+	| other_postfix
 	| "+" postfix			{ $$ = apply_sign($2, false, @$); }
 	| "-" postfix			{ $$ = apply_sign($2, true, @$); }
 	;
 
 postfix
 	: NUMBER
-	| STRING
+	| other_postfix
+	;
+
+other_postfix
+	: STRING
 	| path				{ $$ = new_path(parse, $1, @$); }
 	| "(" expression ")"		{ $$ = $2; }
 	| postfix "[" expression "]"	{ $$ = new_expression(parse, EXPRESSION_OTHER, @$); }
@@ -274,7 +281,11 @@ postfix
 /* The scanner gives "->" as a dot. */
 path
 	: WORD				{ $$ = ring_add(NULL, $1); }
-	| path "." WORD			{ $$ = ring_add($1, $3); }
+	| long_path
+	;
+
+long_path
+	: path "." WORD			{ $$ = ring_add($1, $3); }
 	;
 
 %%

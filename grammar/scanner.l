@@ -84,6 +84,7 @@ L?\"{STRING_PART}*\\?			GIVE(STRING, scan_open_string(yyextra, *yylloc));
 ","{SPACE}*				GIVE_SPACED(COMMA, 1);
 ":"					return TOKEN_COLON;
 "="{SPACE}*				GIVE_SPACED(ASSIGN, 1);
+" ="{SPACE}*				{ yylloc->begin++; GIVE_SPACED(ASSIGN, 1); }
 ":="{SPACE}*				GIVE_SPACED(ASSIGN_TYPE, 2);
 "."|"->"				return TOKEN_DOT;
 "..."					return TOKEN_ELLIPSIS;

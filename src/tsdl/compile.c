@@ -132,6 +132,7 @@ static void compiler_clear(struct compiler *compiler)
 	g_hash_table_unref(compiler->clocks);
 	g_hash_table_unref(compiler->environment);
 	g_hash_table_unref(compiler->labels);
+	g_hash_table_unref(compiler->integers);
 	g_hash_table_unref(compiler->role_copies);
 	g_hash_table_unref(compiler->first_clocks);
 	g_ptr_array_unref(compiler->links);
@@ -154,6 +155,7 @@ void compile_tsdl(tsdl_metadata *metadata)
 		.environment = g_hash_table_new(g_str_hash, g_str_equal),
 		.labels =
 			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
+		.integers = g_hash_table_new(g_str_hash, g_str_equal),
 		.role_copies = role_copies_new(),
 		.first_clocks = g_hash_table_new(NULL, NULL),
 		.links = g_ptr_array_new(),

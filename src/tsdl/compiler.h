@@ -72,6 +72,7 @@ struct compiler {
 	GHashTable *clocks;        /* name -> clock */
 	GHashTable *environment;   /* name -> attribute */
 	GHashTable *labels;        /* an enumeration's mappings -> (label -> mapping) */
+	GHashTable *integers;      /* the text of an integer type -> what it was compiled to */
 	GHashTable *role_copies;
 	GHashTable *first_clocks; /* type -> clock */
 	GPtrArray *links;         /* every length and tag that names a field */

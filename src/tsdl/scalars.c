@@ -1,6 +1,10 @@
 /* Integers, floating point numbers and strings. */
 #include "tsdl/compiler.h"
 
+enum {
+	LONGEST_REMEMBERED_INTEGER = 255
+};
+
 static const struct choice encodings[] = {
 	{ "none", TSDL_ENCODING_NONE },   { "UTF8", TSDL_ENCODING_UTF8 },
 	{ "ASCII", TSDL_ENCODING_ASCII }, { "utf8", TSDL_ENCODING_UTF8 },
@@ -103,7 +107,7 @@ static void read_map(struct compiler *compiler, const struct attribute *map, tsd
 	}
 }
 
-const tsdl_type *compile_integer(struct compiler *compiler, const struct specifier *block)
+static const tsdl_type *read_integer(struct compiler *compiler, const struct specifier *block)
 {
 	enum {
 		SIZE,
@@ -170,6 +174,36 @@ static void report_mantissa(struct compiler *compiler, const struct attribute *m
 		       "too",
 		       type->bits, type->bits + 1),
 		digits);
+}
+
+/* Most of a tracer's metadata is a few integer types, spelt out for each field. */
+const tsdl_type *compile_integer(struct compiler *compiler, const struct specifier *block)
+{
+	char text[LONGEST_REMEMBERED_INTEGER + 1];
+	size_t length = block->span.end - block->span.begin;
+
+	/* A repetition of a mistake must be reported again. */
+	if (length > LONGEST_REMEMBERED_INTEGER ||
+	    tsdl_diagnostics_count(compiler->metadata->diagnostics))
+		return read_integer(compiler, block);
+	memcpy(text, compiler->metadata->source.text + block->span.begin, length);
+	text[length] = '\0';
+
+	const tsdl_type *known = g_hash_table_lookup(compiler->integers, text);
+
+	if (!known) {
+		known = read_integer(compiler, block);
+		if (known != compiler->broken)
+			g_hash_table_insert(compiler->integers,
+					    arena_strdup(&compiler->scratch, text), (void *)known);
+		return known;
+	}
+
+	tsdl_type *type = type_copy(compiler->arena, known);
+
+	type->span = block->span;
+	type->name = NULL;
+	return type;
 }
 
 const tsdl_type *compile_float(struct compiler *compiler, const struct specifier *block)
