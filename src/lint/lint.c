@@ -29,6 +29,8 @@ static bool start_run(struct run *run, const tsdl_lint_options *options, tsdl_er
 		if (!tsdl_check_find(*name))
 			return error_set(error, CHECK_BAD_ARGUMENT, NULL, "no check is named '%s'",
 					 *name);
+	/* Fixing passes this copy on. */
+	run->options.size = sizeof run->options;
 	run->findings = diagnostics_new();
 	return true;
 }
