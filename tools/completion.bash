@@ -29,7 +29,7 @@ _tsdl() {
 		if [[ $command == lint || " ${COMP_WORDS[*]} " == *" --compare "* ]]; then
 			_tsdl_offer "$current" "text json sarif github"
 		else
-			_tsdl_offer "$current" "stored tsdl ctf2 layout"
+			_tsdl_offer "$current" "stored tsdl ctf2 layout hash"
 		fi
 		;;
 	*:-f | *:--format) _tsdl_offer "$current" "text json" ;;

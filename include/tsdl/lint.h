@@ -52,6 +52,12 @@ TSDL_API tsdl_metadata *tsdl_lint_fix_metadata(const tsdl_metadata *metadata,
 TSDL_API tsdl_diagnostics *tsdl_metadata_compare(const tsdl_metadata *old_metadata,
 						 const tsdl_metadata *new_metadata,
 						 tsdl_error **error);
+/*
+ * A hash of the wire format. Two metadata share it if each reads the other's streams as its own:
+ * if their comparison finds no error in either direction. It is the same on every host and in every
+ * release, and 0 for metadata that is not usable.
+ */
+TSDL_API uint64_t tsdl_metadata_hash(const tsdl_metadata *metadata);
 
 typedef enum tsdl_report_format {
 	TSDL_REPORT_SARIF,  /* one SARIF 2.1.0 log */

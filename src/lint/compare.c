@@ -43,20 +43,15 @@ static struct places heads_of(const struct comparison *comparison, tsdl_span old
 				span_first_word(source_of(&comparison->new), new) };
 }
 
-/* One offset can be split between seconds and cycles in many ways. */
-struct offset {
-	uint64_t seconds, cycles;
-};
-
-static struct offset offset_of(const tsdl_clock *clock)
+struct clock_offset offset_of(const tsdl_clock *clock)
 {
 	uint64_t seconds = clock->offset_cycles / clock->frequency;
 	uint64_t cycles = clock->offset_cycles % clock->frequency;
 
 	if (!clock->offset_cycles_is_negative)
-		return (struct offset){ (uint64_t)clock->offset_seconds + seconds, cycles };
-	return (struct offset){ (uint64_t)clock->offset_seconds - seconds - (cycles != 0),
-				cycles ? clock->frequency - cycles : 0 };
+		return (struct clock_offset){ (uint64_t)clock->offset_seconds + seconds, cycles };
+	return (struct clock_offset){ (uint64_t)clock->offset_seconds - seconds - (cycles != 0),
+				      cycles ? clock->frequency - cycles : 0 };
 }
 
 void compare_clocks(struct comparison *comparison, const tsdl_clock *old, const tsdl_clock *new)
@@ -75,7 +70,7 @@ void compare_clocks(struct comparison *comparison, const tsdl_clock *old, const 
 		return;
 	}
 
-	struct offset before = offset_of(old), after = offset_of(new);
+	struct clock_offset before = offset_of(old), after = offset_of(new);
 
 	if (old->frequency != new->frequency)
 		report_change(comparison, CHECK_CHANGED_CLOCK, places,
@@ -249,25 +244,6 @@ static void compare_events(struct comparison *comparison, const struct events *o
 	}
 }
 
-/* What holds at the start of every event: the first follows the context, the others any event. */
-static struct phase event_start(GHashTable *memo, const struct events *events, struct phase start)
-{
-	for (uint32_t modulus = 0; modulus != start.modulus;) {
-		struct phase body = phase_after(memo, events->stream_class->event_header, start);
-
-		modulus = start.modulus;
-		body = phase_after(memo, events->stream_class->common_context, body);
-		for (unsigned i = 0; i < events->classes->len; i++) {
-			const tsdl_event_class *each = events->classes->pdata[i];
-
-			start = phase_meet(start,
-					   phase_after(memo, each->payload,
-						       phase_after(memo, each->context, body)));
-		}
-	}
-	return start;
-}
-
 static struct events events_of(GHashTable *groups, const tsdl_stream_class *stream_class)
 {
 	return (struct events){ stream_class, g_hash_table_lookup(groups, stream_class),
@@ -300,13 +276,18 @@ static void compare_stream(struct comparison *comparison, GHashTable *groups,
 	if (old->metadata->stream_classes->len > 1)
 		g_string_printf(comparison->owner, " of stream %" PRIu64, old->id);
 	phase = compare_scope(comparison, NULL, NULL, TSDL_SCOPE_PACKET_CONTEXT, places, phase);
-	phase = event_start(comparison->phases, &old_events, phase);
+	phase = phase_of_events(comparison->phases, old, old_events.classes, phase);
 	phase = compare_scope(comparison, NULL, NULL, TSDL_SCOPE_EVENT_HEADER, places, phase);
 	phase = compare_scope(comparison, NULL, NULL, TSDL_SCOPE_COMMON_CONTEXT, places, phase);
 	compare_events(comparison, &old_events, &new_events, phase);
 }
 
-static void group_events(GHashTable *groups, const tsdl_metadata *metadata)
+GHashTable *groups_new(void)
+{
+	return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+void group_events(GHashTable *groups, const tsdl_metadata *metadata)
 {
 	for (unsigned i = 0; i < metadata->stream_classes->len; i++)
 		g_hash_table_insert(groups, metadata->stream_classes->pdata[i], g_ptr_array_new());
@@ -333,8 +314,7 @@ static const tsdl_stream_class *implied_stream(const tsdl_metadata *metadata)
 static void compare_streams(struct comparison *comparison, struct phase phase)
 {
 	const tsdl_metadata *old = comparison->old.metadata, *new = comparison->new.metadata;
-	g_autoptr(GHashTable) groups =
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GHashTable) groups = groups_new();
 	g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
 	const tsdl_stream_class *implied =
 		packets_have_ids(old) || packets_have_ids(new) ? NULL : implied_stream(old);

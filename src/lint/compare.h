@@ -1,4 +1,4 @@
-/* What the parts of tsdl_metadata_compare() share. */
+/* What the parts of tsdl_metadata_compare() share, and tsdl_metadata_hash() with them. */
 #ifndef LINT_COMPARE_H
 #define LINT_COMPARE_H
 
@@ -55,6 +55,20 @@ struct phase compare_roots(struct comparison *comparison, struct places owners,
 bool compare_shapes(struct comparison *comparison, const tsdl_type *old, const tsdl_type *new,
 		    struct places places, struct phase start);
 void compare_labels(struct comparison *comparison, const tsdl_type *old, const tsdl_type *new);
+
+/* The keys of some labels' values, as sorted ranges that neither overlap nor touch. */
+GArray *keys_of(const tsdl_mapping *mappings, size_t count, bool is_signed);
+
+/* One offset can be split between seconds and cycles in many ways. This has the fewest cycles. */
+struct clock_offset {
+	uint64_t seconds, cycles;
+};
+
+struct clock_offset offset_of(const tsdl_clock *clock);
+
+/* A table from each stream class to an array of its event classes. */
+GHashTable *groups_new(void);
+void group_events(GHashTable *groups, const tsdl_metadata *metadata);
 
 /* A value of a range's key in decimal. */
 #define VALUE_TEXT_SIZE 24

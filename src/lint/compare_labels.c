@@ -25,8 +25,7 @@ static int compare_lower(const void *a, const void *b)
 	return (first > second) - (first < second);
 }
 
-/* The keys of some labels' values, as sorted ranges that neither overlap nor touch. */
-static GArray *keys_of(const tsdl_mapping *mappings, size_t count, bool is_signed)
+GArray *keys_of(const tsdl_mapping *mappings, size_t count, bool is_signed)
 {
 	GArray *keys = g_array_new(FALSE, FALSE, sizeof(tsdl_range));
 	unsigned kept = 0;

@@ -10,6 +10,7 @@ libinternal_la_SOURCES += \
 	src/lint/diff.c \
 	src/lint/fix.c \
 	src/lint/fix.h \
+	src/lint/hash.c \
 	src/lint/lint.c \
 	src/lint/linter.h \
 	src/lint/paths.c \

@@ -107,3 +107,22 @@ struct phase phase_after(GHashTable *memo, const tsdl_type *type, struct phase b
 
 	return (struct phase){ modulus, known - modulus };
 }
+
+struct phase phase_of_events(GHashTable *memo, const tsdl_stream_class *stream_class,
+			     const GPtrArray *events, struct phase start)
+{
+	for (uint32_t modulus = 0; modulus != start.modulus;) {
+		struct phase body = phase_after(memo, stream_class->event_header, start);
+
+		modulus = start.modulus;
+		body = phase_after(memo, stream_class->common_context, body);
+		for (unsigned i = 0; i < events->len; i++) {
+			const tsdl_event_class *each = events->pdata[i];
+
+			start = phase_meet(start,
+					   phase_after(memo, each->payload,
+						       phase_after(memo, each->context, body)));
+		}
+	}
+	return start;
+}

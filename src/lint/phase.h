@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-#include "model/type.h"
+#include "model/model.h"
 
 /* The position in bits, modulo a power of two, is `remainder`. */
 struct phase {
@@ -31,6 +31,9 @@ struct phase phase_meet(struct phase a, struct phase b);
 struct phase phase_after(GHashTable *memo, const tsdl_type *type, struct phase before);
 /* What holds before and after each of any number of elements. */
 struct phase phase_among(GHashTable *memo, const tsdl_type *element, struct phase before);
+/* What holds at the start of every event: the first follows the context, the others any event. */
+struct phase phase_of_events(GHashTable *memo, const tsdl_stream_class *stream_class,
+			     const GPtrArray *events, struct phase start);
 
 /* A table whose keys are two pointers and a number. */
 struct memo_key {

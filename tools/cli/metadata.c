@@ -1,4 +1,5 @@
-/* tsdl metadata: the metadata as stored, converted, or as a layout; or how it has changed. */
+/* tsdl metadata: the metadata as stored, converted, as a layout or a hash; or its changes. */
+#include <inttypes.h>
 #include <string.h>
 #include <tsdl/lint.h>
 
@@ -58,6 +59,18 @@ static enum status write_metadata(const tsdl_metadata *metadata, tsdl_metadata_f
 		return report_error(error);
 	tsdl_error_free(error);
 	return is_whole ? status : STATUS_FAILED;
+}
+
+static enum status write_hash(const tsdl_metadata *metadata, const char *path)
+{
+	g_autofree char *line = g_strdup_printf("0x%016" PRIx64 "\n", tsdl_metadata_hash(metadata));
+	bool is_whole = report_envelope(metadata);
+	struct output output;
+
+	if (!is_whole || !output_open(&output, path))
+		return STATUS_FAILED;
+	output_write(&output, line, strlen(line));
+	return output_close(&output, true);
 }
 
 /* Only a reader can describe a CPEL or CSEL file. NULL, without an error, for any other file. */
@@ -151,8 +164,8 @@ enum status command_metadata(int argc, char **argv)
 	gboolean compares = false;
 	const GOptionEntry entries[] = {
 		{ "format", 'f', 0, G_OPTION_ARG_STRING, &format,
-		  "stored (default), tsdl, ctf2 or layout; with --compare, text, json, sarif or "
-		  "github",
+		  "stored (default), tsdl, ctf2, layout or hash; with --compare, text, json, "
+		  "sarif or github",
 		  "FORMAT" },
 		{ "compare", 0, 0, G_OPTION_ARG_NONE, &compares,
 		  "List the changes from OLD to NEW, and fail if old data would decode differently",
@@ -170,11 +183,13 @@ enum status command_metadata(int argc, char **argv)
 		return STATUS_USAGE;
 	if (compares)
 		return compare(argv + 1, argc - 1, format, path);
+	bool wants_hash = g_strcmp0(format, "hash") == 0;
+
 	while (format && form < G_N_ELEMENTS(form_names) && strcmp(format, form_names[form]) != 0)
 		form++;
-	if (form == G_N_ELEMENTS(form_names))
-		return usage_error("'%s' is no format; there are stored, tsdl, ctf2 and layout",
-				   format);
+	if (form == G_N_ELEMENTS(form_names) && !wants_hash)
+		return usage_error(
+			"'%s' is no format; there are stored, tsdl, ctf2, layout and hash", format);
 	if (argc != 2)
 		return usage_error("one PATH is needed");
 
@@ -186,7 +201,8 @@ enum status command_metadata(int argc, char **argv)
 
 	if (!metadata)
 		return report_error(error);
-	enum status status = write_metadata(metadata, (tsdl_metadata_form)form, path);
+	enum status status = wants_hash ? write_hash(metadata, path)
+					: write_metadata(metadata, (tsdl_metadata_form)form, path);
 
 	tsdl_metadata_unref(metadata);
 	return status;
