@@ -69,6 +69,7 @@ include src/encode/local.mk
 include src/source/local.mk
 include src/reader/local.mk
 include src/lint/local.mk
+include src/generate/local.mk
 include src/export/local.mk
 include src/export/arrow/local.mk
 include src/export/csv/local.mk

@@ -8,6 +8,7 @@ EXTRA_DIST += \
 	docs/event-logs.md \
 	docs/exports.md \
 	docs/formats.md \
+	docs/generate.md \
 	docs/library.md \
 	docs/limits.md \
 	docs/metadata.md \

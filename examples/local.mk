@@ -6,3 +6,4 @@ examples_metadata_LDADD = libtsdl.la
 examples_reader_LDADD = libtsdl.la
 check_PROGRAMS += examples/writer
 examples_writer_LDADD = libtsdl.la
+EXTRA_DIST += examples/firmware/Makefile examples/firmware/events.tsdl examples/firmware/main.c

@@ -24,6 +24,7 @@ command_tests = \
 	tests/command/test_examples.py \
 	tests/command/test_fast_paths.py \
 	tests/command/test_follow.py \
+	tests/command/test_generate.py \
 	tests/command/test_hostile.py \
 	tests/command/test_layouts.py \
 	tests/command/test_limits.py \
@@ -37,12 +38,15 @@ command_tests = \
 	tests/command/test_suspicious.py \
 	tests/command/test_tsdl.py \
 	tests/reference/test_pieces.py \
+	tests/reference/test_hash.py \
 	tests/reference/test_properties.py \
+	tests/reference/test_tracers.py \
 	tests/reference/test_tables.py
 TESTS += $(command_tests)
 EXTRA_DIST += \
 	$(command_tests) \
 	tests/command/arrow_dump.py \
+	tests/command/compilers.py \
 	tests/command/ctf2_builders.py \
 	tests/command/event_logs.py \
 	tests/command/exports.py \
@@ -54,6 +58,7 @@ EXTRA_DIST += \
 	tests/lint \
 	tests/reference/random_trace.py \
 	tests/reference/random_types.py \
+	tests/reference/tracer_program.py \
 	tests/reference/schema.py
 
 reference_sources = \

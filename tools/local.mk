@@ -2,10 +2,12 @@ EXTRA_DIST += \
 	tools/abi \
 	tools/bench \
 	tools/benchmark/__init__.py \
+	tools/benchmark/emit.c \
 	tools/benchmark/generate.c \
 	tools/benchmark/measure.py \
 	tools/benchmark/read_fields.c \
 	tools/benchmark/rows.py \
+	tools/benchmark/tracers.py \
 	tools/benchmark/traces.py \
 	tools/benchmark/workload.c \
 	tools/benchmark/workload_tp.h \

@@ -10,6 +10,7 @@
 #include <tsdl/diagnostic.h>
 #include <tsdl/export.h>
 #include <tsdl/field.h>
+#include <tsdl/generate.h>
 #include <tsdl/lint.h>
 #include <tsdl/metadata.h>
 #include <tsdl/reader.h>

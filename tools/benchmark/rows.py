@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .measure import (FEWEST_RUNS, Command, Failure, Report, Timing, execute, measure,
                       measure_in_turn, run_once)
+from .tracers import compare_tracers
 from .traces import HERE, ROOT, Traces, large_metadata
 
 FULL_SIZE = 10_000_000
@@ -231,7 +232,11 @@ class Rows:
         peer = self_timed("/usr/bin/python3", "read_bt2.py", trace, self.scaled(200_000))
         self.report.add("all tables to pyarrow", ours, ("python3-bt2", peer), ratio=200)
 
+    def tracers(self) -> None:
+        """generated tracers against barectf's: time for an event, and code size"""
+        compare_tracers(self.report, self.scratch, 5 * self.scaled(4_000_000))
+
 
 GROUPS = {row.__name__: row for row in (
     Rows.lttng, Rows.kernel, Rows.packed, Rows.bulky, Rows.extra, Rows.lint, Rows.seek, Rows.files,
-    Rows.unframed, Rows.linear, Rows.ctf2, Rows.logs, Rows.arrow)}
+    Rows.unframed, Rows.linear, Rows.ctf2, Rows.logs, Rows.arrow, Rows.tracers)}

@@ -3,6 +3,7 @@ tsdl_SOURCES += \
 	tools/cli/count.c \
 	tools/cli/findings.c \
 	tools/cli/findings.h \
+	tools/cli/generate.c \
 	tools/cli/info.c \
 	tools/cli/info_json.c \
 	tools/cli/info_text.c \

@@ -18,6 +18,7 @@ static const struct command {
 	{ "metadata", command_metadata, "show metadata as stored, converted, or as a layout" },
 	{ "inspect", command_inspect, "show every packet and field with its bits" },
 	{ "write", command_write, "turn JSON Lines into a trace" },
+	{ "generate", command_generate, "turn metadata into a tracer in C" },
 };
 
 static enum status show_help(void)
