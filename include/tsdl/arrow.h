@@ -11,6 +11,9 @@
  *
  * Schemas and batches belong to the caller, who calls their `release`. They may outlive all else,
  * and go to any thread. Their buffers are read-only: batches may share them.
+ *
+ * The threads that tsdl_reader_set_jobs() allows read ahead, also between calls, so leave the
+ * reader alone after the first batch. The batches are the same however many threads there are.
  */
 #ifndef TSDL_ARROW_H
 #define TSDL_ARROW_H

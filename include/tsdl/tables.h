@@ -1,7 +1,8 @@
 /*
  * Events as CSV and as Chrome's Trace Event JSON; docs/exports.md describes both. Each function
  * writes the remaining events that the reader selects. After damage it returns false, but the
- * output is complete and holds every readable event. `options` may be NULL.
+ * output is complete and holds every readable event. `options` may be NULL. CSV uses the threads
+ * that tsdl_reader_set_jobs() allows.
  */
 #ifndef TSDL_TABLES_H
 #define TSDL_TABLES_H

@@ -1,9 +1,10 @@
-/* Ownership in the Arrow export, where sanitizers can see it. test_python.py checks the values. */
+/* Ownership in the Arrow export, where sanitizers can see it. test_tables.py checks the values. */
 #include <criterion/criterion.h>
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <tsdl/arrow.h>
+#include <tsdl/field.h>
 #include <tsdl/reader.h>
 #include <tsdl/tables.h>
 
@@ -245,4 +246,104 @@ Test(csv, a_refused_sink_is_a_write_error)
 	cr_assert_eq(tsdl_error_get_code(error), TSDL_ERROR_WRITE);
 	cr_assert_eq(tsdl_error_errno(error), EACCES);
 	tsdl_reader_free(reader);
+}
+
+/* 0 where the system does not tell. */
+static unsigned count_threads(void)
+{
+	g_autoptr(GDir) tasks = g_dir_open("/proc/self/task", 0, NULL);
+	unsigned count = 0;
+
+	while (tasks && g_dir_read_name(tasks))
+		count++;
+	return count;
+}
+
+static tsdl_reader *open_with_two_jobs(unsigned *threads_before)
+{
+	*threads_before = count_threads();
+	if (!*threads_before)
+		cr_skip_test("threads cannot be counted");
+
+	tsdl_reader *reader = open_sample();
+
+	tsdl_reader_set_jobs(reader, 2);
+	return reader;
+}
+
+Test(arrow, a_thread_waits_between_batches_and_can_be_left_there)
+{
+	unsigned before;
+	tsdl_arrow_options options = { .size = sizeof options, .batch_rows = 1 };
+	tsdl_arrow *arrow = tsdl_arrow_new(open_with_two_jobs(&before), &options, NULL);
+	struct ArrowArray batch;
+	size_t table;
+
+	cr_assert(tsdl_arrow_next(arrow, &table, &batch, NULL));
+	cr_assert_gt(count_threads(), before);
+	tsdl_arrow_free(arrow);
+	batch.release(&batch);
+}
+
+static int note_threads(void *count, G_GNUC_UNUSED const char *name, G_GNUC_UNUSED tsdl_sink *sink)
+{
+	*(unsigned *)count = count_threads();
+	return ECANCELED;
+}
+
+Test(csv, a_second_job_is_a_thread)
+{
+	unsigned before, during = 0;
+	tsdl_reader *reader = open_with_two_jobs(&before);
+
+	cr_assert_not(tsdl_export_csv_by_name(reader, NULL,
+					      &(tsdl_sink_factory){ note_threads, &during }, NULL));
+	cr_assert_gt(during, before);
+	tsdl_reader_free(reader);
+}
+
+static int collect(void *text, const void *bytes, size_t size)
+{
+	g_string_append_len(text, bytes, (gssize)size);
+	return 0;
+}
+
+#define BYTE_CLASS                                                                                 \
+	"{\"type\":\"fixed-length-unsigned-integer\",\"length\":8,\"byte-order\":\"big-endian\"}"
+
+Test(csv, a_column_is_named_by_the_path_of_its_value)
+{
+	static const char metadata[] =
+		"\x1e{\"type\":\"preamble\",\"version\":2}\x1e{\"type\":\"data-stream-class\"}"
+		"\x1e{\"type\":\"event-record-class\",\"payload-field-class\":"
+		"{\"type\":\"structure\",\"member-classes\":["
+		"{\"name\":\"a.b\",\"field-class\":" BYTE_CLASS "},"
+		"{\"name\":\"a\",\"field-class\":{\"type\":\"structure\",\"member-classes\":["
+		"{\"name\":\"b\",\"field-class\":" BYTE_CLASS "}]}}]}}";
+	static const char *const names[] = { "payload.a\\.b", "payload.a.b" };
+	struct growing trace = { .folder = g_dir_make_tmp(NULL, NULL) };
+	g_autoptr(GString) text = g_string_new("");
+	size_t count;
+
+	append(&trace, "metadata", metadata, strlen(metadata));
+	append(&trace, "stream", "\1\2\1\2", 4);
+
+	tsdl_reader *reader = tsdl_reader_open(trace.folder, NULL, NULL);
+	const tsdl_event *event = tsdl_reader_next(reader, NULL);
+	const tsdl_value *values = tsdl_event_values(event, &count);
+
+	cr_assert_eq(count, G_N_ELEMENTS(names));
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+		tsdl_path *path = tsdl_path_new(tsdl_event_get_class(event), names[i], NULL);
+		tsdl_field field = tsdl_path_read(path, event);
+
+		cr_assert_str_eq(values[i].path, names[i]);
+		cr_assert(values[i].as.uint == i + 1 && tsdl_field_uint(&field) == i + 1);
+		tsdl_path_free(path);
+	}
+	cr_assert(tsdl_export_csv(reader, NULL, &(tsdl_sink){ collect, text }, NULL));
+	cr_assert_str_eq(text->str,
+			 "ts,name,trace,stream,payload.a\\.b,payload.a.b\r\n,,.,stream,1,2\r\n");
+	tsdl_reader_free(reader);
+	remove_growing(&trace);
 }
