@@ -13,6 +13,7 @@ command_tests = \
 	tests/command/test_bitfields.py \
 	tests/command/test_chrome.py \
 	tests/command/test_command.py \
+	tests/command/test_compare.py \
 	tests/command/test_conversion.py \
 	tests/command/test_csv.py \
 	tests/command/test_ctf2.py \
@@ -29,6 +30,7 @@ command_tests = \
 	tests/command/test_layouts.py \
 	tests/command/test_limits.py \
 	tests/command/test_lint.py \
+	tests/command/test_lint_daily.py \
 	tests/command/test_lint_messages.py \
 	tests/command/test_options.py \
 	tests/command/test_portability.py \
