@@ -7,3 +7,6 @@ examples_reader_LDADD = libtsdl.la
 check_PROGRAMS += examples/writer
 examples_writer_LDADD = libtsdl.la
 EXTRA_DIST += examples/firmware/Makefile examples/firmware/events.tsdl examples/firmware/main.c
+check_PROGRAMS += examples/batch_sum
+examples_batch_sum_LDADD = libtsdl.la
+examples_batch_sum_LDFLAGS = -static

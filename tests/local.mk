@@ -1,4 +1,5 @@
 tests_unit_run_SOURCES += \
+	tests/unit/batch.c \
 	tests/unit/codec.c \
 	tests/unit/lint.c \
 	tests/unit/metadata_api.c \
@@ -37,6 +38,8 @@ command_tests = \
 	tests/command/test_python.py \
 	tests/command/test_salvage.py \
 	tests/command/test_samples.py \
+	tests/command/test_scheduler.py \
+	tests/reference/test_ways.py \
 	tests/command/test_suspicious.py \
 	tests/command/test_tsdl.py \
 	tests/reference/test_pieces.py \
@@ -82,10 +85,15 @@ tests_reference_feed_LDADD = libinternal.la
 check_PROGRAMS += tests/reference/dump_arrow
 tests_reference_dump_arrow_LDADD = libinternal.la
 
+check_PROGRAMS += tests/reference/ways
+tests_reference_ways_SOURCES = tests/reference/ways.c tests/reference/ways.h tests/reference/ways_main.c
+tests_reference_ways_LDADD = libinternal.la
+
 # Only tools/fuzz builds this, with clang.
 EXTRA_PROGRAMS = tests/fuzz/fuzzer
 tests_fuzz_fuzzer_SOURCES = \
 	$(reference_sources) \
+	tests/reference/ways.c \
 	tests/fuzz/files.c \
 	tests/fuzz/fuzz.h \
 	tests/fuzz/main.c \

@@ -3,10 +3,14 @@ EXTRA_DIST += \
 	tools/bench \
 	tools/benchmark/__init__.py \
 	tools/benchmark/emit.c \
+	tools/benchmark/by_hand.c \
+	tools/benchmark/engine.py \
 	tools/benchmark/generate.c \
 	tools/benchmark/measure.py \
+	tools/benchmark/read_columns.c \
 	tools/benchmark/read_fields.c \
 	tools/benchmark/rows.py \
+	tools/benchmark/sums.h \
 	tools/benchmark/tracers.py \
 	tools/benchmark/traces.py \
 	tools/benchmark/workload.c \

@@ -29,6 +29,7 @@ class Examples(Case):
         total = sum(512 + 97 * request for request in range(100) if request % 5 != 3)
         arguments = TESTDATA / "lttng", "demo:request_end"
         self.assertEqual(self.example("reader", *arguments, "payload.bytes"), f"{total}\n")
+        self.assertEqual(self.example("batch_sum", *arguments, "payload.bytes"), f"{total}\n")
         self.assertIn("error:", self.example("reader", *arguments, "payload.absent", status=1))
 
 

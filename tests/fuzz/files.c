@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "tests/fuzz/fuzz.h"
+#include "tests/reference/ways.h"
 
 enum {
 	MOST_STREAMS = 4,
 	MOST_EVENTS = 2000,
+	MOST_COMPARED = 40,
 };
 
 static const char *const files[] = { "s0",       "s1",  "s2",           "s3",
@@ -147,18 +149,20 @@ enum job {
 	JOB_CHROME,
 	JOB_ARROW,
 	JOB_THREADS,
+	JOB_BATCHES,
 	JOB_PARTITIONS,
 	JOB_COUNT
 };
 
-static void export(const char *path, enum job job)
+static GString *export(const char *path, enum job job, unsigned threads)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	GString *text = g_string_new(NULL);
 	tsdl_reader *reader = open_reader(path, false);
 	tsdl_sink sink = sink_into(text);
 	tsdl_error *error = NULL;
 
 	tsdl_reader_set_limit(reader, MOST_EVENTS);
+	tsdl_reader_set_jobs(reader, threads);
 	if (job == JOB_TEXT)
 		tsdl_export_text(reader, NULL, &sink, &error);
 	else if (job == JOB_JSON_LINES)
@@ -171,8 +175,38 @@ static void export(const char *path, enum job job)
 		export_arrow(g_steal_pointer(&reader));
 	if (job != JOB_TEXT && !(error && tsdl_error_get_code(error) == TSDL_ERROR_WRITE))
 		g_assert_true(g_utf8_validate_len(text->str, text->len, NULL));
+	/* The sink stops taking bytes at a place that depends on the size of the writes. */
+	if (error && tsdl_error_get_code(error) == TSDL_ERROR_WRITE)
+		g_string_free(g_steal_pointer(&text), TRUE);
 	consume_error(&error);
 	tsdl_reader_free(reader);
+	return text;
+}
+
+/* A second thread starts with the first batch, however small the trace is. */
+static void export_twice(const char *path, enum job job)
+{
+	g_autoptr(GString) alone = export(path, job, 1), threaded = export(path, job, 3);
+
+	g_assert_true(!alone || !threaded || g_string_equal(alone, threaded));
+}
+
+static void compare_ways(const char *path, enum job job)
+{
+	tsdl_reader *plain = open_reader(path, false), *other = open_reader(path, false);
+	uint64_t events;
+
+	tsdl_reader_set_jobs(other, 3);
+	if (job == JOB_BATCHES) {
+		tsdl_reader_set_limit(plain, MOST_COMPARED);
+		tsdl_reader_set_limit(other, MOST_COMPARED);
+	}
+	g_autofree char *difference = job == JOB_BATCHES ? compare_batches(plain, other, &events)
+							 : compare_summary(plain, other);
+
+	g_assert_cmpstr(difference, ==, NULL);
+	tsdl_reader_free(plain);
+	tsdl_reader_free(other);
 }
 
 static uint64_t count_with_threads(const char *path)
@@ -214,10 +248,12 @@ static void exercise(const char *path, size_t size)
 	g_assert_cmpuint(count_and_free(reader), ==, events);
 	if (job == JOB_THREADS)
 		g_assert_cmpuint(count_with_threads(path), ==, events);
+	if (job == JOB_THREADS || job == JOB_BATCHES)
+		compare_ways(path, job);
 	else if (job == JOB_PARTITIONS)
 		g_assert_cmpuint(count_in_partitions(path), ==, events);
 	else
-		export(path, job);
+		export_twice(path, job);
 	if (size % 4 == 0 && (reader = open_reader(path, true))) {
 		step_through(reader, &time);
 		tsdl_reader_free(reader);

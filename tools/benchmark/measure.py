@@ -1,4 +1,5 @@
 """Runs commands, and prints their time and memory beside a peer's."""
+import resource
 import shlex
 import subprocess
 import tempfile
@@ -59,10 +60,25 @@ def measure(command: Command, items: int) -> Timing:
     return Timing(min(runs), mebibytes, items)
 
 
-def measure_in_turn(first: Command, second: Command, items: int) -> tuple[Timing, Timing]:
+def processor_seconds() -> float:
+    """Of all finished commands."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure_in_turn(first: Command, second: Command, items: int, *,
+                    processor_time: bool = False) -> tuple[Timing, Timing]:
     """For two commands so close that a drift of the machine would decide between them."""
-    rounds = [(measure(first, items), measure(second, items)) for _ in range(FEWEST_RUNS)]
-    return min(pair[0] for pair in rounds), min(pair[1] for pair in rounds)
+    clock = processor_seconds if processor_time else time.perf_counter
+    peaks = [run_once(command)[1] for command in (first, second)]
+    runs: tuple[list[float], list[float]] = [], []
+    while len(runs[0]) < FEWEST_RUNS or (len(runs[0]) < MOST_RUNS
+                                         and sum(runs[0] + runs[1]) < 2 * ENOUGH_SECONDS):
+        for command, seconds in zip((first, second), runs):
+            start = clock()
+            execute(command, keep=False)
+            seconds.append(clock() - start)
+    return Timing(min(runs[0]), peaks[0], items), Timing(min(runs[1]), peaks[1], items)
 
 
 @dataclass

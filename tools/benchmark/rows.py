@@ -13,8 +13,6 @@ from .traces import HERE, ROOT, Traces, large_metadata
 FULL_SIZE = 10_000_000
 MEMORY = 64
 TSDL = ROOT / "tsdl"
-LIBRARIES = ROOT / ".libs"
-PYTHON_PACKAGE = ROOT / "tools" / "python"
 
 
 def count(*arguments: str | Path, expected: int | None = None) -> int:
@@ -53,6 +51,7 @@ class Rows:
     extra_traces: list[Path]
     scratch: Path
     python: str
+    baseline: str
     report: Report
 
     def scaled(self, size: int) -> int:
@@ -63,12 +62,27 @@ class Rows:
         count(trace, expected=self.events)
         return trace
 
-    def field_reader(self) -> Path:
-        program = self.scratch / "read_fields"
+    def program(self, name: str, tree: Path = ROOT) -> Path:
+        """One of the benchmark's C programs, on the shared library of that tree."""
+        program, libraries = self.scratch / f"{name}-{tree.name}", tree / ".libs"
         if not program.exists():
-            execute(["cc", "-O2", f"-I{ROOT}/include", HERE / "read_fields.c", "-o", program,
-                     f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES}", "-ltsdl"])
+            execute(["cc", "-O2", f"-I{tree}/include", HERE / f"{name}.c", "-o", program,
+                     f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-ltsdl"])
         return program
+
+    @staticmethod
+    def self_timed(python: str, script: str, *arguments: Path | int, tree: Path = ROOT,
+                   processor_time: bool = False) -> Timing:
+        """A Python program that prints its events, its seconds and maybe its processor seconds."""
+        timings: list[Timing] = []
+        while len(timings) < FEWEST_RUNS:
+            _, mebibytes, output = run_once(
+                [python, "-B", ROOT / "tools/python/benchmark" / script, *arguments], keep=True,
+                env={**os.environ, "PYTHONPATH": str(tree / "tools/python/src"),
+                     "TSDL_LIBRARY": str(tree / ".libs/libtsdl.so")})
+            events, *seconds = output.split()
+            timings.append(Timing(float(seconds[processor_time]), mebibytes, int(events)))
+        return min(timings)
 
     def compare(self, title: str, trace: Path, share: float,
                 expected: int | None = None) -> dict[str, Timing]:
@@ -88,8 +102,9 @@ class Rows:
         files: Command = ["find", trace, "-type", "f", "-exec", "cat", "{}", "+"]
         self.report.add("count --jobs 1", ours["count --jobs 1"], ("cat", measure(files, events)))
         row("count", 2, ("count --jobs 1", ours["count --jobs 1"]), 1.7)
-        self.report.add("every field, libtsdl.so", measure([self.field_reader(), trace], events),
-                        dummy, ratio=30 * share, mebibytes=MEMORY)
+        for way, program in ("batches", "read_columns"), ("by event", "read_fields"):
+            self.report.add(f"every field, {way}", measure([self.program(program), trace], events),
+                            dummy, ratio=30 * share if way == "batches" else None, mebibytes=MEMORY)
         for job in "print", "print -f jsonl":
             row(job, 1, text, 28)
             row(job, 2, text, 48)
@@ -213,23 +228,12 @@ class Rows:
 
     def arrow(self) -> None:
         """all tables into pyarrow, against python3-bt2"""
-        def self_timed(python: str, script: str, *arguments: Path | int) -> Timing:
-            timings: list[Timing] = []
-            while len(timings) < FEWEST_RUNS:
-                _, mebibytes, output = run_once(
-                    [python, "-B", PYTHON_PACKAGE / "benchmark" / script, *arguments], keep=True,
-                    env={**os.environ, "PYTHONPATH": str(PYTHON_PACKAGE / "src"),
-                         "TSDL_LIBRARY": str(LIBRARIES / "libtsdl.so")})
-                events, seconds = output.split()
-                timings.append(Timing(float(seconds), mebibytes, int(events)))
-            return min(timings)
-
         trace = self.main_trace()
         self.report.begin("Python")
-        ours = self_timed(self.python, "read_arrow.py", trace)
+        ours = self.self_timed(self.python, "read_arrow.py", trace)
         if ours.items != self.events:
             raise Failure(f"pyarrow got {ours.items} of {self.events} events")
-        peer = self_timed("/usr/bin/python3", "read_bt2.py", trace, self.scaled(200_000))
+        peer = self.self_timed("/usr/bin/python3", "read_bt2.py", trace, self.scaled(200_000))
         self.report.add("all tables to pyarrow", ours, ("python3-bt2", peer), ratio=200)
 
     def tracers(self) -> None:
@@ -237,6 +241,5 @@ class Rows:
         compare_tracers(self.report, self.scratch, 5 * self.scaled(4_000_000))
 
 
-GROUPS = {row.__name__: row for row in (
-    Rows.lttng, Rows.kernel, Rows.packed, Rows.bulky, Rows.extra, Rows.lint, Rows.seek, Rows.files,
-    Rows.unframed, Rows.linear, Rows.ctf2, Rows.logs, Rows.arrow, Rows.tracers)}
+GROUPS = (Rows.lttng, Rows.kernel, Rows.packed, Rows.bulky, Rows.extra, Rows.lint, Rows.seek,
+          Rows.files, Rows.unframed, Rows.linear, Rows.ctf2, Rows.logs, Rows.arrow, Rows.tracers)

@@ -1,0 +1,98 @@
+/* What only the API can ask of batches and the merge. tests/reference/ways.c checks the values. */
+#include <criterion/criterion.h>
+#include <tsdl/tsdl.h>
+
+static tsdl_reader *open_sample(void)
+{
+	tsdl_reader *reader = tsdl_reader_open(SOURCE_DIR "/testdata/lttng", NULL, NULL);
+
+	cr_assert_not_null(reader);
+	return reader;
+}
+
+static int64_t time_of(const tsdl_event *event)
+{
+	int64_t time;
+
+	cr_assert(event && tsdl_event_time(event, &time));
+	return time;
+}
+
+Test(batch, mixes_with_single_events_and_obeys_the_limit)
+{
+	tsdl_reader *plain = open_sample(), *mixed = open_sample();
+	size_t count = 0;
+
+	tsdl_reader_set_limit(mixed, 250);
+	for (const tsdl_event *event; (event = tsdl_reader_next(mixed, NULL));) {
+		cr_assert_eq(time_of(event), time_of(tsdl_reader_next(plain, NULL)));
+
+		tsdl_batch *batch = tsdl_reader_next_batch(mixed, NULL);
+
+		for (size_t row = 0; row < tsdl_batch_row_count(batch); row++)
+			cr_assert_eq(tsdl_batch_times(batch)[row],
+				     time_of(tsdl_reader_next(plain, NULL)));
+		count += 1 + tsdl_batch_row_count(batch);
+	}
+	cr_expect_eq(count, 250);
+	tsdl_reader_free(plain);
+	tsdl_reader_free(mixed);
+}
+
+Test(batch, what_is_not_there_is_null)
+{
+	tsdl_reader *reader = open_sample();
+	tsdl_batch *batch = tsdl_reader_next_batch(reader, NULL);
+	size_t groups = tsdl_batch_group_count(batch), count = 1;
+
+	cr_expect_not_null(tsdl_batch_column(batch, 0, "packet.cpu_id"));
+	cr_expect_null(tsdl_batch_column(batch, 0, "payload.absent"));
+	cr_expect_null(tsdl_batch_column(batch, groups, "packet.cpu_id"));
+	cr_expect_null(tsdl_batch_event(batch, tsdl_batch_row_count(batch)));
+	cr_expect(!tsdl_batch_columns(batch, groups, &count) && !count);
+	cr_expect(!tsdl_batch_group_count(NULL) && !tsdl_batch_times(NULL));
+	tsdl_reader_free(reader);
+}
+
+Test(batch, a_row_without_the_field_is_marked)
+{
+	tsdl_reader *reader = open_sample();
+	size_t compact = 0, rows = 0;
+
+	for (tsdl_batch *batch; (batch = tsdl_reader_next_batch(reader, NULL));) {
+		for (size_t group = 0; group < tsdl_batch_group_count(batch); group++) {
+			const tsdl_column *one =
+				tsdl_batch_column(batch, group, "header.v.compact");
+			const tsdl_column *other =
+				tsdl_batch_column(batch, group, "header.v.extended.timestamp");
+
+			for (size_t i = 0; i < one->count; i++, rows++) {
+				cr_assert_neq(one->is_present[i], other->is_present[i]);
+				cr_assert_eq(other->as.uint[i] == 0, one->is_present[i]);
+				compact += one->is_present[i];
+			}
+		}
+	}
+	cr_expect(rows == 280 && compact > 0 && compact < rows);
+	tsdl_reader_free(reader);
+}
+
+/* Rows are merged ahead of the caller, and must then go back to their streams. */
+Test(batch, a_selection_made_while_reading_applies_from_the_next_event)
+{
+	for (int skipped = 1; skipped < 280; skipped += 13) {
+		tsdl_reader *plain = open_sample(), *narrowed = open_sample();
+
+		for (int i = 0; i < skipped; i++)
+			cr_assert(tsdl_reader_next(plain, NULL) &&
+				  tsdl_reader_next(narrowed, NULL));
+		tsdl_reader_select_events(narrowed, "demo:request_end");
+		for (const tsdl_event *event; (event = tsdl_reader_next(plain, NULL));)
+			if (strcmp(tsdl_event_name(event), "demo:request_end") == 0)
+				cr_assert_eq(time_of(event),
+					     time_of(tsdl_reader_next(narrowed, NULL)));
+		cr_expect_null(tsdl_reader_next(narrowed, NULL));
+		tsdl_reader_free(plain);
+		tsdl_reader_free(narrowed);
+	}
+}
