@@ -38,6 +38,8 @@ typedef struct tsdl_reader_options {
 	bool force_correlate;
 	/* Deliver each file whole and as stored, in path order, instead of merging by time. */
 	bool file_order;
+	/* From tsdl_reader_extent(): read only those files, and only as far as they went then. */
+	const char *extent;
 } tsdl_reader_options;
 
 /*
@@ -99,10 +101,17 @@ TSDL_API bool tsdl_reader_select_intersection(tsdl_reader *reader, tsdl_error **
 TSDL_API void tsdl_reader_set_limit(tsdl_reader *reader, uint64_t count);
 /*
  * Keeps part `index` of `count`. The parts consist of whole packets and hold each event once
- * between them. They depend only on the files, so each process can open its own. One may be empty.
+ * between them. They depend only on the files, so each process can open its own reader; if the
+ * files may grow, give all the same `extent`. One may be empty.
  */
 TSDL_API bool tsdl_reader_select_partition(tsdl_reader *reader, size_t index, size_t count,
 					   tsdl_error **error);
+/*
+ * The files that the reader found and their sizes, as ASCII text that lives as long as it does. A
+ * reader of the same paths with this as its `extent` sees the same bytes, however the trace has
+ * grown, and reports a file that has gone. Fails for a pipe, and when following.
+ */
+TSDL_API const char *tsdl_reader_extent(tsdl_reader *reader, tsdl_error **error);
 /* Makes times count from `ns`, in events and in later calls alike. */
 TSDL_API void tsdl_reader_set_time_origin(tsdl_reader *reader, int64_t ns);
 
@@ -119,6 +128,10 @@ TSDL_API bool tsdl_reader_time_range(const tsdl_reader *reader, int64_t *begin, 
 /* The classes of all traces, by tsdl_event_class_index(). While following, more may be added. */
 TSDL_API size_t tsdl_reader_event_class_count(const tsdl_reader *reader);
 TSDL_API const tsdl_event_class *tsdl_reader_event_class(const tsdl_reader *reader, size_t index);
+
+/* Whether `path` leads to a metadata or data file of the reader, even one that it has no use for.
+ */
+TSDL_API bool tsdl_reader_has_input(const tsdl_reader *reader, const char *path);
 
 TSDL_API size_t tsdl_reader_trace_count(const tsdl_reader *reader);
 TSDL_API const tsdl_trace *tsdl_reader_trace(const tsdl_reader *reader, size_t index);

@@ -11,6 +11,7 @@ enum {
 #include "base/checks/compare.def"
 #include "base/checks/reading.def"
 #include "base/checks/salvage.def"
+#include "base/checks/sources.def"
 #undef CHECK
 	READING_CHECK_COUNT
 };

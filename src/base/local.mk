@@ -34,6 +34,7 @@ libinternal_la_SOURCES += \
 	src/base/checks/lint.def \
 	src/base/checks/reading.def \
 	src/base/checks/salvage.def \
+	src/base/checks/sources.def \
 	src/base/checks/tsdl.def
 
 pkginclude_HEADERS += \

@@ -71,37 +71,51 @@ struct notice *stream_notify(struct stream_decoder *stream, tsdl_step_kind kind,
 	return notice;
 }
 
-/* A later copy of the last packet may have more events. */
-static bool extends_last_packet(const struct stream_decoder *stream)
+void stream_abandon(struct stream_decoder *stream)
 {
-	const tsdl_packet *packet = &stream->packet;
-
-	return stream->has_last_event && packet->tally.begin == stream->tally.begin &&
-	       packet->tally.sequence == stream->tally.sequence && !tsdl_packet_is_packed(packet) &&
-	       stream->position >= packet->header_end && stream->position < packet->content_size;
+	g_clear_pointer(&stream->recovery.held_error, diagnostic_free);
+	g_clear_pointer(&stream->recovery.resync, resync_free);
+	stream->frame_limit = 0;
+	stream->checks.warned_of_event = false;
+	stream->state = STREAM_ENDED;
 }
 
-/* Returns false, and stops looking for copies, at the first packet that is none. */
-static bool pass_repeat(struct stream_decoder *stream)
+static void skip_packet(struct stream_decoder *stream, struct packet_mark mark)
 {
 	const tsdl_packet *packet = &stream->packet;
-	uint64_t position = stream->position, clock = stream->clock;
 
-	stream->skips_repeats = packet->size != NO_SIZE &&
-				packet->tally.begin <= stream->tally.begin &&
-				packet->tally.sequence <= stream->tally.sequence;
-	if (!stream->skips_repeats)
-		return false;
-	if (!extends_last_packet(stream)) {
-		stream_resume(stream, packet->offset + packet->size / 8,
-			      stream->packets.next_number);
-		return true;
+	/* Losses are counted from the latest packet, whichever file that was read from. */
+	if (tallies_share_stream(&stream->tally, &packet->tally) &&
+	    packet->tally.begin >= stream->tally.begin &&
+	    packet->tally.sequence >= stream->tally.sequence)
+		stream->tally = packet->tally;
+	stream->clock = mark.clock;
+	stream->packets.next_offset = packet->offset + packet->size / 8;
+	if (packet->size == NO_SIZE)
+		stream->state = STREAM_ENDED;
+}
+
+static enum stream_progress enter_packet(struct stream_decoder *stream)
+{
+	struct packet_mark mark = { 0 };
+	enum screening screening = stream->screen ? stream->screen(stream, &mark) : SCREEN_READ;
+
+	if (screening == SCREEN_LATER)
+		return PROGRESS_WAIT;
+	stream->packets.next_number++;
+	if (screening == SCREEN_SKIP) {
+		skip_packet(stream, mark);
+		return PROGRESS_GO_ON;
 	}
 	stream_announce_packet(stream);
-	stream->position = position;
-	stream->clock = clock;
 	stream->state = STREAM_AT_CONTENT;
-	return true;
+	if (screening == SCREEN_RESUME) {
+		stream->position = mark.position;
+		stream->clock = mark.clock;
+		return PROGRESS_GO_ON;
+	}
+	stream->notice = (struct notice){ .kind = TSDL_STEP_PACKET, .shows_packet = true };
+	return PROGRESS_PACKET;
 }
 
 static enum stream_progress read_packet(struct stream_decoder *stream)
@@ -122,19 +136,16 @@ static enum stream_progress read_packet(struct stream_decoder *stream)
 	}
 	if (verdict == PACKET_LATER)
 		return PROGRESS_WAIT;
+	if (verdict == PACKET_SOUND)
+		return enter_packet(stream);
 	stream->packets.next_number++;
 	if (verdict == PACKET_UNREADABLE) {
 		stream_fail_source(stream);
 	} else if (!window_left(stream->source, packet->offset)) {
 		stream->state = STREAM_ENDED;
-	} else if (verdict != PACKET_SOUND) {
+	} else {
 		stream_recover(stream, packet_explain(packet, verdict, stream->source),
 			       packet->offset, true);
-	} else if (!stream->skips_repeats || !pass_repeat(stream)) {
-		stream_announce_packet(stream);
-		stream->state = STREAM_AT_CONTENT;
-		stream->notice = (struct notice){ .kind = TSDL_STEP_PACKET, .shows_packet = true };
-		return PROGRESS_PACKET;
 	}
 	return PROGRESS_GO_ON;
 }

@@ -31,6 +31,19 @@ enum reload {
 	RELOAD_LATER,
 };
 
+/* A place between two events of a packet, with the value that the clock has there. */
+struct packet_mark {
+	uint64_t position, clock;
+};
+
+/* What to do with a packet that may have been read before. */
+enum screening {
+	SCREEN_READ,
+	SCREEN_RESUME, /* at the mark */
+	SCREEN_SKIP,   /* the mark is its end */
+	SCREEN_LATER,
+};
+
 /* A step that is no event. */
 struct notice {
 	tsdl_step_kind kind;
@@ -114,7 +127,6 @@ struct stream_decoder {
 	/* What has been read, for the owner to see. */
 	struct packet_tally tally; /* of the last sound packet */
 	GArray *other_tallies;     /* the same of the other streams in this source, or NULL */
-	bool skips_repeats;        /* the next packets may be copies of those up to `tally` */
 	bool has_last_event;
 	uint64_t first_cycles, last_cycles; /* of the events so far */
 
@@ -129,12 +141,16 @@ struct stream_decoder {
 
 	/* Called on an unknown id, if set. */
 	enum reload (*reload)(struct stream_decoder *stream);
+	/* Called on each sound packet, if set, while `position` and `clock` are the last one's. */
+	enum screening (*screen)(struct stream_decoder *stream, struct packet_mark *mark);
 };
 
 void stream_init(struct stream_decoder *stream, struct engine *engine, struct byte_source *source);
 void stream_clear(struct stream_decoder *stream);
 /* Goes on with the packet at `offset` of the source, which is its `number`th. */
 void stream_resume(struct stream_decoder *stream, uint64_t offset, uint64_t number);
+/* Gives up the bytes that it waits for, as if they had ended in order. */
+void stream_abandon(struct stream_decoder *stream);
 /* Forgets all that was read. `previous` is the packet before the next one, or NULL. */
 void stream_reset(struct stream_decoder *stream, const struct packet_tally *previous);
 /* Any step. An event is in `event`; the other kinds are in `notice`. */

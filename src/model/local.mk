@@ -1,6 +1,9 @@
 libinternal_la_SOURCES += \
 	src/model/attribute_accessors.c \
 	src/model/class_accessors.c \
+	src/model/class_copy.c \
+	src/model/generation.c \
+	src/model/generation.h \
 	src/model/mending.c \
 	src/model/mending.h \
 	src/model/metadata_accessors.c \

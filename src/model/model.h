@@ -115,7 +115,9 @@ struct tsdl_metadata {
 	bool is_beyond_salvage;
 	GHashTable *set_aside_streams, *set_aside_events; /* by id */
 
-	tsdl_metadata *previous; /* the earlier generation whose classes it shares, or NULL */
+	/* See generation.h. */
+	tsdl_metadata *previous; /* which holds classes that it shares, or NULL */
+	bool has_keeper;         /* that one holds all that later generations need of this */
 
 	GHashTable *stream_classes_by_id;
 	GHashTable *event_classes_by_id;

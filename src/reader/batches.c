@@ -134,7 +134,7 @@ tsdl_batch *batch_run_next(struct batch_run *run, void **state)
 		if (run->handed)
 			finish_task(run->reader, run->handed);
 		run->handed = scheduler_next(run->scheduler);
-		reader_report_progress(run->reader);
+		progress_report(&run->reader->progress);
 	} while (run->handed && !run->handed->batch.count);
 	if (!run->handed)
 		return NULL;

@@ -1,22 +1,21 @@
-/* What a reader found under its paths: traces, streams and classes. Threads only read it. */
+/* What the providers have offered, as traces, streams and classes. Threads only read it. */
 #ifndef READER_CATALOG_H
 #define READER_CATALOG_H
 
-#include <tsdl/reader.h>
-
+#include "source/provider.h"
 #include "source/segment.h"
 
 struct tsdl_trace {
 	size_t index;
 	char *name;
 	char *path;
-	tsdl_metadata *metadata; /* the last of the generations */
+	tsdl_metadata *metadata; /* the latest generation */
+	unsigned generation;
+	atomic_bool was_lent; /* the caller may point to `metadata` */
+	GSList *lent;         /* the earlier generations of which that was true */
 
-	char *metadata_path; /* or NULL if it cannot be read again */
-	struct stat metadata_status;
 	struct engine *engine; /* of the caller's thread */
 	GPtrArray *streams;
-	GPtrArray *new_files; /* found, but in no stream yet */
 };
 
 struct tsdl_stream {
@@ -26,68 +25,97 @@ struct tsdl_stream {
 	GPtrArray *files;
 	uint64_t size;
 	tsdl_diagnostic *last_word; /* damage that is known to follow its last event, or NULL */
-	bool is_indexed;
+	bool is_indexed;   /* its segments are in time order, and each is a place to start */
 	bool has_class_id; /* its packets cannot say */
 	bool is_timed;
+	bool has_news;           /* for a cursor that waits at its end */
 	const tsdl_clock *clock; /* if its class is known */
 };
 
 struct catalog {
-	char **paths;
-	char *metadata_path;
-	tsdl_decryptor decryptor;
-	int64_t shift_ns;
+	struct intake intake;
+	GPtrArray *providers;
+	char *first_path; /* names the input in messages about all of it */
 	int64_t origin_ns;
 	bool keeps_file_order;
-	bool is_growing; /* what is incomplete is tried again later */
-	bool has_pipe;
+
+	bool is_live;      /* some stream has, or had, no known end */
+	bool has_feed;     /* some stream can be read only once */
+	bool is_following; /* idle streams are passed over, and providers are asked for more */
+	bool is_stopped;   /* all streams end where they are */
+	bool has_polled;
+	int64_t opened_at;
 
 	GPtrArray *traces;
+	GHashTable *traces_by_identity; /* lists of those that may be one */
 	GPtrArray *streams;
 	GPtrArray *event_classes;
 	GPtrArray *files;
-	GHashTable *folders; /* by identity on disk: their trace, or NULL if it cannot be read */
-	GHashTable *known_files;
-	tsdl_metadata *override;
-	tsdl_trace *bare_trace;
-	size_t waiting_files; /* while growing: those without a first packet yet */
-	GQueue diagnostics;   /* for the reader to deliver */
+	GArray *waiting;        /* the files that are in no stream yet */
+	GPtrArray *passed_over; /* paths */
+	GQueue diagnostics;     /* for the reader to deliver */
 };
 
-void catalog_init(struct catalog *catalog, const char *const *paths, size_t count,
-		  const tsdl_reader_options *options);
+struct waiting_file {
+	struct source_file *file;
+	int64_t since;
+	unsigned generation; /* of its trace, when it was last tried */
+	bool is_overdue, was_told;
+};
+
+/* Clear it even if this fails. */
+bool catalog_open(struct catalog *catalog, const char *const *paths, size_t count,
+		  const tsdl_reader_options *options, tsdl_error **error);
 void catalog_clear(struct catalog *catalog);
-/* Adds the traces and files that are new since the last call. */
-void catalog_discover(struct catalog *catalog);
+/* Adds what the providers have gained. Once it has stopped following, they do so a last time. */
+void catalog_poll(struct catalog *catalog);
 void catalog_report(struct catalog *catalog, tsdl_diagnostic *diagnostic);
-/* Passes on what concerns the reader of what lint would say. */
-void catalog_report_findings(struct catalog *catalog, const tsdl_diagnostics *list);
 
 /* traces.c */
 
-/* Takes `metadata`. Returns the trace of which it describes another chunk, or else a new one. */
-tsdl_trace *catalog_add_trace(struct catalog *catalog, tsdl_metadata *metadata, const char *name,
-			      const char *path);
-void trace_set_metadata_path(tsdl_trace *trace, const char *path);
-/* Takes `path` if it leads to the same file: a rotation moves a chunk's folder. */
-void trace_note_metadata_path(tsdl_trace *trace, const char *path);
-/* Compiles the metadata again if its file has changed. Returns whether that added classes. */
-bool catalog_reload(struct catalog *catalog, tsdl_trace *trace);
-/* Returns invalid metadata too; NULL, with `error` set, if the file cannot be read. */
-tsdl_metadata *catalog_compile(const struct catalog *catalog, const char *path, tsdl_error **error);
+/* The intake's `add_trace`. */
+tsdl_trace *catalog_add_trace(struct intake *intake, tsdl_metadata *metadata, tsdl_trace *earlier,
+			      const char *name, const char *path);
 void trace_free(tsdl_trace *trace);
+
+/* scanning.c */
+
+/* Scans the waiting files, and groups the packets of those that are ready into streams. */
+void catalog_scan_files(struct catalog *catalog);
+
+struct scanned_file {
+	struct source_file *file;
+	enum file_nature nature;
+	GArray *segments;    /* as stored */
+	bool is_split;       /* into a segment for each packet */
+	bool shares_packets; /* with another file */
+};
+
+/* repeats.c */
+
+/* Of each packet that several of a trace's files hold, leaves only the fullest copy. */
+void drop_repeats(struct catalog *catalog, struct segment_scan *scan, GArray *scanned);
 
 /* streams.c */
 
-/* Scans the new files of all traces and groups their packets into streams. */
-void catalog_group_files(struct catalog *catalog);
-tsdl_stream *catalog_add_stream(struct catalog *catalog, tsdl_trace *trace,
-				const struct segment *segments, size_t count);
+void catalog_group_files(struct catalog *catalog, tsdl_trace *trace, GArray *scanned);
+/* Adds the streams of an event log. */
+void catalog_add_log(struct catalog *catalog, struct source_file *file);
 void stream_free(tsdl_stream *stream);
+
+static inline struct segment *segment_at(const GArray *segments, size_t index)
+{
+	return &g_array_index(segments, struct segment, index);
+}
 
 static inline const struct segment *stream_segment(const tsdl_stream *stream, size_t index)
 {
-	return &g_array_index(stream->segments, struct segment, index);
+	return segment_at(stream->segments, index);
+}
+
+static inline const struct segment *stream_last_segment(const tsdl_stream *stream)
+{
+	return stream_segment(stream, stream->segments->len - 1);
 }
 
 /* times.c */

@@ -1,5 +1,6 @@
 /* The public face of the catalog. */
 #include "reader/reader.h"
+#include "source/inventory.h"
 
 static void *item_at(const GPtrArray *array, size_t index)
 {
@@ -36,6 +37,23 @@ const tsdl_stream *tsdl_reader_stream(const tsdl_reader *reader, size_t index)
 	return item_at(reader->catalog.streams, index);
 }
 
+const char *tsdl_reader_extent(tsdl_reader *reader, tsdl_error **error)
+{
+	if (reader->catalog.is_live) {
+		error_set(error, CHECK_BAD_ARGUMENT, NULL,
+			  "a pipe or a growing trace has no extent");
+		return NULL;
+	}
+	if (!reader->extent)
+		reader->extent = inventory_write_extent(reader->catalog.intake.inventory);
+	return reader->extent;
+}
+
+bool tsdl_reader_has_input(const tsdl_reader *reader, const char *path)
+{
+	return inventory_has_input(reader->catalog.intake.inventory, path);
+}
+
 const char *tsdl_trace_name(const tsdl_trace *trace)
 {
 	return trace->name;
@@ -53,6 +71,8 @@ size_t tsdl_trace_index(const tsdl_trace *trace)
 
 const tsdl_metadata *tsdl_trace_metadata(const tsdl_trace *trace)
 {
+	/* Without this, a later generation would free it. */
+	((tsdl_trace *)trace)->was_lent = true;
 	return trace->metadata;
 }
 

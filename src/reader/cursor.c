@@ -1,11 +1,12 @@
 #include "reader/cursor.h"
 
-#include <poll.h>
+#include "reader/tail.h"
 
 enum {
 	SMALLEST_WINDOW = 64,
 	WINDOW_BYTES_PER_ROW = 64, /* so that rows take about as much memory as the window */
 	FEWEST_ROWS = 4,
+	RETRY_US = 50000,
 	METADATA_PATIENCE = 30, /* in idle times; the stream holds up the others for only one */
 };
 
@@ -26,6 +27,7 @@ void workspace_own_engines(struct workspace *workspace)
 void workspace_clear(struct workspace *workspace)
 {
 	g_clear_pointer(&workspace->engines, g_ptr_array_unref);
+	g_clear_pointer(&workspace->ledgers, g_hash_table_unref);
 }
 
 static struct engine *engine_of(struct workspace *workspace, const tsdl_trace *trace)
@@ -37,29 +39,66 @@ static struct engine *engine_of(struct workspace *workspace, const tsdl_trace *t
 	return workspace->engines->pdata[trace->index];
 }
 
-/* A tracer may write events a moment before the metadata that declares them. */
+static struct cursor *cursor_of(struct stream_decoder *decoder)
+{
+	return (struct cursor *)((char *)decoder - offsetof(struct cursor, decoder));
+}
+
+/* A tracer may write events before the metadata that declares them. */
 static enum reload reload_metadata(struct stream_decoder *decoder)
 {
-	struct cursor *cursor =
-		(struct cursor *)((char *)decoder - offsetof(struct cursor, decoder));
-	struct workspace *workspace = cursor->workspace;
+	struct cursor *cursor = cursor_of(decoder);
+	struct catalog *catalog = cursor->workspace->catalog;
+	const struct source_file *file = cursor->window.file;
+	unsigned tried = cursor->generation;
 	int64_t now = g_get_monotonic_time();
 
-	if (catalog_reload(workspace->catalog, cursor->plan.stream->trace))
+	if (file->provider->refresh)
+		file->provider->refresh(file->provider, file);
+	cursor->generation = cursor->plan.stream->trace->generation;
+	if (cursor->generation != tried)
 		return RELOAD_DONE;
-	if (!workspace->is_following)
-		return RELOAD_NOTHING_NEW;
 	if (!cursor->unknown_since)
 		cursor->unknown_since = now;
-	return now - cursor->unknown_since < METADATA_PATIENCE * workspace->patience_us
-		       ? RELOAD_LATER
-		       : RELOAD_NOTHING_NEW;
+	if (!catalog->is_following ||
+	    now - cursor->unknown_since >= METADATA_PATIENCE * catalog->intake.idle_us)
+		return RELOAD_NOTHING_NEW;
+	if (now - cursor->unknown_since >= LONG_WAIT_US)
+		intake_report_once(
+			&catalog->intake,
+			diagnostic_new(CHECK_WAITING, file->path,
+				       "waiting for metadata that declares its next event; LTTng "
+				       "adds that only when the session is rotated or stopped"));
+	cursor->awaits_metadata = true;
+	cursor->retry_at = now + RETRY_US;
+	return RELOAD_LATER;
+}
+
+static enum screening screen_packet(struct stream_decoder *decoder, struct packet_mark *mark)
+{
+	return tail_screen(cursor_of(decoder)->tail, mark);
 }
 
 static bool is_live(const struct cursor *cursor)
 {
-	return cursor->workspace->patience_us ||
-	       stream_segment(cursor->plan.stream, 0)->file->is_pipe;
+	const struct source_file *file = stream_segment(cursor->plan.stream, 0)->file;
+
+	return file->feed || file->growth;
+}
+
+static void make_live(struct cursor *cursor)
+{
+	struct workspace *workspace = cursor->workspace;
+	const tsdl_stream *stream = cursor->plan.stream;
+
+	cursor->decoder.reload = reload_metadata;
+	if (!stream_segment(stream, 0)->file->growth)
+		return;
+	if (!workspace->ledgers)
+		workspace->ledgers = ledgers_new();
+	cursor->tail = tail_new(workspace->catalog, workspace->ledgers, stream, &cursor->decoder,
+				&cursor->window);
+	cursor->decoder.screen = screen_packet;
 }
 
 void cursor_set_window(struct cursor *cursor, struct time_window window)
@@ -76,6 +115,7 @@ struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan 
 
 	cursor->kind = TSDL_STEP_AGAIN;
 	cursor->key = INT64_MIN;
+	cursor->retry_at = NEVER;
 	cursor->workspace = workspace;
 	cursor->plan = *plan;
 	cursor_set_window(cursor, plan->window);
@@ -89,7 +129,7 @@ struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan 
 	if (plan->first && plan->first < plan->end)
 		stream_reset(&cursor->decoder, &stream_segment(stream, plan->first - 1)->last);
 	if (is_live(cursor))
-		cursor->decoder.reload = reload_metadata;
+		make_live(cursor);
 	return cursor;
 }
 
@@ -106,6 +146,7 @@ void cursor_free(struct cursor *cursor)
 		return;
 	stream_clear(&cursor->decoder);
 	release_memory(cursor);
+	tail_free(cursor->tail);
 	g_free(cursor);
 }
 
@@ -114,9 +155,8 @@ static guint segment_end(const struct cursor *cursor)
 	const struct stream_plan *plan = &cursor->plan;
 
 	/* Under a following reader the stream gains segments. */
-	return cursor->workspace->patience_us && !cursor->has_passed_window
-		       ? plan->stream->segments->len
-		       : plan->end;
+	return is_live(cursor) && !cursor->passed_window_at ? plan->stream->segments->len
+							    : plan->end;
 }
 
 static bool say_last_word(struct cursor *cursor)
@@ -134,14 +174,17 @@ static bool open_next_segment(struct cursor *cursor)
 {
 	struct stream_plan *plan = &cursor->plan;
 
+	if (cursor->tail)
+		tail_leave_packet(cursor->tail);
 	if (plan->first >= segment_end(cursor))
-		return say_last_word(cursor);
+		return (cursor->tail && tail_meet_last_end(cursor->tail)) || say_last_word(cursor);
 	const struct segment *segment = stream_segment(plan->stream, plan->first++);
 	const struct source_file *file = segment->file;
-	bool has_open_end = cursor->workspace->patience_us && segment->end == file->size &&
-			    plan->stream->trace->metadata->format != TSDL_FORMAT_CPEL;
 
-	file_window_aim(&cursor->window, file, has_open_end ? OPEN_END : segment->end);
+	file_window_aim(&cursor->window, file, segment->is_open ? OPEN_END : segment->end);
+	cursor->is_finishing = false;
+	if (cursor->tail)
+		tail_enter_segment(cursor->tail, segment);
 	cursor->decoder.packet.origin = (struct stream_origin){
 		.stream = plan->stream,
 		.path = file->path,
@@ -150,24 +193,40 @@ static bool open_next_segment(struct cursor *cursor)
 		.has_class_id = plan->stream->has_class_id,
 		.class_id = segment->last.class_id,
 	};
-	cursor->decoder.skips_repeats = segment->may_repeat;
 	stream_resume(&cursor->decoder, segment->offset, segment->number);
 	return true;
 }
 
+/* When a followed file has no more bytes. Returns whether the decoder has something to do. */
+static bool move_on(struct cursor *cursor)
+{
+	enum tail_move move = tail_meet_end(cursor->tail, cursor->plan.first < segment_end(cursor));
+
+	if (move == TAIL_RETRIES)
+		cursor->retry_at = g_get_monotonic_time() + RETRY_US;
+	if (move == TAIL_LEAVES)
+		stream_abandon(&cursor->decoder);
+	cursor->is_finishing = move == TAIL_FINISHES;
+	return move == TAIL_FINISHES || move == TAIL_LEAVES;
+}
+
 static tsdl_step_kind step_stream(struct cursor *cursor)
 {
-	struct workspace *workspace = cursor->workspace;
 	tsdl_step_kind kind;
 
 	if (block_resume(&cursor->block, &cursor->decoder))
 		return TSDL_STEP_EVENT;
+	cursor->retry_at = NEVER;
 	do {
-		/* Once a stream has a later file, the tracer is done with this one. */
-		cursor->window.may_grow =
-			!workspace->is_stopped && cursor->plan.first >= segment_end(cursor);
+		cursor->window.may_grow = cursor->tail ? !cursor->is_finishing
+						       : !cursor->workspace->catalog->is_stopped;
+		cursor->awaits_metadata = false;
 		kind = stream_step(&cursor->decoder);
-	} while (kind == TSDL_STEP_END && open_next_segment(cursor));
+	} while (kind == TSDL_STEP_END ? open_next_segment(cursor)
+				       : kind == TSDL_STEP_AGAIN && cursor->tail &&
+						 !cursor->awaits_metadata && move_on(cursor));
+	if (kind == TSDL_STEP_AGAIN)
+		cursor_lower_horizon(cursor);
 	if (kind == TSDL_STEP_END)
 		release_memory(cursor);
 	if (kind == TSDL_STEP_EVENT) {
@@ -290,7 +349,7 @@ static void leave_block(struct cursor *cursor)
 	/* What has no end must stop somewhere; a file is read on, in case its time steps back. */
 	if (!cursor->decoder.reload || !has_left_window(cursor, time))
 		return;
-	cursor->has_passed_window = true;
+	cursor->passed_window_at = g_get_monotonic_time();
 	cursor->plan.end = 0;
 	stream_reset(&cursor->decoder, NULL);
 }
@@ -355,9 +414,29 @@ void cursor_select_again(struct cursor *cursor)
 		cursor_advance(cursor);
 }
 
-void cursor_wait(const struct cursor *cursor, unsigned timeout_ms)
+void cursor_lower_horizon(const struct cursor *cursor)
 {
-	struct pollfd request = { .fd = cursor->window.descriptor, .events = POLLIN };
+	struct horizon *horizon = &cursor->workspace->horizon;
+	const tsdl_stream *stream = cursor->plan.stream;
+	const struct feed *feed = cursor->window.file->feed;
 
-	poll(&request, 1, (int)MIN(timeout_ms, INT_MAX));
+	if (!stream->is_timed)
+		return;
+	if (!feed || !feed->gives_promises) {
+		horizon->guessed = MIN(horizon->guessed, cursor->key);
+		return;
+	}
+	/* A promise may come before the first packet has shown the stream's class. */
+	const tsdl_clock *clock = cursor->decoder.program->time.clock;
+	const GPtrArray *clocks = stream->trace->metadata->clocks;
+	struct time_base base;
+	int64_t promise = INT64_MIN;
+
+	if (feed->has_promise && clock) {
+		promise = clock_time(cursor, feed->promise);
+	} else if (feed->has_promise && clocks->len) {
+		time_base_init(&base, clocks->pdata[0], stream->trace->engine->shift_ns);
+		time_base_convert(&base, feed->promise, &promise);
+	}
+	horizon->promised = MIN(horizon->promised, MAX(cursor->key, promise));
 }

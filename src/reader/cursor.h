@@ -9,6 +9,13 @@ enum {
 	LARGEST_WINDOW = 128 << 10
 };
 
+/* The earliest times at which the idle streams may yet bring events. */
+struct horizon {
+	int64_t promised; /* by their providers, so a later event waits as long as it takes */
+	int64_t guessed;  /* for the others, which hold up a later event for the idle time */
+	int64_t safe;     /* what may be delivered along with the head */
+};
+
 /* What the cursors of one thread share. */
 struct workspace {
 	struct catalog *catalog;
@@ -17,9 +24,8 @@ struct workspace {
 	struct descriptor_pool pool;
 	bool has_selected; /* an event has passed a filter */
 
-	bool is_following;
-	bool is_stopped;     /* pipes and growing files end where they are */
-	int64_t patience_us; /* with an idle stream; 0 unless the reader follows or has followed */
+	GHashTable *ledgers; /* of the followed streams; NULL until there is one */
+	struct horizon horizon;
 };
 
 struct cursor {
@@ -34,10 +40,15 @@ struct cursor {
 	struct workspace *workspace;
 	struct stream_plan plan; /* `first` is the next segment to open */
 	struct file_window window;
-	bool has_passed_window, has_said_last_word;
+	bool has_said_last_word;
 
-	/* When following; times of the monotonic clock. */
-	int64_t unknown_since, idle_since, awake_since;
+	/* For a live stream. Times are those of the monotonic clock. */
+	struct tail *tail; /* NULL unless its files are followed */
+	bool is_finishing; /* its open segment, which ends where the file does now */
+	bool awaits_metadata;
+	unsigned generation;                     /* of the metadata that it last tried */
+	int64_t unknown_since, passed_window_at; /* or 0 */
+	int64_t retry_at;                        /* even without news */
 };
 
 void workspace_init(struct workspace *workspace, struct catalog *catalog,
@@ -59,7 +70,7 @@ uint64_t cursor_count(struct cursor *cursor);
 bool cursor_notice_is_in(const struct cursor *cursor, struct time_window window);
 /* After the selection has changed: applies that to the step that it holds. */
 void cursor_select_again(struct cursor *cursor);
-/* After TSDL_STEP_AGAIN from a pipe. */
-void cursor_wait(const struct cursor *cursor, unsigned timeout_ms);
+/* After TSDL_STEP_AGAIN, which also does this. */
+void cursor_lower_horizon(const struct cursor *cursor);
 
 #endif

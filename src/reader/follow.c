@@ -1,9 +1,11 @@
-/* Reading a trace that is still being written. */
+/* Reading what is still being written: when to ask for more, and how long an event must wait. */
+#include <poll.h>
+
 #include "reader/reader.h"
+#include "source/growth.h"
 
 enum {
-	POLL_US = 20000,
-	DISCOVERY_US = 200000
+	BUSY_POLL_US = 5000 /* while there are events to deliver */
 };
 
 static bool is_idle(const struct cursor *cursor)
@@ -11,98 +13,178 @@ static bool is_idle(const struct cursor *cursor)
 	return cursor->kind == TSDL_STEP_AGAIN || cursor->kind == TSDL_STEP_END;
 }
 
-static void poll_streams(tsdl_reader *reader, int64_t now, bool discovers)
+static bool is_worth_a_step(const struct cursor *cursor, int64_t now)
 {
-	struct merge *merge = &reader->merge;
+	const struct catalog *catalog = cursor->workspace->catalog;
 
-	if (discovers) {
-		catalog_discover(&reader->catalog);
-		reader->next_discovery = g_get_monotonic_time() + DISCOVERY_US;
-	}
+	return is_idle(cursor) && !cursor->passed_window_at &&
+	       (cursor->plan.stream->has_news || now >= cursor->retry_at || catalog->is_stopped ||
+		(cursor->kind == TSDL_STEP_AGAIN && cursor->window.file->feed));
+}
+
+static void poll_streams(tsdl_reader *reader, int64_t now)
+{
+	struct catalog *catalog = &reader->catalog;
+	struct merge *merge = &reader->merge;
+	bool has_moved = catalog->is_stopped;
+
+	catalog_poll(catalog);
+	merge->workspace.horizon = (struct horizon){
+		.guessed = catalog->waiting->len ? INT64_MIN : INT64_MAX,
+		.promised = INT64_MAX,
+	};
 	for (size_t i = 0; i < merge->count; i++) {
 		struct cursor *cursor = merge->cursors[i];
 
-		if (!is_idle(cursor) || cursor->has_passed_window)
-			continue;
-		cursor->idle_since = cursor->idle_since ? cursor->idle_since : now;
-		cursor->awake_since = now;
-		cursor_advance(cursor);
+		if (is_worth_a_step(cursor, now)) {
+			((tsdl_stream *)catalog->streams->pdata[i])->has_news = false;
+			cursor_advance(cursor);
+			has_moved = true;
+		} else if (cursor->kind == TSDL_STEP_AGAIN) {
+			cursor_lower_horizon(cursor);
+		}
 	}
-	if (reader->catalog.streams->len > merge->count)
+	if (catalog->streams->len > merge->count)
 		reader_open_merge(reader);
-	merge_rebuild(merge);
-	reader->next_poll = g_get_monotonic_time() + POLL_US;
+	else if (has_moved)
+		merge_rebuild(merge);
+	reader->next_poll = g_get_monotonic_time() + BUSY_POLL_US;
+}
+
+/* When the head's row has waited long enough. */
+static int64_t end_of_wait(const tsdl_reader *reader, const struct timed_row *timed)
+{
+	const struct cursor *head = reader->merge.head;
+	const struct stream_decoder *decoder = &head->decoder;
+	const struct source_file *file = head->window.file;
+	uint64_t bits = decoder->content == decoder->source ? timed->row->end
+							    : decoder->packet.content_size;
+	int64_t arrival = file->feed ? file->feed->read_at
+				     : growth_arrival(file, stream_offset(decoder, bits));
+
+	return arrival == INT64_MIN ? 0 : arrival + reader->catalog.intake.idle_us;
 }
 
 /*
- * An idle stream may yet bring earlier events. It gets its patience from the moment that it fell
- * idle, and again when the head's bytes arrive, because a tracer flushes its streams together.
+ * When the head may go. An idle stream may yet bring earlier events, but a tracer flushes all its
+ * streams at about the same time. So an event waits until its own bytes are an idle time old.
  */
-static bool must_wait(const tsdl_reader *reader, int64_t now)
+static int64_t release_time(const tsdl_reader *reader)
 {
-	const struct merge *merge = &reader->merge;
-	const struct cursor *head = merge->head;
-	int64_t oldest = now - merge->workspace.patience_us;
+	const struct horizon *horizon = &reader->merge.workspace.horizon;
+	const struct cursor *head = reader->merge.head;
 
+	if (!head || is_idle(head))
+		return NEVER;
 	if (head->kind != TSDL_STEP_EVENT || !head->plan.stream->is_timed)
-		return false;
-	if (reader->catalog.waiting_files && head->awake_since > oldest)
-		return true;
-	for (size_t i = 0; i < merge->count; i++) {
-		const struct cursor *cursor = merge->cursors[i];
-
-		if (cursor->kind == TSDL_STEP_AGAIN && cursor->key < head->key &&
-		    (!cursor->idle_since || MAX(cursor->idle_since, head->awake_since) > oldest))
-			return true;
-	}
-	return false;
+		return 0;
+	if (horizon->promised < head->key)
+		return NEVER;
+	return horizon->guessed >= head->key ? 0 : end_of_wait(reader, head->next);
 }
 
-/* With an end to the window, or with only pipes, there is a point at which nothing more can come.
- */
-static bool all_have_ended(const tsdl_reader *reader)
+/* If so, it also works out how far the merge may go with it. */
+static bool may_release(tsdl_reader *reader, int64_t now)
+{
+	struct horizon *horizon = &reader->merge.workspace.horizon;
+	const struct cursor *head = reader->merge.head;
+
+	if (release_time(reader) > now)
+		return false;
+	horizon->safe = horizon->guessed;
+	if (head->kind == TSDL_STEP_EVENT && end_of_wait(reader, head->end - 1) <= now)
+		horizon->safe = MAX(horizon->safe, head->end[-1].time);
+	horizon->safe = MIN(horizon->safe, horizon->promised);
+	return true;
+}
+
+/* When nothing more can come, or nothing more within the window; for a reader without a step. */
+static int64_t end_time(const tsdl_reader *reader)
 {
 	const struct merge *merge = &reader->merge;
-	bool has_passed_window = false, has_file = !merge->count;
+	bool may_go_on = false;
+	int64_t passed_at = 0;
 
+	for (guint i = 0; i < reader->catalog.providers->len; i++)
+		may_go_on |= ((struct provider *)reader->catalog.providers->pdata[i])->may_add;
 	for (size_t i = 0; i < merge->count; i++) {
-		const struct cursor *cursor = merge->cursors[i];
-		bool is_pipe = stream_segment(cursor->plan.stream, 0)->file->is_pipe;
-
-		has_passed_window |= cursor->has_passed_window;
-		has_file |= !is_pipe || cursor->kind != TSDL_STEP_END;
-		if (cursor->has_passed_window &&
-		    g_get_monotonic_time() - cursor->awake_since < merge->workspace.patience_us)
-			return false;
+		may_go_on |= merge->cursors[i]->kind != TSDL_STEP_END;
+		passed_at = MAX(passed_at, merge->cursors[i]->passed_window_at);
 	}
-	return has_passed_window || !has_file;
+	if (!may_go_on)
+		return 0;
+	return passed_at && merge->workspace.horizon.promised > reader->selection.window.end
+		       ? passed_at + reader->catalog.intake.idle_us
+		       : NEVER;
 }
 
-static void stop(tsdl_reader *reader, int64_t now)
+static bool has_step(const tsdl_reader *reader)
 {
-	struct workspace *workspace = &reader->merge.workspace;
-
-	workspace->is_following = reader->catalog.is_growing = false;
-	workspace->is_stopped = true;
-	poll_streams(reader, now, true);
+	return reader->merge.head && !is_idle(reader->merge.head);
 }
 
 bool follow_head_is_ready(tsdl_reader *reader)
 {
-	struct merge *merge = &reader->merge;
+	struct catalog *catalog = &reader->catalog;
 	int64_t now = g_get_monotonic_time();
 
-	if (now >= reader->next_poll)
-		poll_streams(reader, now, now >= reader->next_discovery);
-	bool has_step = merge->head && !is_idle(merge->head);
-
-	if (reader->stop_is_requested || (!has_step && all_have_ended(reader))) {
-		stop(reader, now);
+	if (now < reader->next_poll && !reader->stop_is_requested && may_release(reader, now))
 		return true;
-	}
-	if (!has_step || must_wait(reader, now))
-		return false;
-	if (merge->head->kind == TSDL_STEP_EVENT)
-		merge->head->idle_since = 0;
+	poll_streams(reader, now);
+	if (!reader->stop_is_requested && (has_step(reader) || end_time(reader) > now))
+		return may_release(reader, now);
+	catalog->is_following = false;
+	catalog->is_stopped = true;
+	poll_streams(reader, now);
 	return true;
+}
+
+static void add_descriptor(GArray *descriptors, int descriptor)
+{
+	if (descriptor >= 0)
+		g_array_append_vals(descriptors,
+				    &(struct pollfd){ .fd = descriptor, .events = POLLIN }, 1);
+}
+
+int64_t follow_list_waits(const tsdl_reader *reader, GArray *descriptors)
+{
+	const struct catalog *catalog = &reader->catalog;
+	const struct merge *merge = &reader->merge;
+	int64_t due = has_step(reader) ? release_time(reader) : end_time(reader);
+
+	/* Without following, only a pipe at the head can hold the reader up. */
+	if (!catalog->is_following) {
+		if (!merge->head || merge->head->kind != TSDL_STEP_AGAIN)
+			return 0;
+		add_descriptor(descriptors, merge->head->window.file->feed->descriptor);
+		return NEVER;
+	}
+	if (catalog->diagnostics.length || reader->stop_is_requested || !reader->is_open)
+		return 0;
+	for (guint i = 0; i < catalog->providers->len; i++) {
+		const struct provider *provider = catalog->providers->pdata[i];
+
+		add_descriptor(descriptors, provider->descriptor);
+		due = MIN(due, provider->due);
+	}
+	for (size_t i = 0; i < merge->count; i++) {
+		const struct cursor *cursor = merge->cursors[i];
+
+		if (cursor->kind != TSDL_STEP_AGAIN)
+			continue;
+		due = MIN(due, cursor->retry_at);
+		if (cursor->window.file->feed)
+			add_descriptor(descriptors, cursor->window.file->feed->descriptor);
+	}
+	return due;
+}
+
+void tsdl_reader_wait(tsdl_reader *reader, unsigned timeout_ms)
+{
+	g_autoptr(GArray) descriptors = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
+	int64_t due = follow_list_waits(reader, descriptors), now = g_get_monotonic_time();
+
+	if (due > now)
+		poll((struct pollfd *)descriptors->data, descriptors->len,
+		     (int)MIN((due - now - 1) / 1000 + 1, MIN(timeout_ms, INT_MAX)));
 }

@@ -8,14 +8,18 @@ libinternal_la_SOURCES += \
 	src/reader/cursor.c \
 	src/reader/cursor.h \
 	src/reader/follow.c \
+	src/reader/ledger.c \
+	src/reader/ledger.h \
 	src/reader/merge.c \
 	src/reader/merge.h \
 	src/reader/reader.c \
 	src/reader/reader.h \
+	src/reader/repeats.c \
 	src/reader/reporter.c \
 	src/reader/reporter.h \
 	src/reader/runs.c \
 	src/reader/runs.h \
+	src/reader/scanning.c \
 	src/reader/scheduler.c \
 	src/reader/scheduler.h \
 	src/reader/selection.c \
@@ -27,6 +31,8 @@ libinternal_la_SOURCES += \
 	src/reader/stages.h \
 	src/reader/streams.c \
 	src/reader/summary.c \
+	src/reader/tail.c \
+	src/reader/tail.h \
 	src/reader/times.c \
 	src/reader/traces.c
 

@@ -11,7 +11,7 @@ enum {
 static bool is_parked(const struct merge *merge, const struct cursor *cursor)
 {
 	return cursor->kind == TSDL_STEP_END ||
-	       (cursor->kind == TSDL_STEP_AGAIN && merge->workspace.is_following);
+	       (cursor->kind == TSDL_STEP_AGAIN && merge->workspace.catalog->is_following);
 }
 
 /* Where the cursor stands in the merge, whatever it holds. */
@@ -201,9 +201,10 @@ void merge_rows(struct merge *merge, int64_t until)
 
 size_t merge_take(struct merge *merge, struct timed_row *rows, size_t most)
 {
-	/* When following, only the head's time is known to be safe. */
 	if (merge->next == merge->end)
-		merge_rows(merge, merge->workspace.is_following ? INT64_MIN : INT64_MAX);
+		merge_rows(merge, merge->workspace.catalog->is_following
+					  ? merge->workspace.horizon.safe
+					  : INT64_MAX);
 
 	size_t count = MIN(most, (size_t)(merge->end - merge->next));
 
@@ -242,7 +243,6 @@ void merge_open(struct merge *merge, const GArray *plans)
 			window_bytes);
 
 		merge->cursors[merge->count] = cursor;
-		cursor->awake_since = g_get_monotonic_time();
 		cursor_advance(cursor);
 	}
 	merge_rebuild(merge);

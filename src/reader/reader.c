@@ -7,10 +7,7 @@
 
 enum {
 	MOST_DESCRIPTORS = 256,
-	PROGRESS_STEP = 4 << 20,
-	USUAL_IDLE_MS = 1000,
 	WAIT_MS = 200,
-	FOLLOW_WAIT_MS = 10
 };
 
 unsigned descriptor_budget(void)
@@ -27,24 +24,16 @@ unsigned reader_job_count(const tsdl_reader *reader)
 	return MIN(reader->jobs ? reader->jobs : g_get_num_processors(), MOST_JOBS);
 }
 
-void reader_report_progress(tsdl_reader *reader)
-{
-	struct progress *progress = &reader->progress;
-	uint64_t done = progress->done;
-
-	if (!progress->observe || done - progress->reported < PROGRESS_STEP)
-		return;
-	progress->reported = done;
-	progress->observe(progress->data, progress->total ? MIN(done, progress->total) : done,
-			  progress->total);
-}
-
 /* With no trace at all, what was found on the way is the reason. */
 static bool check_found(struct catalog *catalog, tsdl_error **error)
 {
 	g_autoptr(tsdl_diagnostics) list = diagnostics_new();
+	bool has_error = false;
 
-	if (catalog->traces->len || g_queue_is_empty(&catalog->diagnostics))
+	for (const GList *link = catalog->diagnostics.head; link; link = link->next)
+		has_error |= tsdl_diagnostic_severity(link->data) == TSDL_SEVERITY_ERROR;
+	if (catalog->traces->len || g_queue_is_empty(&catalog->diagnostics) ||
+	    (catalog->is_following && !has_error))
 		return true;
 	while (!g_queue_is_empty(&catalog->diagnostics))
 		diagnostics_add(list, g_queue_pop_head(&catalog->diagnostics));
@@ -65,23 +54,18 @@ tsdl_reader *tsdl_reader_open_many(const char *const *paths, size_t count,
 	tsdl_reader *reader = g_new0(tsdl_reader, 1);
 	struct workspace *workspace = &reader->merge.workspace;
 
-	catalog_init(&reader->catalog, paths, count, &settings);
 	selection_init(&reader->selection);
 	reporter_init(&reader->reporter);
 	row_event_init(&reader->shown);
 	workspace_init(workspace, &reader->catalog, &reader->selection, descriptor_budget());
 	workspace->pool.progress = &reader->progress;
 	workspace->pool.reports_progress = true;
-	workspace->is_following = settings.follow;
-	if (settings.follow)
-		workspace->patience_us =
-			1000 * (int64_t)(settings.idle_ms ? settings.idle_ms : USUAL_IDLE_MS);
 	reader->is_strict = settings.strict;
 	reader->jobs = 1;
 	reader->limit = NO_LIMIT;
 
-	catalog_discover(&reader->catalog);
-	if (!check_found(&reader->catalog, error)) {
+	if (!catalog_open(&reader->catalog, paths, count, &settings, error) ||
+	    !check_found(&reader->catalog, error)) {
 		tsdl_reader_free(reader);
 		return NULL;
 	}
@@ -108,6 +92,8 @@ void tsdl_reader_free(tsdl_reader *reader)
 	g_free(reader->batch);
 	reporter_clear(&reader->reporter);
 	selection_clear(&reader->selection);
+	workspace_clear(&reader->merge.workspace);
+	g_free(reader->extent);
 	catalog_clear(&reader->catalog);
 	diagnostic_free(reader->diagnostic);
 	g_free(reader);
@@ -116,6 +102,8 @@ void tsdl_reader_free(tsdl_reader *reader)
 void reader_rewind(tsdl_reader *reader)
 {
 	merge_close(&reader->merge);
+	workspace_clear(&reader->merge.workspace);
+	reader->next_poll = 0;
 	reader->is_open = reader->follows_merge = reader->has_ended = false;
 	reader->delivered = 0;
 	if (reader->stages)
@@ -206,8 +194,8 @@ static tsdl_step_kind find_head(tsdl_reader *reader)
 
 	if (!reader->is_open)
 		reader_open_merge(reader);
-	if (reader->stop_is_requested && !merge->workspace.is_following)
-		merge->workspace.is_stopped = true;
+	if (reader->stop_is_requested && !reader->catalog.is_following)
+		reader->catalog.is_stopped = true;
 	if (reader->selection_has_changed)
 		merge_unread(merge);
 	if (merge->next < merge->end)
@@ -216,7 +204,7 @@ static tsdl_step_kind find_head(tsdl_reader *reader)
 		merge_advance(merge);
 	if (reader->selection_has_changed)
 		apply_new_selection(reader);
-	if (merge->workspace.is_following && !follow_head_is_ready(reader))
+	if (reader->catalog.is_following && !follow_head_is_ready(reader))
 		return TSDL_STEP_AGAIN;
 	if (!merge->head)
 		return TSDL_STEP_END;
@@ -345,16 +333,6 @@ const tsdl_step *tsdl_reader_step(tsdl_reader *reader)
 	else if (report_step(reader)->kind == TSDL_STEP_EVENT)
 		reader->step.event = take_event(reader);
 	return &reader->step;
-}
-
-void tsdl_reader_wait(tsdl_reader *reader, unsigned timeout_ms)
-{
-	const struct merge *merge = &reader->merge;
-
-	if (merge->workspace.is_following)
-		g_usleep(1000UL * MIN(timeout_ms, FOLLOW_WAIT_MS));
-	else if (merge->head && merge->head->kind == TSDL_STEP_AGAIN)
-		cursor_wait(merge->head, timeout_ms);
 }
 
 void tsdl_reader_stop_following(tsdl_reader *reader)

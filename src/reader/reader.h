@@ -30,7 +30,8 @@ struct tsdl_reader {
 	uint64_t limit, delivered;
 
 	atomic_bool stop_is_requested;
-	int64_t next_poll, next_discovery;
+	int64_t next_poll;
+	char *extent; /* once the caller has asked */
 
 	struct row_event shown;
 	tsdl_batch *batch; /* NULL until the caller asks for one */
@@ -40,7 +41,7 @@ struct tsdl_reader {
 
 static inline bool reader_is_live(const tsdl_reader *reader)
 {
-	return reader->merge.workspace.patience_us || reader->catalog.has_pipe;
+	return reader->catalog.is_live;
 }
 
 /*
@@ -56,8 +57,6 @@ size_t reader_take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most
 void reader_add_rows(tsdl_reader *reader, tsdl_batch *batch, size_t most);
 /* Flushes the exporter's output, and sleeps until another step is worth trying. */
 void reader_wait(tsdl_reader *reader);
-/* For the caller's thread, while others read. */
-void reader_report_progress(tsdl_reader *reader);
 
 static inline const tsdl_event *reader_next(tsdl_reader *reader, tsdl_error **error)
 {
@@ -83,5 +82,10 @@ unsigned reader_job_count(const tsdl_reader *reader);
 /* follow.c: looks for new bytes and files if it is time, and says whether the head may be
  * delivered. */
 bool follow_head_is_ready(tsdl_reader *reader);
+/*
+ * After TSDL_STEP_AGAIN: appends a `struct pollfd` for each descriptor that can bring news, and
+ * returns the monotonic time at which a step is worth trying even without any.
+ */
+int64_t follow_list_waits(const tsdl_reader *reader, GArray *descriptors);
 
 #endif

@@ -144,9 +144,9 @@ tsdl_diagnostic *selection_warn_of_window(const struct catalog *catalog)
 	int64_t begin, end;
 
 	if (!catalog_time_range(catalog, &begin, &end))
-		return diagnostic_new(CHECK_EMPTY_SELECTION, catalog->paths[0],
+		return diagnostic_new(CHECK_EMPTY_SELECTION, catalog->first_path,
 				      "no event lies in the selected time");
-	return diagnostic_new(CHECK_EMPTY_SELECTION, catalog->paths[0],
+	return diagnostic_new(CHECK_EMPTY_SELECTION, catalog->first_path,
 			      "the selected time is outside the trace, which runs from %" PRId64
 			      " ns to %" PRId64 " ns",
 			      (int64_t)((uint64_t)begin - (uint64_t)catalog->origin_ns),
@@ -165,11 +165,11 @@ void selection_check(const struct selection *selection, struct catalog *catalog)
 			matches = glob_matches(glob, catalog->event_classes->pdata[j]);
 		if (!matches)
 			catalog_report(catalog,
-				       diagnostic_new(CHECK_EMPTY_SELECTION, catalog->paths[0],
+				       diagnostic_new(CHECK_EMPTY_SELECTION, catalog->first_path,
 						      "no event name matches '%s'%s", glob,
-						      catalog->is_growing ? " yet" : ""));
+						      catalog->is_following ? " yet" : ""));
 	}
-	if (!catalog->is_growing && catalog_time_range(catalog, &begin, &end) &&
+	if (!catalog->is_following && catalog_time_range(catalog, &begin, &end) &&
 	    (selection->window.begin > end || selection->window.end < begin))
 		catalog_report(catalog, selection_warn_of_window(catalog));
 	for (guint i = 0; selection->intersects && i < catalog->traces->len; i++) {

@@ -135,7 +135,7 @@ void tsdl_reader_set_time_origin(tsdl_reader *reader, int64_t ns)
 
 bool tsdl_reader_seek(tsdl_reader *reader, int64_t ns, tsdl_error **error)
 {
-	if (reader->catalog.has_pipe)
+	if (reader->catalog.has_feed)
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "cannot seek in a pipe");
 	if (ns != INT64_MIN && !require_clocks(reader, error))
 		return false;
@@ -179,7 +179,7 @@ static bool first_live_time(tsdl_reader *reader, int64_t *ns)
 		merge_advance(merge);
 	while (must_wait && !reader->stop_is_requested) {
 		must_wait = false;
-		if (merge->workspace.is_following)
+		if (reader->catalog.is_following)
 			follow_head_is_ready(reader);
 		for (size_t i = 0; i < merge->count; i++) {
 			reach_event(merge->cursors[i], &reader->catalog);
@@ -187,7 +187,7 @@ static bool first_live_time(tsdl_reader *reader, int64_t *ns)
 			must_wait |= merge->cursors[i]->kind == TSDL_STEP_AGAIN;
 		}
 		merge_rebuild(merge);
-		if (merge->workspace.is_following)
+		if (reader->catalog.is_following)
 			must_wait = !found && !catalog_untimed_stream(&reader->catalog);
 		if (must_wait)
 			tsdl_reader_wait(reader, WAIT_MS);

@@ -235,7 +235,7 @@ const struct stream_tally *share_run_next(struct share_run *run)
 	run->last_cycles = 0;
 	run->last_key = INT64_MIN;
 	while ((share = scheduler_next(run->scheduler))) {
-		reader_report_progress(run->reader);
+		progress_report(&run->reader->progress);
 		add_share(run, share);
 		run->stream.plan = share->whole;
 		if (share->plan.end == share->whole->end)

@@ -1,37 +1,21 @@
-/* Grouping the packets of a trace's files into streams, in time order and each once. */
+/* Grouping the packets of a trace's files into streams, in time order. */
 #include "reader/catalog.h"
-#include "source/copies.h"
-
-/* Segments are fine for a small set of traces, and this coarse at most for a large one. */
-enum {
-	LARGEST_SEGMENT = 256 << 10,
-	USUAL_SEGMENT_COUNT = 4096
-};
-
-/* How many packets with one begin time and number are compared with each other. */
-enum {
-	MOST_NAMESAKES = 64
-};
+#include "source/event_log.h"
 
 /* The segments that may form one stream. */
 struct group {
 	GArray *segments;
 	enum file_nature nature;
+	bool had_copies; /* so its files are known to belong together */
 };
 
 struct grouping {
 	struct catalog *catalog;
 	tsdl_trace *trace;
-	struct segment_scan scan;
 	GPtrArray *groups; /* in the order of their first files */
 	GHashTable *groups_by_id;
 	guint earlier_streams; /* how many the trace had before */
 };
-
-static struct segment *segment_at(const GArray *segments, size_t index)
-{
-	return &g_array_index(segments, struct segment, index);
-}
 
 static GArray *new_segments(void)
 {
@@ -43,16 +27,20 @@ static void append_segments(tsdl_stream *stream, const struct segment *segments,
 	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
 
 	g_array_append_vals(stream->segments, segments, count);
+	stream->has_news = true;
 	for (size_t i = 0; i < count; i++) {
-		stream->size +=
-			segments[i].file->is_pipe ? 0 : segments[i].end - segments[i].offset;
-		if (g_hash_table_add(known, (void *)segments[i].file))
-			g_ptr_array_add(stream->files, (void *)segments[i].file);
+		struct source_file *file = (struct source_file *)segments[i].file;
+
+		if (g_hash_table_add(known, file) && file->stream != stream)
+			g_ptr_array_add(stream->files, file);
+		if (!file->stream || segments[i].is_open)
+			file->stream = stream;
+		stream->size += file->feed ? 0 : segments[i].end - segments[i].offset;
 	}
 }
 
-tsdl_stream *catalog_add_stream(struct catalog *catalog, tsdl_trace *trace,
-				const struct segment *segments, size_t count)
+static tsdl_stream *add_stream(struct catalog *catalog, tsdl_trace *trace,
+			       const struct segment *segments, size_t count)
 {
 	const GPtrArray *classes = trace->metadata->stream_classes;
 	tsdl_stream *stream = g_new0(tsdl_stream, 1);
@@ -82,6 +70,67 @@ void stream_free(tsdl_stream *stream)
 	g_free(stream);
 }
 
+/* The stream of the file itself, if it comes again, or of the last one that had its name. */
+static tsdl_stream *inherited_stream(const struct segment *first)
+{
+	const struct source_file *file = first->file;
+
+	while (file && !file->stream)
+		file = file->predecessor;
+	if (!file || file->stream->trace != first->file->trace)
+		return NULL;
+	const struct packet_tally *last = &stream_last_segment(file->stream)->last;
+
+	return !last->is_known || tallies_share_stream(last, &first->last) ? file->stream : NULL;
+}
+
+static tsdl_stream *stream_with_id(const struct grouping *grouping, const struct segment *first)
+{
+	for (guint i = 0; i < grouping->earlier_streams; i++) {
+		tsdl_stream *stream = grouping->trace->streams->pdata[i];
+		const struct segment *last = stream_last_segment(stream);
+
+		if (last->last.has_begin && tallies_share_stream(&last->last, &first->last) &&
+		    (first->last.has_stream_id || strcmp(first->file->name, last->file->name) == 0))
+			return stream;
+	}
+	return NULL;
+}
+
+/* What comes while following is read after what was there, whatever its times. */
+static void continue_stream(tsdl_stream *stream, const struct segment *segments, size_t count)
+{
+	stream->is_indexed &= segments->begin > stream_last_segment(stream)->last.begin;
+	append_segments(stream, segments, count);
+}
+
+void catalog_add_log(struct catalog *catalog, struct source_file *file)
+{
+	struct event_log *log = file->log;
+
+	for (guint i = 0; file->trace && i < log->streams->len; i++) {
+		const struct event_log_stream *range =
+			&g_array_index(log->streams, struct event_log_stream, i);
+		struct segment segment = {
+			.file = file,
+			.offset = range->offset,
+			.end = range->end,
+			.last = { .is_known = true, .class_id = range->class_id },
+			.is_open =
+				file->growth && file->trace->metadata->format == TSDL_FORMAT_CSEL,
+		};
+		tsdl_stream *stream = segment.is_open ? inherited_stream(&segment) : NULL;
+
+		if (stream)
+			continue_stream(stream, &segment, 1);
+		else
+			stream = add_stream(catalog, file->trace, &segment, 1);
+		stream->has_class_id = true;
+		if (i + 1 == log->streams->len && !stream->last_word)
+			stream->last_word = g_steal_pointer(&log->truncation);
+	}
+}
+
 static void free_group(void *data)
 {
 	struct group *group = data;
@@ -94,24 +143,53 @@ static struct group *new_group(struct grouping *grouping, enum file_nature natur
 {
 	struct group *group = g_new(struct group, 1);
 
-	*group = (struct group){ new_segments(), nature };
+	*group = (struct group){ .segments = new_segments(), .nature = nature };
 	g_ptr_array_add(grouping->groups, group);
 	return group;
 }
 
-/* Without a stream id, each file is a stream of its own. */
-static struct group *group_of(struct grouping *grouping, const struct segment *segment)
+/* Without a stream id, each file is a stream of its own, unless a shared packet joins it to one. */
+static struct group *group_of(struct grouping *grouping, const struct scanned_file *scanned,
+			      const struct packet_tally *tally)
 {
-	const struct packet_tally *tally = &segment->last;
-	char *key = g_strdup_printf("%ju %ju %p", (uintmax_t)tally->class_id,
+	bool is_alone = !tally->has_stream_id && !scanned->shares_packets;
+	char *key = g_strdup_printf("%ju %ju %p %s", (uintmax_t)tally->class_id,
 				    (uintmax_t)tally->stream_id,
-				    tally->has_stream_id ? NULL : (const void *)segment->file);
+				    is_alone ? (const void *)scanned : NULL,
+				    tally->has_stream_id ? "" : scanned->file->name);
 	struct group *group = g_hash_table_lookup(grouping->groups_by_id, key);
 
 	if (!group)
 		group = new_group(grouping, FILE_INDEXED);
 	g_hash_table_insert(grouping->groups_by_id, key, group);
+	group->had_copies |= scanned->shares_packets;
 	return group;
+}
+
+static void sort_into_groups(struct grouping *grouping, const struct scanned_file *scanned)
+{
+	const GArray *segments = scanned->segments;
+	struct group *group = NULL;
+
+	if (scanned->nature != FILE_INDEXED || grouping->catalog->keeps_file_order) {
+		struct segment whole = *segment_at(segments, 0);
+
+		whole.end = segment_at(segments, segments->len - 1)->end;
+		whole.is_open = segment_at(segments, segments->len - 1)->is_open;
+		group = new_group(grouping, MAX(scanned->nature, FILE_DISORDERED));
+		if (scanned->shares_packets)
+			g_array_append_vals(group->segments, segments->data, segments->len);
+		else
+			g_array_append_val(group->segments, whole);
+		return;
+	}
+	for (guint i = 0; i < segments->len; i++) {
+		const struct segment *segment = segment_at(segments, i);
+
+		if (!group || !tallies_share_stream(&segment[-1].last, &segment->last))
+			group = group_of(grouping, scanned, &segment->last);
+		g_array_append_vals(group->segments, segment, 1);
+	}
 }
 
 static void check_stored_order(struct grouping *grouping, const GArray *segments)
@@ -129,300 +207,145 @@ static void check_stored_order(struct grouping *grouping, const GArray *segments
 
 		warning->packet = next->number;
 		warning->offset = next->offset;
-		catalog_report(grouping->catalog, warning);
+		intake_report_once(&grouping->catalog->intake, warning);
 		return;
 	}
-}
-
-static bool starts_with_zeros(const struct source_file *file)
-{
-	uint8_t start[16];
-	ssize_t count = read_file_start(file->path, start, sizeof start);
-
-	return count >= 0 && bytes_are_zero(start, count);
-}
-
-/* Returns false if the file is to be looked at again later. */
-static bool scan_file(struct grouping *grouping, struct source_file *file)
-{
-	g_autoptr(GArray) segments = new_segments();
-	bool is_growing = grouping->catalog->is_growing;
-	enum file_nature nature = FILE_SEQUENTIAL;
-	struct stat status;
-
-	if (file->is_pipe) {
-		g_array_append_vals(segments, &(struct segment){ .file = file, .end = OPEN_END },
-				    1);
-	} else {
-		if (grouping->catalog->waiting_files && stat(file->path, &status) == 0)
-			file->size = status.st_size;
-		if (!file->size)
-			return !is_growing;
-		nature = segments_scan(&grouping->scan, file, segments);
-	}
-	if (nature == FILE_FOREIGN && starts_with_zeros(file))
-		nature = FILE_UNCLEAR;
-	if (nature == FILE_UNCLEAR && is_growing)
-		return false;
-	if (nature == FILE_INDEXED && !grouping->catalog->keeps_file_order) {
-		for (guint i = 0; i < segments->len; i++)
-			g_array_append_vals(group_of(grouping, segment_at(segments, i))->segments,
-					    segment_at(segments, i), 1);
-		return true;
-	}
-	segment_at(segments, 0)->end = segment_at(segments, segments->len - 1)->end;
-	g_array_append_vals(
-		new_group(grouping, nature == FILE_INDEXED ? FILE_SEQUENTIAL : nature)->segments,
-		segments->data, 1);
-	return true;
-}
-
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
 }
 
 static int compare_times(const void *a, const void *b)
 {
 	const struct segment *first = a, *second = b;
-	int order = compare_numbers(first->begin, second->begin);
 
-	return order ? order : compare_numbers(first->last.sequence, second->last.sequence);
+	if (first->begin != second->begin)
+		return first->begin > second->begin ? 1 : -1;
+	return (first->last.sequence > second->last.sequence) -
+	       (first->last.sequence < second->last.sequence);
 }
 
-static bool segments_interleave(const GArray *segments)
+static bool overlaps(const struct segment *last, const struct segment *next)
 {
-	for (guint i = 1; i < segments->len; i++) {
-		const struct segment *last = segment_at(segments, i - 1),
-				     *next = segment_at(segments, i);
-
-		if (next->begin < last->last.begin ||
-		    (next->begin == last->last.begin && next->file != last->file))
-			return true;
-	}
-	return false;
-}
-
-/* Scans the group's files again, with a segment for each packet. */
-static void split_into_packets(const struct grouping *grouping, GArray *segments)
-{
-	g_autoptr(GHashTable) scanned = g_hash_table_new(NULL, NULL);
-	g_autoptr(GArray) packets = new_segments();
-	struct packet_tally own = segment_at(segments, 0)->last;
-	struct segment_scan scan = grouping->scan;
-
-	scan.segment_bytes = 0;
-	for (guint i = 0; i < segments->len; i++)
-		if (g_hash_table_add(scanned, (void *)segment_at(segments, i)->file) &&
-		    segments_scan(&scan, segment_at(segments, i)->file, packets) != FILE_INDEXED)
-			return;
-	g_array_set_size(segments, 0);
-	for (guint i = 0; i < packets->len; i++)
-		if (tallies_share_stream(&segment_at(packets, i)->last, &own))
-			g_array_append_vals(segments, segment_at(packets, i), 1);
-	g_array_sort(segments, compare_times);
-}
-
-/* Puts `packet` in the place of its copy among the last ones kept, if it is the fuller. */
-static bool merge_with_copy(const struct grouping *grouping, GArray *packets, guint kept,
-			    const struct segment *packet)
-{
-	for (guint i = kept; i-- && kept - i < MOST_NAMESAKES;) {
-		struct segment *other = segment_at(packets, i);
-
-		if (compare_times(other, packet) != 0)
-			break;
-		const struct segment *fuller =
-			other->file == packet->file ? NULL
-						    : fuller_copy(&grouping->scan, other, packet);
-
-		if (fuller) {
-			*other = *fuller;
-			return true;
-		}
-	}
-	return false;
-}
-
-static void drop_repeats(const struct grouping *grouping, GArray *packets)
-{
-	guint kept = 0;
-
-	for (guint i = 0; i < packets->len; i++)
-		if (!merge_with_copy(grouping, packets, kept, segment_at(packets, i)))
-			*segment_at(packets, kept++) = *segment_at(packets, i);
-	g_array_set_size(packets, kept);
+	return next->file != last->file && (last->last.has_end ? next->begin < last->last.end
+							       : next->begin == last->last.begin);
 }
 
 static bool files_overlap(const GArray *segments)
 {
-	for (guint i = 1; i < segments->len; i++) {
-		const struct segment *last = segment_at(segments, i - 1),
-				     *next = segment_at(segments, i);
-
-		if (next->file != last->file &&
-		    (last->last.has_end ? next->begin < last->last.end
-					: next->begin == last->last.begin))
-			return true;
-	}
-	return false;
-}
-
-static bool holds_copy(const struct grouping *grouping, const tsdl_stream *stream,
-		       const struct segment *first)
-{
-	g_autoptr(GArray) packets = new_segments();
-	struct segment_scan scan = grouping->scan;
-	guint index = stream->segments->len - 1;
-
-	while (index && stream_segment(stream, index)->begin > first->begin)
-		index--;
-	scan.segment_bytes = 0;
-	segments_scan(&scan, stream_segment(stream, index)->file, packets);
-	for (guint i = 0; i < packets->len; i++)
-		if (segment_at(packets, i)->begin == first->begin &&
-		    segments_start_alike(&scan, segment_at(packets, i), first))
+	for (guint i = 1; i < segments->len; i++)
+		if (overlaps(segment_at(segments, i - 1), segment_at(segments, i)))
 			return true;
 	return false;
 }
 
-/* While following, a new file may go on where a stream ends, or as a snapshot from within it. */
-static tsdl_stream *stream_to_continue(const struct grouping *grouping, const struct segment *first)
+static void add_indexed_stream(const struct grouping *grouping, const GArray *segments,
+			       bool goes_by_id)
 {
-	for (guint i = 0; first->last.has_stream_id && i < grouping->earlier_streams; i++) {
-		tsdl_stream *stream = grouping->trace->streams->pdata[i];
-		const struct segment *last = stream_segment(stream, stream->segments->len - 1);
+	const struct segment *first = segment_at(segments, 0);
+	tsdl_stream *stream = grouping->earlier_streams ? inherited_stream(first) : NULL;
 
-		if (stream->is_indexed && tallies_share_stream(&last->last, &first->last) &&
-		    (first->begin > last->last.begin || holds_copy(grouping, stream, first)))
-			return stream;
-	}
-	return NULL;
-}
-
-/* The segments stay in time order, for seeks. The last one is kept because its file may grow. */
-static void continue_stream(tsdl_stream *stream, const struct segment *segments, size_t count)
-{
-	guint known = stream->segments->len;
-	uint64_t reached = stream_segment(stream, known - 1)->last.begin;
-
-	for (; count > 1 && segments->last.begin < reached; count--)
-		segments++;
-	append_segments(stream, segments, count);
-	for (guint i = known; i < stream->segments->len; i++) {
-		struct segment *segment = segment_at(stream->segments, i);
-
-		segment->may_repeat = segment->begin <= reached;
-		segment->begin = MAX(segment->begin, reached);
-		if (segment->last.begin < reached)
-			segment->last = stream_segment(stream, known - 1)->last;
-	}
-}
-
-static void add_indexed_stream(const struct grouping *grouping, const struct segment *segments,
-			       size_t count)
-{
-	tsdl_stream *stream = stream_to_continue(grouping, segments);
-
+	if (!stream && goes_by_id)
+		stream = stream_with_id(grouping, first);
 	if (stream)
-		continue_stream(stream, segments, count);
+		continue_stream(stream, first, segments->len);
 	else
-		stream = catalog_add_stream(grouping->catalog, grouping->trace, segments, count);
-	stream->is_indexed = true;
-	for (guint i = 0; grouping->catalog->is_growing && i + 1 < stream->files->len; i++)
-		source_file_retire(stream->files->pdata[i]);
+		add_stream(grouping->catalog, grouping->trace, first, segments->len)->is_indexed =
+			true;
 }
 
-static int compare_paths(const void *a, const void *b)
+static int compare_first_paths(const void *a, const void *b)
 {
-	return strcmp(((const struct segment *)a)->file->path,
-		      ((const struct segment *)b)->file->path);
+	return strcmp(segment_at(*(GArray *const *)a, 0)->file->path,
+		      segment_at(*(GArray *const *)b, 0)->file->path);
 }
 
-static void add_indexed_group(struct grouping *grouping, GArray *segments)
+/*
+ * Files that cover the same time with different packets only share their ids by chance, and are a
+ * stream each. Where they also share packets, only those that are in the way are set apart.
+ */
+static void add_overlapping_files(const struct grouping *grouping, const struct group *group)
 {
-	check_stored_order(grouping, segments);
-	g_array_sort(segments, compare_times);
-	if (segments_interleave(segments)) {
-		split_into_packets(grouping, segments);
-		drop_repeats(grouping, segments);
+	g_autoptr(GPtrArray) streams =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	g_autoptr(GHashTable) by_file = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) common = new_segments();
+
+	for (guint i = 0; i < group->segments->len; i++) {
+		const struct segment *segment = segment_at(group->segments, i);
+		GArray *own = g_hash_table_lookup(by_file, segment->file);
+
+		if (group->had_copies &&
+		    (!common->len || !overlaps(segment_at(common, common->len - 1), segment))) {
+			own = common;
+		} else if (!own) {
+			g_ptr_array_add(streams, own = new_segments());
+			g_hash_table_insert(by_file, (void *)segment->file, own);
+		}
+		g_array_append_vals(own, segment, 1);
 	}
-	if (!files_overlap(segments)) {
-		add_indexed_stream(grouping, segment_at(segments, 0), segments->len);
+	g_ptr_array_sort(streams, compare_first_paths);
+	if (common->len)
+		g_ptr_array_insert(streams, 0, g_steal_pointer(&common));
+	for (guint i = 0; i < streams->len; i++)
+		add_indexed_stream(grouping, streams->pdata[i], !i);
+}
+
+static void add_indexed_group(struct grouping *grouping, const struct group *group)
+{
+	check_stored_order(grouping, group->segments);
+	g_array_sort(group->segments, compare_times);
+	if (files_overlap(group->segments))
+		add_overlapping_files(grouping, group);
+	else
+		add_indexed_stream(grouping, group->segments, true);
+}
+
+static void add_sequential_group(const struct grouping *grouping, const struct group *group)
+{
+	const struct segment *first = segment_at(group->segments, 0);
+	tsdl_stream *stream = inherited_stream(first);
+
+	if (!stream) {
+		add_stream(grouping->catalog, grouping->trace, first, group->segments->len);
 		return;
 	}
-	/* Files that cover the same time with different packets only share their ids by chance. */
-	g_array_sort(segments, compare_paths);
-	for (guint first = 0, i = 1; i <= segments->len; i++) {
-		if (i < segments->len &&
-		    segment_at(segments, i)->file == segment_at(segments, first)->file)
-			continue;
-		add_indexed_stream(grouping, segment_at(segments, first), i - first);
-		first = i;
-	}
+	continue_stream(stream, first, group->segments->len);
+	stream->is_indexed = false;
 }
 
-static void add_groups(struct grouping *grouping)
+static void skip_stray_file(struct catalog *catalog, struct source_file *file)
 {
-	bool has_real_stream = grouping->earlier_streams || grouping->catalog->is_growing;
-
-	for (guint i = 0; i < grouping->groups->len; i++)
-		has_real_stream |=
-			((struct group *)grouping->groups->pdata[i])->nature != FILE_FOREIGN;
-	for (guint i = 0; i < grouping->groups->len; i++) {
-		const struct group *group = grouping->groups->pdata[i];
-		const struct segment *first = segment_at(group->segments, 0);
-
-		if (group->nature == FILE_INDEXED)
-			add_indexed_group(grouping, group->segments);
-		else if (group->nature == FILE_FOREIGN && has_real_stream)
-			catalog_report(grouping->catalog,
-				       diagnostic_new(CHECK_STRAY_FILE, first->file->path,
-						      "skipped: it holds no packet with the magic "
-						      "number, so it is no stream of this trace"));
-		else
-			catalog_add_stream(grouping->catalog, grouping->trace, first, 1);
-	}
+	file->is_stray = true;
+	intake_report_once(
+		&catalog->intake,
+		diagnostic_new(CHECK_STRAY_FILE, file->path,
+			       "skipped: it holds no packet with the magic number, so it "
+			       "is no stream of this trace"));
 }
 
-static void group_trace(struct catalog *catalog, tsdl_trace *trace, uint64_t segment_bytes)
+void catalog_group_files(struct catalog *catalog, tsdl_trace *trace, GArray *scanned)
 {
 	g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
 	g_autoptr(GHashTable) groups_by_id =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct descriptor_pool pool = { .capacity = 1 };
-	struct grouping grouping = {
-		.catalog = catalog,
-		.trace = trace,
-		.scan = { trace->engine, &pool, segment_bytes },
-		.groups = groups,
-		.groups_by_id = groups_by_id,
-		.earlier_streams = trace->streams->len,
-	};
-	GPtrArray *files = trace->new_files;
-	guint waiting = 0;
+	struct grouping grouping = { catalog, trace, groups, groups_by_id, trace->streams->len };
+	bool has_real_stream = grouping.earlier_streams || catalog->is_following;
 
-	if (files->len && (catalog->is_growing || catalog->waiting_files))
-		catalog_reload(catalog, trace);
-	for (guint i = 0; i < files->len; i++)
-		if (!scan_file(&grouping, files->pdata[i]))
-			files->pdata[waiting++] = files->pdata[i];
-	g_ptr_array_set_size(files, (gint)waiting);
-	add_groups(&grouping);
-}
+	for (guint i = 0; i < scanned->len; i++)
+		has_real_stream |=
+			g_array_index(scanned, struct scanned_file, i).nature != FILE_FOREIGN;
+	for (guint i = 0; i < scanned->len; i++) {
+		const struct scanned_file *file = &g_array_index(scanned, struct scanned_file, i);
 
-void catalog_group_files(struct catalog *catalog)
-{
-	uint64_t total = 0;
-	size_t waiting = 0;
-
-	for (guint i = 0; i < catalog->files->len; i++)
-		total += ((struct source_file *)catalog->files->pdata[i])->size;
-	for (guint i = 0; i < catalog->traces->len; i++) {
-		tsdl_trace *trace = catalog->traces->pdata[i];
-
-		group_trace(catalog, trace, MIN(total / USUAL_SEGMENT_COUNT, LARGEST_SEGMENT));
-		waiting += trace->new_files->len;
+		if (file->nature == FILE_FOREIGN && has_real_stream)
+			skip_stray_file(catalog, file->file);
+		else if (file->segments->len)
+			sort_into_groups(&grouping, file);
 	}
-	catalog->waiting_files = waiting;
+	for (guint i = 0; i < groups->len; i++) {
+		const struct group *group = groups->pdata[i];
+
+		if (group->nature == FILE_INDEXED)
+			add_indexed_group(&grouping, group);
+		else
+			add_sequential_group(&grouping, group);
+	}
 }

@@ -48,20 +48,24 @@ const tsdl_stream *catalog_untimed_stream(const struct catalog *catalog)
 	return NULL;
 }
 
-static bool same_identity(const struct identity *a, const struct identity *b)
+static bool same_identity(const struct identity *a, const struct identity *b, bool by_name)
 {
 	return a->uid && g_strcmp0(a->uid, b->uid) == 0 &&
-	       g_strcmp0(a->namespace, b->namespace) == 0;
+	       g_strcmp0(a->namespace, b->namespace) == 0 &&
+	       (!by_name || g_strcmp0(a->name, b->name) == 0);
 }
 
 static bool are_comparable(const tsdl_stream *first, const tsdl_stream *second)
 {
 	const tsdl_clock *a = first->clock, *b = second->clock;
+	/* In CTF 2 the name is part of a clock's identity; in TSDL the UUID is all of it. */
+	bool by_name = first->trace->metadata->format != TSDL_FORMAT_CTF1 &&
+		       second->trace->metadata->format != TSDL_FORMAT_CTF1;
 
 	return (first->trace == second->trace && clocks_are_same(a, b)) ||
-	       (a->is_absolute && b->is_absolute) || same_identity(&a->identity, &b->identity) ||
-	       (same_identity(&a->origin, &b->origin) &&
-		g_strcmp0(a->origin.name, b->origin.name) == 0);
+	       (a->is_absolute && b->is_absolute) ||
+	       same_identity(&a->identity, &b->identity, by_name) ||
+	       same_identity(&a->origin, &b->origin, true);
 }
 
 void catalog_check_clocks(struct catalog *catalog)

@@ -4,40 +4,64 @@
 
 #include <stdatomic.h>
 #include <sys/stat.h>
+#include <tsdl/event.h>
 
 #include "decode/byte_source.h"
 
-enum {
-	FINGERPRINT_SIZE = 64
+/* Bytes that can be read only once: from a pipe, or from a connection. Its provider owns it. */
+struct feed {
+	/* As read(2) without blocking: 0 at the end, and -1 with EAGAIN if nothing came in time. */
+	ssize_t (*read)(struct feed *feed, void *bytes, size_t size, int wait_ms);
+	int descriptor;  /* readable when it has more, or -1 if its provider's tells */
+	int64_t read_at; /* when the last bytes came, by the monotonic clock */
+	/*
+	 * A feed that gives promises says "nothing before this value of the clock", and holds up
+	 * later events for as long as it takes. Any other holds them up for the idle time.
+	 */
+	bool gives_promises, has_promise;
+	uint64_t promise;
 };
 
+/* What a provider offers: a regular file, or a feed under the name of one. */
 struct source_file {
 	char *path;
 	GSList *former_paths; /* packets may still point to them */
 	char *name;
 	char *trace_name;
-	uint64_t size; /* when it was found */
+	uint64_t size; /* at the last look; 0 for a feed */
 	dev_t device;
 	ino_t inode;
-	bool is_pipe; /* anything that can be read only once */
-	bool is_standard_input;
-	struct timespec modified; /* when it was last looked at */
-	uint8_t *fingerprint;     /* its first bytes, once the tracer has gone on to another file */
+
+	tsdl_trace *trace;
+	struct provider *provider;
+	void *home;                      /* the provider's own */
+	struct feed *feed;               /* or NULL */
+	struct growth *growth;           /* NULL unless it is a regular file that is followed */
+	struct event_log *log;           /* NULL for a CTF stream */
+	struct source_file *predecessor; /* that had its name before, or NULL */
+
+	/* Set by the reader. */
+	bool is_waiting, has_news, was_gone;
+	bool is_taken; /* it has been scanned, so its trace is final */
+	bool is_stray;
+	tsdl_stream *stream; /* that reads on where it grows */
 };
 
 /* `path` is "-" for standard input. */
 struct source_file *source_file_new(const char *path, const char *trace_name,
 				    const struct stat *status);
 void source_file_free(struct source_file *file);
-/* Says that the tracer is done with the file, so that new bytes at its start make it another. */
-void source_file_retire(struct source_file *file);
-/* Whether its path now leads elsewhere or nowhere. */
-bool source_file_has_moved(const struct source_file *file);
-/*
- * Takes note of seeing the file's inode again, perhaps in a folder that was moved. Returns false if
- * that holds a new file by now, as in a ring of files.
- */
-bool source_file_recognise(struct source_file *file, const char *path, const struct stat *status);
+void source_file_move(struct source_file *file, const char *path);
+
+static inline bool source_file_is(const struct source_file *file, const struct stat *status)
+{
+	return status->st_dev == file->device && status->st_ino == file->inode;
+}
+
+static inline bool same_moment(struct timespec a, struct timespec b)
+{
+	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
 
 struct progress {
 	_Atomic uint64_t done;
@@ -46,6 +70,9 @@ struct progress {
 	void (*observe)(void *data, uint64_t done, uint64_t total);
 	void *data;
 };
+
+/* Calls the observer if enough has been read since the last time. For the caller's thread. */
+void progress_report(struct progress *progress);
 
 /* The descriptors of one thread. */
 struct descriptor_pool {
@@ -66,7 +93,11 @@ struct file_window {
 	const struct source_file *file;
 	uint64_t stop;
 	bool may_grow;     /* an open end is not final yet */
+	bool is_astray;    /* the followed file is no longer where or what it was */
 	uint64_t farthest; /* that has been read */
+	/* If set, called before the window moves. */
+	void (*before_fill)(void *data);
+	void *fill_data;
 	int descriptor;
 	struct descriptor_pool *pool;
 	GList link;
@@ -75,9 +106,13 @@ struct file_window {
 void file_window_init(struct file_window *window, struct descriptor_pool *pool, size_t capacity);
 /* Shows the bytes of `file` up to `stop`. */
 void file_window_aim(struct file_window *window, const struct source_file *file, uint64_t stop);
+/* Gives up the descriptor until the next read. */
+void file_window_close(struct file_window *window);
 /* Gives up the descriptor and the memory. The window can be aimed again. */
 void file_window_release(struct file_window *window);
 
+/* Returns a descriptor, or -1 with errno set. It never waits for the writer of a FIFO. */
+int open_for_reading(const char *path);
 /* Reads up to `size` bytes from the start of a regular file. Returns -1 with errno set on failure.
  */
 ssize_t read_file_start(const char *path, void *bytes, size_t size);

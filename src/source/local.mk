@@ -8,11 +8,28 @@ libinternal_la_SOURCES += \
 	src/source/cpel_sections.c \
 	src/source/csel.c \
 	src/source/csel.h \
+	src/source/disk.c \
+	src/source/disk.h \
+	src/source/disk_files.c \
 	src/source/event_log.c \
 	src/source/event_log.h \
+	src/source/extent.c \
 	src/source/file.c \
 	src/source/file.h \
+	src/source/growth.c \
+	src/source/growth.h \
 	src/source/index.c \
 	src/source/index.h \
+	src/source/inventory.c \
+	src/source/inventory.h \
+	src/source/metadata_file.c \
+	src/source/metadata_file.h \
+	src/source/pipe.c \
+	src/source/provider.c \
+	src/source/provider.h \
 	src/source/segment.c \
-	src/source/segment.h
+	src/source/segment.h \
+	src/source/walk.c \
+	src/source/walk.h \
+	src/source/watch.c \
+	src/source/watch.h

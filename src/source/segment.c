@@ -11,7 +11,7 @@ enum {
 };
 
 struct scanner {
-	const struct segment_scan *scan;
+	struct segment_scan *scan;
 	struct file_window window;
 	tsdl_packet packet;
 	GArray *segments;
@@ -19,7 +19,7 @@ struct scanner {
 	uint64_t offset, number; /* of the next packet */
 	uint64_t usual_size;
 	struct packet_search padding; /* of the last packet */
-	bool is_sequential;
+	bool is_sequential, is_disordered;
 };
 
 static struct segment *last_segment(const struct scanner *scanner)
@@ -31,12 +31,10 @@ static struct segment *last_segment(const struct scanner *scanner)
 		       : NULL;
 }
 
-/* Unlike the oldest packet of a ring, it has the next number, so it is stored in its place. */
-static bool clock_steps_back(const tsdl_packet *packet, const struct packet_tally *last)
+bool packet_steps_back(const struct packet_tally *packet, const struct packet_tally *last)
 {
-	return packet->tally.begin < last->begin && tallies_share_stream(&packet->tally, last) &&
-	       role_bits(&packet->effects, TSDL_ROLE_SEQUENCE_NUMBER) >= 16 &&
-	       packet->tally.sequence == last->sequence + 1;
+	return packet->begin < last->begin && tallies_share_stream(packet, last) &&
+	       packet->has_sequence && packet->sequence == last->sequence + 1;
 }
 
 static void add_packet(struct scanner *scanner)
@@ -45,7 +43,11 @@ static void add_packet(struct scanner *scanner)
 	struct segment *last = last_segment(scanner);
 	uint64_t content_end = packet->was_left_open ? packet->header_end : packet->content_size;
 
-	scanner->is_sequential |= last && clock_steps_back(packet, &last->last);
+	/* A narrow number may follow the last one by chance. */
+	scanner->is_disordered |= last && packet_steps_back(&packet->tally, &last->last) &&
+				  role_bits(&packet->effects, TSDL_ROLE_SEQUENCE_NUMBER) >= 16;
+	if (!last)
+		scanner->scan->has_foreign_uuid = packet_has_foreign_uuid(packet);
 	if (!last || packet->tally.begin < last->last.begin ||
 	    !tallies_share_stream(&packet->tally, &last->last) ||
 	    packet->offset - last->offset >= scanner->scan->segment_bytes) {
@@ -55,6 +57,8 @@ static void add_packet(struct scanner *scanner)
 			.end = scanner->window.file->size,
 			.number = last ? scanner->number : 0,
 			.begin = packet->tally.begin,
+			.packet_offset = packet->offset,
+			.packet_number = scanner->number,
 		};
 
 		if (last)
@@ -181,10 +185,12 @@ static enum file_nature scan_packets(struct scanner *scanner)
 	}
 	if (!last_segment(scanner))
 		return looks_foreign ? FILE_FOREIGN : FILE_UNCLEAR;
-	return scanner->is_sequential ? FILE_SEQUENTIAL : FILE_INDEXED;
+	if (scanner->is_sequential)
+		return FILE_SEQUENTIAL;
+	return scanner->is_disordered ? FILE_DISORDERED : FILE_INDEXED;
 }
 
-enum file_nature segments_scan(const struct segment_scan *scan, const struct source_file *file,
+enum file_nature segments_scan(struct segment_scan *scan, const struct source_file *file,
 			       GArray *segments)
 {
 	struct scanner scanner = { .scan = scan, .segments = segments, .first = segments->len };
@@ -193,10 +199,11 @@ enum file_nature segments_scan(const struct segment_scan *scan, const struct sou
 	file_window_aim(&scanner.window, file, file->size);
 	scanner.window.read_size = HEADER_READ;
 	packet_init(&scanner.packet, scan->engine);
+	scan->has_foreign_uuid = false;
 
 	enum file_nature nature = scan_packets(&scanner);
 
-	if (nature != FILE_INDEXED) {
+	if (nature != FILE_INDEXED && nature != FILE_DISORDERED) {
 		struct segment whole = { .file = file, .end = file->size };
 
 		if (last_segment(&scanner))
@@ -204,6 +211,7 @@ enum file_nature segments_scan(const struct segment_scan *scan, const struct sou
 		g_array_set_size(segments, scanner.first);
 		g_array_append_val(segments, whole);
 	}
+	last_segment(&scanner)->is_open = file->growth;
 	packet_clear(&scanner.packet);
 	file_window_release(&scanner.window);
 	return nature;

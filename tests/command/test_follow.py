@@ -9,14 +9,25 @@ import time
 import unittest
 
 from harness import ROOT, TESTDATA, run
-from packets import BARE, FULL, LATE_EVENT, Layout, ReadingCase, checks, wait_until
+from packets import (BARE, FULL, LATE_EVENT, UNTIMED, Layout, ReadingCase, checks, unframed,
+                     wait_until)
 
 FOREVER = 600000
+UNSTAMPED = Layout(timestamp_begin=None, timestamp_end=None)
 
 
 def append(path, content):
     with open(path, "ab") as file:
         file.write(content)
+
+
+def replace(path, content):
+    path.with_name(".new").write_bytes(content)
+    path.with_name(".new").rename(path)
+
+
+def essence(event):
+    return event["ts"], event["name"], str(event["payload"])
 
 
 class Pipes(ReadingCase):
@@ -68,7 +79,8 @@ class Pipes(ReadingCase):
     def test_end_is_not_fooled_by_a_damaged_time(self):
         stream = (FULL.packet([1, 2], body=FULL.event(1) + FULL.event(2, 2**40)) +
                   FULL.packet([3, 9], packet_seq_num=1))
-        self.expect(self.piped("--end", "5ns"), [1, 3], "warning time-steps-back", stdin=stream)
+        self.expect(self.piped("--end", "5ns"), [1, 3], "warning time-outside-packet",
+                    stdin=stream)
 
     def test_dropped_bytes_cost_only_their_packet(self):
         first, second, third = FULL.packets(range(1, 10))
@@ -207,6 +219,117 @@ class Following(ReadingCase):
         self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
 
 
+class Rewriting(ReadingCase):
+    """See test_recordings.py for rings, snapshots and rsync in general."""
+
+    def follow(self, path, idle_ms=20):
+        return self.start("print", "-f", "jsonl", "--follow", "--idle-ms", idle_ms, path)
+
+    def finish(self, live, *messages):
+        status, out, err = live.finish(signal.SIGINT)
+        self.assertEqual((status, out, checks(err)), (0, "", list(messages)), err)
+        return err
+
+    def test_rsync_of_streams_without_packets_or_times(self):
+        for layout, build in [(BARE, BARE.body), (unframed(time="B"), unframed(time="B").body),
+                              (UNTIMED, UNTIMED.body), (UNSTAMPED, UNSTAMPED.stream)]:
+            data = build(range(100, 1000, 100))
+            trace = self.trace(layout.metadata, s=data[:len(build([100, 200, 300])) + 3])
+            live = self.follow(trace)
+            self.assertEqual(live.numbers(3), [100, 200, 300])
+            replace(trace / "metadata", layout.metadata.encode())
+            replace(trace / "s", data)
+            events = [json.loads(line) for line in live.lines(6)]
+            self.assertEqual(events, self.events(trace)[3:])
+            self.finish(live)
+
+    def test_a_capture_that_starts_anew(self):
+        trace = self.trace(UNTIMED.metadata, s=UNTIMED.body(range(1, 9)))
+        live = self.follow(trace)
+        live.numbers(8)
+        replace(trace / "s", UNTIMED.body([21]))
+        self.assertEqual(live.numbers(1), [21])
+        self.finish(live)
+
+    def test_a_preallocated_file(self):
+        packets = FULL.packets(range(1, 13))
+        trace = self.trace(FULL.metadata, s=packets[0].ljust(1024, b"\0"))
+        live = self.follow(trace)
+        with open(trace / "s", "r+b", buffering=0) as file:
+            for index, packet in enumerate(packets):
+                os.pwrite(file.fileno(), packet, 128 * index)
+                self.assertEqual(live.numbers(3), [3 * index + n for n in (1, 2, 3)])
+        self.finish(live, "warning zero-tail")
+
+    def test_a_snapshot_that_starts_earlier_after_the_first_has_gone(self):
+        packets = FULL.packets(range(1, 13))
+        root = self.tree({"a/metadata": FULL.metadata, "a/s": b"".join(packets[1:3])})
+        live = self.follow(root)
+        self.assertEqual(live.numbers(6), list(range(4, 10)))
+        shutil.rmtree(root / "a")
+        self.tree({"metadata": FULL.metadata, "s": b"".join(packets)}).rename(root / "b")
+        self.assertEqual(live.numbers(6), [1, 2, 3, 10, 11, 12])
+        self.finish(live, "warning time-steps-back")
+
+    def test_a_later_packet_that_only_looks_the_same(self):
+        numbers = range(1, 2000, 2)
+        trace = self.trace(FULL.metadata, s=FULL.packet(numbers))
+        live = self.follow(trace)
+        live.numbers(1000)
+        replace(trace / "s", FULL.packet(numbers, body=FULL.body(numbers[:-1]) +
+                                         FULL.event(7, 1999)))
+        self.assertEqual(live.numbers(1000)[-1], 7)
+        self.finish(live, "warning time-steps-back")
+
+    def test_a_second_recording_in_whichever_order(self):
+        second = Layout(trace=b"another trace id")
+        files = {"metadata": second.metadata.replace("tick", "tock").encode(),
+                 "s": second.packet([3])}
+        for names in ["metadata", "s"], ["s", "metadata"]:
+            trace = self.trace(FULL.metadata, s=FULL.packet([1]), t=b"")
+            live = self.follow(trace)
+            self.assertEqual(live.numbers(1), [1])
+            (trace / names[0]).write_bytes(files[names[0]])
+            # The event of another folder shows that the reader has come by.
+            self.tree({"metadata": BARE.metadata, "s": BARE.body([2])}).rename(trace / "witness")
+            self.assertEqual(live.numbers(1), [2])
+            (trace / names[1]).write_bytes(files[names[1]])
+            self.assertEqual(json.loads(live.lines(1)[0])["name"], "tock")
+            self.finish(live)
+
+    def test_what_is_overwritten_unread_is_reported(self):
+        packets = FULL.packets(range(1, 19))
+        trace = self.trace(FULL.metadata, a_0=packets[0] + packets[1][:75])
+        live = self.follow(trace)
+        self.assertEqual(live.numbers(4), [1, 2, 3, 4])
+        (trace / "a_0").write_bytes(packets[4])
+        self.assertEqual(live.numbers(3), [13, 14, 15])
+        self.assertIn("2 packets", self.finish(live, "warning overwritten", "warning lost-packets"))
+
+    def test_a_ring_that_went_round_before_its_first_packet_was_seen(self):
+        trace = self.trace(FULL.metadata, a=b"", b=FULL.packet([1], stream_instance_id=1))
+        live = self.follow(trace)
+        self.assertEqual(live.numbers(1), [1])
+        append(trace / "a", FULL.packet([9], packet_seq_num=5))
+        self.assertEqual(live.numbers(1), [9])
+        self.assertIn("5 packets", self.finish(live, "warning lost-packets"))
+
+    def test_idle_streams_are_waited_for_together(self):
+        """If each were given the idle time, this would take over three minutes."""
+        trace = self.trace(FULL.metadata, **{
+            f"s{i}": FULL.packet([i, 1000 + i], stream_instance_id=i) for i in range(1, 200)})
+        self.expect(["--follow", "--limit", 398, trace], [*range(1, 200), *range(1001, 1200)],
+                    timeout=60)
+
+    def test_it_says_what_it_waits_for(self):
+        cases = {"a trace": {}, "its metadata": {"metadata": "", "s": FULL.packet([1])},
+                 "the first data": {"metadata": FULL.metadata, "s": b""},
+                 "metadata that declares": {"metadata": BARE.metadata, "s": BARE.event(1, id=3)}}
+        waiting = {words: self.follow(self.tree(files), FOREVER) for words, files in cases.items()}
+        for words, live in waiting.items():
+            self.assertIn(f"note: waiting for {words}", live.process.stderr.readline().decode())
+
+
 @unittest.skipUnless(shutil.which("lttng-sessiond") and shutil.which("cc"), "LTTng is absent")
 class RunningSession(ReadingCase):
     def setUp(self):
@@ -237,35 +360,70 @@ class RunningSession(ReadingCase):
         script = re.search(r"```sh\n(.*?)\n```", (ROOT / "docs/reading.md").read_text(), re.S)[1]
         set_up, _, arguments = script.replace("/tmp/demo", str(session)).rpartition("\ntsdl ")
         run("sh", "-ec", set_up, env=self.environment, check=True, **self.user)
-        wait_until(session.exists)
+        run("mkdir", "-p", session, **self.user)
         live = self.start(*arguments.split())
-        run(self.home / "server", env=self.environment, check=True, **self.user)
+        self.produce()
         self.assertIn(b"demo:request_begin", b"".join(live.lines(100)))
         self.assertEqual(live.finish(signal.SIGINT)[0], 0)
 
-    def test_follows_new_events_metadata_and_chunks(self):
-        session = self.home / "session"
-        self.control("create", "followed", f"--output={session}")
-        self.control("enable-channel", "-u", "--subbuf-size=4096", "--blocking-timeout=inf",
-                     "--switch-timer=50000", "chan")
-        self.control("enable-channel", "-u", "--switch-timer=50000", "metadata")
+    def produce(self):
+        run(self.home / "server", env=self.environment, check=True, **self.user)
+
+    def begin(self, name, *channel_options, session_options=()):
+        session = self.home / name
+        self.control("create", name, f"--output={session}", *session_options)
+        self.control("enable-channel", "-u", "--subbuf-size=4096", *channel_options, "chan")
         self.control("enable-event", "-u", "-c", "chan", "demo:request_begin")
         self.control("start")
-        wait_until(session.exists)
-        live = self.start("print", "-f", "jsonl", "--follow", session)
-        lines = []
-        for count, command in [(100, ["enable-event", "-u", "-c", "chan", "demo:request_end"]),
-                               (200, ["rotate"]), (200, ["destroy"])]:
-            run(self.home / "server", env=self.environment, check=True, **self.user)
-            lines += live.lines(count)
-            self.control(*command)
-        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+        run("mkdir", "-p", session, **self.user)
+        return session, self.start("print", "-f", "jsonl", "--follow", "--idle-ms=100", session)
 
-        def essence(event):
-            return event["ts"], event["name"], str(event["payload"])
-
+    def assert_same(self, lines, session):
         self.assertEqual(sorted(essence(json.loads(line)) for line in lines),
                          sorted(map(essence, self.events(session))))
+
+    def test_new_events_metadata_and_chunks(self):
+        for buffers in "--buffers-uid", "--buffers-pid":
+            session, live = self.begin(buffers[-3:], buffers, "--blocking-timeout=inf")
+            lines = []
+            for count, command in [(100, ["enable-event", "-u", "-c", "chan", "demo:request_end"]),
+                                   (200, ["regenerate", "metadata"]), (200, ["destroy"])]:
+                self.produce()
+                self.control("rotate")
+                lines += live.lines(count)
+                self.control(*command, check=False)
+            self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+            self.assert_same(lines, session)
+
+    def test_snapshots(self):
+        session, live = self.begin("snapshots", "--num-subbuf=16", session_options=["--snapshot"])
+        lines = []
+        for _ in range(3):
+            self.produce()
+            self.control("snapshot", "record")
+            lines += live.lines(100)
+            self.control("regenerate", "metadata")
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+        self.assert_same(lines, session)
+
+    def test_rings_and_clear(self):
+        for count in 1, 2, 4:
+            _, live = self.begin(f"ring{count}", "--blocking-timeout=inf", "--tracefile-size=16384",
+                                 f"--tracefile-count={count}")
+            lines = []
+            for turn in range(8):
+                self.produce()
+                self.control("stop")
+                lines += live.lines(1 if turn else 100)
+                if turn == 5:
+                    self.control("clear")
+                self.control("start")
+            self.control("destroy")
+            status, out, err = live.finish(signal.SIGINT)
+            events = [essence(json.loads(line)) for line in lines + out.splitlines()]
+            self.assertEqual((status, len(set(events))), (0, len(events)), err)
+            self.assertTrue(len(events) == 800 or re.search("lost-packets|overwritten", err), err)
+            self.assertGreater(len(events), 400)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from unittest import mock
 import table_samples as samples
 from exports import compare_arrow, parse
 from harness import BUILD_DIR, ROOT, TESTDATA, Case, run
+from packets import FULL
 from table_samples import event, metadata
 
 CONSUMERS = ("pyarrow", "pandas", "polars", "duckdb")
@@ -250,6 +251,19 @@ class Choices(Case):
         parts = [pickle.loads(pickle.dumps(part)).to_arrow() for part in table.partitions(3)]
         self.assertGreater(sum(len(part) > 0 for part in parts), 1)
         self.assertCountEqual(pa.concat_tables(parts).to_pylist(), table.to_arrow().to_pylist())
+
+    def test_partitions_keep_to_the_trace_as_it_was(self):
+        packets = FULL.packets(range(1, 200, 2))
+        trace = self.trace(FULL.metadata, b=b"".join(packets[:20]))
+        first, second = tsdl.read(trace, "tick", on_damage="raise").partitions(2)
+        early = first.to_arrow()
+        (trace / "b").write_bytes(b"".join(packets))
+        (trace / "a").write_bytes(FULL.stream([501], stream_instance_id=1))
+        self.assertEqual(pa.concat_tables([early, second.to_arrow()])["ts"].to_pylist(),
+                         list(range(1, 120, 2)))
+        (trace / "b").write_bytes(b"".join(packets[1:]))
+        self.assertRaisesRegex(tsdl.Error, "since the extent was taken", second.to_arrow)
+        self.assertRaisesRegex(tsdl.Error, "no text from", tsdl.read, trace, "tick", extent="1 2")
 
     def test_mistakes(self):
         self.assertRaisesRegex(TypeError, "read_all", tsdl.read, LTTNG, ["demo:alloc"])

@@ -160,11 +160,33 @@ static bool check_operands(const struct reading *reading, int argc, char **argv)
 	return false;
 }
 
+/* Takes the one of two moments that lies in the trace, or else says which it has taken. */
+static int64_t choose_occurrence(const struct reading *reading, const char *text, int64_t first,
+				 int64_t last)
+{
+	int64_t begin, end;
+
+	if (!tsdl_reader_time_range(reading->reader, &begin, &end) || reading->follows) {
+		end = INT64_MAX;
+		if (!tsdl_reader_first_time(reading->reader, &begin))
+			begin = INT64_MIN;
+	}
+	if (last > end && first >= begin)
+		return first;
+	if (first < begin && last <= end && (end != INT64_MAX || last - begin < (last - first) / 2))
+		return last;
+	fprintf(stderr,
+		"tsdl: warning: '%s' is ambiguous, because the clocks went back then; it is taken "
+		"as %" G_GINT64_FORMAT "ns, and the other is %" G_GINT64_FORMAT "ns\n",
+		text, first, last);
+	return first;
+}
+
 /* The time that an argument names, counted from `origin` as printed times are. */
 static bool time_of(const struct reading *reading, const char *text, int64_t origin, int64_t *ns)
 {
 	struct time_argument time;
-	int64_t day = 0, end;
+	int64_t day = 0, end, first, last;
 
 	parse_time(text, &time);
 	if (time.kind == TIME_AS_PRINTED) {
@@ -174,10 +196,14 @@ static bool time_of(const struct reading *reading, const char *text, int64_t ori
 	if (time.kind == TIME_OF_DAY && !tsdl_reader_time_range(reading->reader, &day, &end) &&
 	    !tsdl_reader_first_time(reading->reader, &day))
 		day = 0;
-	if (resolve_time(&time, reading->is_utc, day, ns) &&
-	    !__builtin_sub_overflow(*ns, origin, ns))
+	if (resolve_time(&time, reading->is_utc, day, &first, &last) &&
+	    !__builtin_sub_overflow(first == last ? first
+						  : choose_occurrence(reading, text, first, last),
+				    origin, ns))
 		return true;
-	usage_error("'%s' is beyond the times that a trace can have", text);
+	usage_error(time.second == 60 ? "'%s' is no leap second of this time zone"
+				      : "'%s' is beyond the times that a trace can have",
+		    text);
 	return false;
 }
 
@@ -204,23 +230,13 @@ static enum status select_times(struct reading *reading)
 	return STATUS_OK;
 }
 
-static bool is_input(const struct reading *reading, const char *path)
+bool output_replaces_input(const tsdl_reader *reader, const char *path)
 {
-	const tsdl_reader *reader = reading->reader;
-	bool is_found = is_same_file(path, reading->metadata);
-
-	for (size_t i = 0; i < tsdl_reader_stream_count(reader) && !is_found; i++) {
-		const tsdl_stream *stream = tsdl_reader_stream(reader, i);
-
-		for (size_t j = 0; j < tsdl_stream_file_count(stream) && !is_found; j++) {
-			g_autofree char *folder = g_path_get_dirname(tsdl_stream_file(stream, j));
-			g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
-
-			is_found = is_same_file(path, tsdl_stream_file(stream, j)) ||
-				   is_same_file(path, metadata);
-		}
-	}
-	return is_found;
+	if (!path || strcmp(path, "-") == 0 || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+	    !tsdl_reader_has_input(reader, path))
+		return false;
+	usage_error("-o would overwrite '%s', which is read as part of the trace", path);
+	return true;
 }
 
 static void stop_following(G_GNUC_UNUSED int number)
@@ -275,10 +291,8 @@ enum status reading_open(struct reading *reading, int argc, char **argv, const c
 		tsdl_reader_open_many((const char *const *)argv + 1, argc - 1, &options, &error);
 	if (!reading->reader)
 		return report_error(error);
-	if (output_path && g_file_test(output_path, G_FILE_TEST_IS_REGULAR) &&
-	    is_input(reading, output_path))
-		return usage_error("-o would overwrite '%s', which is read as part of the trace",
-				   output_path);
+	if (output_replaces_input(reading->reader, output_path))
+		return STATUS_USAGE;
 	if (reading->follows)
 		stop_on_signals(reading->reader);
 	tsdl_reader_on_diagnostic(reading->reader, reading_observe, reading);

@@ -30,6 +30,9 @@ void reading_hide_progress(struct reading *reading);
 /* Frees everything, and returns the worse of `status` and what has been reported. */
 enum status reading_close(struct reading *reading, enum status status);
 
+/* If so, it has given a usage message. `path` may be NULL. */
+bool output_replaces_input(const tsdl_reader *reader, const char *path);
+
 /* A time as --begin takes it. */
 struct time_argument {
 	enum {
@@ -42,7 +45,11 @@ struct time_argument {
 };
 
 bool parse_time(const char *text, struct time_argument *time);
-/* For the other two kinds. `day_of` is any time of the day on which a TIME_OF_DAY lies. */
-bool resolve_time(const struct time_argument *time, bool is_utc, int64_t day_of, int64_t *ns);
+/*
+ * For the other two kinds. `day_of` is any time of the day on which a TIME_OF_DAY lies. `first` and
+ * `last` differ in the hour that comes twice when the clocks go back.
+ */
+bool resolve_time(const struct time_argument *time, bool is_utc, int64_t day_of, int64_t *first,
+		  int64_t *last);
 
 #endif

@@ -1,10 +1,12 @@
 /* The times of --begin, --end and --time-origin. */
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "tools/cli/reading.h"
 
 #define NS_PER_SECOND INT64_C(1000000000)
+#define SECONDS_PER_DAY INT64_C(86400)
 
 static GMatchInfo *match(const char *pattern, const char *text)
 {
@@ -61,7 +63,7 @@ static bool parse_calendar_time(const char *text, struct time_argument *time)
 		.second = (int)number_in(groups, 6),
 		.ns = fraction_in(groups, 7),
 	};
-	return time->hour < 24 && time->minute < 60 && time->second < 60 &&
+	return time->hour < 24 && time->minute < 60 && time->second <= 60 &&
 	       (time->kind == TIME_OF_DAY || g_date_valid_dmy(time->day, time->month, time->year));
 }
 
@@ -84,20 +86,102 @@ bool parse_time(const char *text, struct time_argument *time)
 	return true;
 }
 
-bool resolve_time(const struct time_argument *time, bool is_utc, int64_t day_of, int64_t *ns)
+/* By the rules with which times are printed: the C library's, as far as its time_t goes. */
+static bool show_on_clock(int64_t seconds, bool is_utc, struct time_argument *shown)
 {
-	g_autoptr(GTimeZone) zone = is_utc ? g_time_zone_new_utc() : g_time_zone_new_local();
-	int year = time->year, month = time->month, day = time->day;
+	time_t narrow = (time_t)seconds;
+	struct tm parts;
 
-	if (time->kind == TIME_OF_DAY) {
-		g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(
-			day_of / NS_PER_SECOND - (day_of % NS_PER_SECOND < 0));
-		g_autoptr(GDateTime) local = g_date_time_to_timezone(utc, zone);
+	if (narrow != seconds) {
+		g_autoptr(GDateTime) date = is_utc ? g_date_time_new_from_unix_utc(seconds)
+						   : g_date_time_new_from_unix_local(seconds);
 
-		g_date_time_get_ymd(local, &year, &month, &day);
+		if (!date)
+			return false;
+		g_date_time_get_ymd(date, &shown->year, &shown->month, &shown->day);
+		shown->hour = g_date_time_get_hour(date);
+		shown->minute = g_date_time_get_minute(date);
+		shown->second = g_date_time_get_second(date);
+		return true;
 	}
-	g_autoptr(GDateTime) moment =
-		g_date_time_new(zone, year, month, day, time->hour, time->minute, time->second);
+	if (!(is_utc ? gmtime_r(&narrow, &parts) : localtime_r(&narrow, &parts)))
+		return false;
+	*shown = (struct time_argument){ .year = parts.tm_year + 1900,
+					 .month = parts.tm_mon + 1,
+					 .day = parts.tm_mday,
+					 .hour = parts.tm_hour,
+					 .minute = parts.tm_min,
+					 .second = parts.tm_sec };
+	return true;
+}
 
-	return moment && join(g_date_time_to_unix(moment), time->ns, ns);
+/* The seconds since 1970 if every day had 86,400 and there were no zones. */
+static int64_t plain_seconds(const struct time_argument *time)
+{
+	const int64_t day_of_1970 = 719163;
+	GDate date;
+
+	g_date_clear(&date, 1);
+	g_date_set_dmy(&date, time->day, time->month, time->year);
+	return (g_date_get_julian(&date) - day_of_1970) * SECONDS_PER_DAY +
+	       (time->hour * 60 + time->minute) * 60 + time->second;
+}
+
+static int64_t clock_reading(int64_t seconds, bool is_utc)
+{
+	struct time_argument shown;
+
+	return show_on_clock(seconds, is_utc, &shown) && shown.year > 0 ? plain_seconds(&shown)
+									: seconds;
+}
+
+static bool clock_shows(int64_t seconds, bool is_utc, const struct time_argument *time)
+{
+	struct time_argument shown;
+
+	return show_on_clock(seconds, is_utc, &shown) && shown.second == time->second &&
+	       plain_seconds(&shown) == plain_seconds(time);
+}
+
+/* For a time that the clocks skip: the moment at which they do. */
+static int64_t find_jump(int64_t before, int64_t after, bool is_utc, int64_t reading)
+{
+	while (before < after) {
+		int64_t middle = before + (after - before) / 2;
+
+		if (clock_reading(middle, is_utc) < reading)
+			before = middle + 1;
+		else
+			after = middle;
+	}
+	return before;
+}
+
+bool resolve_time(const struct time_argument *given, bool is_utc, int64_t day_of, int64_t *first,
+		  int64_t *last)
+{
+	struct time_argument time = *given, day = *given;
+
+	tzset();
+	if (time.kind == TIME_OF_DAY &&
+	    !show_on_clock(day_of / NS_PER_SECOND - (day_of % NS_PER_SECOND < 0), is_utc, &day))
+		return false;
+	time.year = day.year;
+	time.month = day.month;
+	time.day = day.day;
+
+	/* The zone has the offset of the day before, or that of the day after. */
+	int64_t reading = plain_seconds(&time);
+	int64_t before = reading - SECONDS_PER_DAY, after = reading + SECONDS_PER_DAY;
+	int64_t by_old = reading - (clock_reading(before, is_utc) - before);
+	int64_t by_new = reading - (clock_reading(after, is_utc) - after);
+	bool old_fits = clock_shows(by_old, is_utc, &time),
+	     new_fits = clock_shows(by_new, is_utc, &time);
+
+	if (old_fits || new_fits)
+		return join(old_fits ? by_old : by_new, time.ns, first) &&
+		       join(new_fits ? by_new : by_old, time.ns, last);
+	int64_t jump = find_jump(before, after, is_utc, reading);
+
+	return time.second < 60 && join(jump, 0, first) && join(jump, 0, last);
 }

@@ -22,7 +22,9 @@ ErrorOut = POINTER(c_void_p)
 
 class ReaderOptions(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("metadata_path", c_char_p), ("decryptor", c_void_p),
-                ("clock_offset_ns", c_int64), ("idle_ms", ctypes.c_uint32), ("strict", c_bool)]
+                ("clock_offset_ns", c_int64), ("idle_ms", ctypes.c_uint32), ("strict", c_bool),
+                ("follow", c_bool), ("force_correlate", c_bool), ("file_order", c_bool),
+                ("extent", c_char_p)]
 
 
 class ArrowOptions(ctypes.Structure):
@@ -49,6 +51,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_error_diagnostics": [c_void_p, c_void_p],
     "tsdl_error_free": [None, c_void_p],
     "tsdl_error_message": [c_char_p, c_void_p],
+    "tsdl_reader_extent": [c_char_p, c_void_p, ErrorOut],
     "tsdl_reader_free": [None, c_void_p],
     "tsdl_reader_on_diagnostic": [None, c_void_p, Observer, c_void_p],
     "tsdl_reader_open_many": [c_void_p, POINTER(c_char_p), c_size_t, POINTER(ReaderOptions),

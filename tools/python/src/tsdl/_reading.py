@@ -30,6 +30,7 @@ class Options(TypedDict, total=False):
     end: int | datetime | None
     limit: int | None
     partition: tuple[int, int] | None
+    extent: str | None
     metadata: Path | None
     clock_offset: int
     on_damage: Literal["warn", "raise", "stop"]
@@ -146,10 +147,11 @@ def select(reader: int, globs: Sequence[str], options: Settings) -> None:
 
 
 def open_reader(paths: Sequence[Path], globs: Sequence[str], options: Settings) -> int:
-    metadata = options.get("metadata")
+    metadata, extent = options.get("metadata"), options.get("extent")
     settings = ReaderOptions(
         size=ctypes.sizeof(ReaderOptions),
         metadata_path=None if metadata is None else c_text(metadata),
+        extent=None if extent is None else c_text(extent),
         clock_offset_ns=number("clock_offset", options.get("clock_offset"), 0, EARLIEST, LATEST),
         strict=options.get("on_damage") == "stop")
     jobs = number("jobs", options.get("jobs"), ALL_PROCESSORS, 1, MOST_JOBS)
@@ -161,6 +163,15 @@ def open_reader(paths: Sequence[Path], globs: Sequence[str], options: Settings) 
         library().tsdl_reader_free(reader)
         raise
     return reader
+
+
+def take_extent(paths: Sequence[Path], options: Settings) -> str:
+    reader = open_reader(paths, [], options)
+    try:
+        text: bytes = call(library().tsdl_reader_extent, reader)
+        return text.decode()
+    finally:
+        library().tsdl_reader_free(reader)
 
 
 def arrow_options(options: Settings) -> ArrowOptions:

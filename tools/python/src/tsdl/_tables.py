@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._capsules import collect, lend
 from ._errors import Error
-from ._reading import Options, Path, Reading, Settings, number
+from ._reading import Options, Path, Reading, Settings, number, take_extent
 
 if TYPE_CHECKING:
     import dask.dataframe
@@ -99,12 +99,16 @@ class Table:
                     writer.write_batch(batch)
             os.replace(partial, path)
 
+    def extent(self) -> str:
+        """The files and their sizes as of now. As the option `extent`, it keeps a table to them."""
+        return self._options.get("extent") or take_extent(self._paths, self._options)
+
     def partitions(self, count: int) -> list[Table]:
         """Independent tables of whole packets, which together hold each row once."""
         if self._options.get("partition") or self._options.get("limit") is not None:
             raise ValueError("a table with a partition or a limit cannot be split")
         # Whoever splits a table reads the parts side by side, so each needs only one thread.
-        options = {**self._options, "jobs": self._options.get("jobs") or 1}
+        options = {**self._options, "jobs": self._options.get("jobs") or 1, "extent": self.extent()}
         return [Table(self._paths, self.name, {**options, "partition": (index, count)})
                 for index in range(number("count", count, 1, 1))]
 

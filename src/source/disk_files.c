@@ -1,0 +1,141 @@
+/* The files of a folder: which are new, and which have grown, moved or been replaced. */
+#include "source/disk.h"
+#include "source/growth.h"
+#include "source/inventory.h"
+
+void folder_lose_file(struct folder *folder, struct source_file *file)
+{
+	struct intake *intake = folder->disk->provider.intake;
+
+	/* It may have been found under its new name already. */
+	if (file->home != folder || !file->growth || file->growth->is_gone)
+		return;
+	file->home = NULL;
+	file->growth->is_gone = true;
+	file->growth->changed_at = g_get_monotonic_time();
+	intake->touch_file(intake, file);
+}
+
+static void settle_in(struct folder *folder, struct source_file *file, const char *name)
+{
+	file->home = folder;
+	file->provider = &folder->disk->provider;
+	inventory_add(file->provider->intake->inventory, file);
+	if (!file->growth)
+		return;
+	g_hash_table_insert(folder->files, g_strdup(name), file);
+	g_hash_table_add(folder->present, file);
+}
+
+static void open_log(struct intake *intake, struct source_file *file, enum event_log_kind kind)
+{
+	g_autoptr(tsdl_diagnostics) findings = diagnostics_new();
+	const struct source_file *earlier = file->predecessor;
+	struct event_log log = event_log_open(file, kind, findings);
+
+	intake_report_findings(intake, findings);
+	/* A CPEL file's texts lie in its model, so a new version of it is a trace of its own. */
+	if (earlier && kind != EVENT_LOG_CSEL)
+		intake->report(intake, diagnostic_new(CHECK_DOUBTFUL_COPY, file->path,
+						      "the log was written anew, and is read again "
+						      "from its start"));
+	if (log.metadata)
+		file->trace =
+			intake->add_trace(intake, g_steal_pointer(&log.metadata),
+					  earlier && kind == EVENT_LOG_CSEL ? earlier->trace : NULL,
+					  file->trace_name, file->path);
+	file->log = g_memdup2(&log, sizeof log);
+}
+
+static void offer_file(struct folder *folder, const struct walk_entry *entry,
+		       enum event_log_kind kind, struct source_file *predecessor)
+{
+	struct disk_provider *disk = folder->disk;
+	struct intake *intake = disk->provider.intake;
+	uint64_t size = entry->status.st_size;
+
+	if (!inventory_admits(intake->inventory, entry->path, &size))
+		return;
+	struct source_file *file =
+		source_file_new(entry->path, folder->name ? folder->name : ".", &entry->status);
+
+	file->size = size;
+	if (disk->is_watching)
+		growth_start(file, &entry->status, !disk->has_polled);
+	/* One that was only renamed lives on, and its stream goes on in the new file afterwards. */
+	if (predecessor && predecessor->home && strcmp(predecessor->path, file->path) != 0) {
+		file->predecessor = predecessor;
+	} else if (predecessor) {
+		growth_replace(predecessor, file);
+		folder_lose_file(folder, predecessor);
+		intake->touch_file(intake, predecessor);
+	}
+	settle_in(folder, file, entry->base);
+	if (kind == EVENT_LOG_NONE)
+		file->trace = folder->metadata.trace;
+	else
+		open_log(intake, file, kind);
+	intake->add_file(intake, file);
+}
+
+static bool has_moved(const struct source_file *file)
+{
+	struct stat status;
+
+	return file->growth->is_gone || stat(file->path, &status) != 0 ||
+	       !source_file_is(file, &status);
+}
+
+/* A rotation moves whole folders, and a log rotator renames files. */
+static bool adopt_moved_file(struct folder *folder, const struct walk_entry *entry)
+{
+	struct intake *intake = folder->disk->provider.intake;
+	struct source_file *file = inventory_find_inode(intake->inventory, &entry->status);
+
+	/* The place of a removed file may go to any new one, so only its bytes can tell. */
+	if (!file || !file->size || !has_moved(file) ||
+	    growth_check(file, entry->path, &entry->status, intake->idle_us) > FILE_GREW)
+		return false;
+	source_file_move(file, entry->path);
+	file->growth->is_gone = file->growth->is_replaced = false;
+	settle_in(folder, file, entry->base);
+	intake->touch_file(intake, file);
+	return true;
+}
+
+static bool check_known_file(struct folder *folder, const struct walk_entry *entry,
+			     enum event_log_kind kind, struct source_file *file)
+{
+	struct intake *intake = folder->disk->provider.intake;
+	bool has_new_trace = !file->log && !file->is_taken && folder->metadata.trace &&
+			     file->trace != folder->metadata.trace;
+	enum file_change change = growth_check(file, entry->path, &entry->status, intake->idle_us);
+
+	g_hash_table_add(folder->present, file);
+	if (has_new_trace)
+		file->trace = folder->metadata.trace;
+	if (change == FILE_TOUCHED)
+		watch_suspect(&folder->disk->watch, &folder->watched);
+	if (change == FILE_REWRITTEN)
+		offer_file(folder, entry, kind, file);
+	else if (change == FILE_GREW || has_new_trace)
+		intake->touch_file(intake, file);
+	return change >= FILE_GREW;
+}
+
+bool folder_meet_file(struct folder *folder, const struct walk_entry *entry,
+		      enum event_log_kind kind)
+{
+	const struct inventory *inventory = folder->disk->provider.intake->inventory;
+	struct source_file *namesake = g_hash_table_lookup(folder->files, entry->base);
+
+	if (namesake && namesake->home == folder && source_file_is(namesake, &entry->status))
+		return check_known_file(folder, entry, kind, namesake);
+	const struct source_file *known = inventory_find(inventory, entry->path, &entry->status);
+
+	if (known && (!known->growth || !has_moved(known)))
+		return false;
+	if (!folder->disk->is_watching || !adopt_moved_file(folder, entry))
+		offer_file(folder, entry, kind, namesake);
+	return true;
+}

@@ -1,0 +1,108 @@
+#include "source/inventory.h"
+
+#include <unistd.h>
+
+#include "source/walk.h"
+
+static GHashTable *new_table(GDestroyNotify free_value)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
+struct inventory *inventory_new(void)
+{
+	struct inventory *inventory = g_new(struct inventory, 1);
+
+	*inventory = (struct inventory){
+		.folders = new_table(NULL),
+		.files = new_table(NULL),
+		.inodes = new_table(NULL),
+		.metadata = new_table(g_free),
+		.moved_traces = new_table(NULL),
+	};
+	return inventory;
+}
+
+void inventory_free(struct inventory *inventory)
+{
+	g_hash_table_unref(inventory->folders);
+	g_hash_table_unref(inventory->files);
+	g_hash_table_unref(inventory->inodes);
+	g_hash_table_unref(inventory->metadata);
+	g_hash_table_unref(inventory->moved_traces);
+	g_clear_pointer(&inventory->extent, g_hash_table_unref);
+	g_free(inventory);
+}
+
+static char *named_identity(const char *path, const struct stat *status)
+{
+	const char *slash = strrchr(path, '/');
+
+	return g_strdup_printf("%ju:%ju:%s", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino,
+			       slash ? slash + 1 : path);
+}
+
+void inventory_add(struct inventory *inventory, struct source_file *file)
+{
+	struct stat status = { .st_dev = file->device, .st_ino = file->inode };
+
+	g_hash_table_insert(inventory->files,
+			    named_identity(file->feed ? file->name : file->path, &status), file);
+	if (file->growth)
+		g_hash_table_insert(inventory->inodes, identity_on_disk(&status), file);
+}
+
+struct source_file *inventory_find(const struct inventory *inventory, const char *path,
+				   const struct stat *status)
+{
+	g_autofree char *identity = named_identity(path, status);
+
+	return g_hash_table_lookup(inventory->files, identity);
+}
+
+struct source_file *inventory_find_inode(const struct inventory *inventory,
+					 const struct stat *status)
+{
+	g_autofree char *identity = identity_on_disk(status);
+
+	return g_hash_table_lookup(inventory->inodes, identity);
+}
+
+void inventory_add_metadata(struct inventory *inventory, const char *path,
+			    const struct stat *status)
+{
+	struct stat input;
+
+	if (strcmp(path, "-") == 0 && fstat(STDIN_FILENO, &input) == 0)
+		status = &input;
+	if (S_ISREG(status->st_mode))
+		g_hash_table_insert(inventory->metadata, identity_on_disk(status), g_strdup(path));
+}
+
+tsdl_trace *inventory_moved_trace(struct inventory *inventory, const struct stat *status)
+{
+	g_autofree char *identity = identity_on_disk(status);
+	tsdl_trace *trace = g_hash_table_lookup(inventory->moved_traces, identity);
+
+	g_hash_table_remove(inventory->moved_traces, identity);
+	return trace;
+}
+
+static gboolean is_input(G_GNUC_UNUSED void *key, void *value, void *status)
+{
+	const struct source_file *file = value;
+
+	return !file->is_stray && source_file_is(file, status);
+}
+
+bool inventory_has_input(const struct inventory *inventory, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return false;
+	g_autofree char *identity = identity_on_disk(&status);
+
+	return g_hash_table_contains(inventory->metadata, identity) ||
+	       g_hash_table_find(inventory->files, is_input, &status);
+}

@@ -1,0 +1,142 @@
+/* What all providers share, and the choice among them. */
+#include "source/provider.h"
+
+#include <errno.h>
+
+#include "source/event_log.h"
+#include "source/inventory.h"
+
+enum {
+	USUAL_IDLE_MS = 1000,
+	TAR_SIGNATURE_AT = 257
+};
+
+bool intake_init(struct intake *intake, const tsdl_reader_options *options, size_t path_count,
+		 tsdl_error **error)
+{
+	*intake = (struct intake){
+		.options = *options,
+		.idle_us = 1000 * (int64_t)(options->idle_ms ? options->idle_ms : USUAL_IDLE_MS),
+		.has_several_paths = path_count > 1,
+		.inventory = inventory_new(),
+		.said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+	};
+	intake->options.metadata_path = g_strdup(options->metadata_path);
+	intake->options.extent = NULL;
+	if (options->decryptor)
+		intake->options.decryptor =
+			g_memdup2(options->decryptor, sizeof *options->decryptor);
+	return !options->extent ||
+	       inventory_limit_to(intake->inventory, options->extent, options->follow, error);
+}
+
+void intake_clear(struct intake *intake)
+{
+	inventory_free(intake->inventory);
+	g_hash_table_unref(intake->said);
+	tsdl_metadata_unref(intake->override);
+	g_free((void *)intake->options.metadata_path);
+	g_free((void *)intake->options.decryptor);
+}
+
+void intake_report_once(struct intake *intake, tsdl_diagnostic *diagnostic)
+{
+	if (g_hash_table_add(intake->said,
+			     g_strdup_printf("%d %s", diagnostic->check, diagnostic->file)))
+		intake->report(intake, diagnostic);
+	else
+		diagnostic_free(diagnostic);
+}
+
+void intake_report_findings(struct intake *intake, const tsdl_diagnostics *list)
+{
+	for (size_t i = 0; i < tsdl_diagnostics_count(list); i++) {
+		const tsdl_diagnostic *finding = tsdl_diagnostics_at(list, i);
+		enum check_class class = check_info(finding->check)->class;
+
+		if (class == CHECK_ADVICE || class == CHECK_NOTE)
+			continue;
+		tsdl_diagnostic *copy = diagnostic_copy(finding);
+
+		if (class == CHECK_TOLERATED)
+			copy->severity = TSDL_SEVERITY_WARNING;
+		intake->report(intake, copy);
+	}
+}
+
+static bool is_named_metadata(const char *path)
+{
+	return strcmp(path, "metadata") == 0 || g_str_has_suffix(path, "/metadata");
+}
+
+static bool starts_like_metadata(const char *start)
+{
+	if (g_str_has_prefix(start, "\xEF\xBB\xBF"))
+		start += 3;
+	return g_str_has_prefix(start, "/* CTF") || g_str_has_prefix(start, "\x1E{") ||
+	       g_str_has_prefix(start, "\x57\x1D\xD1\x75") ||
+	       g_str_has_prefix(start, "\x75\xD1\x1D\x57");
+}
+
+/* By the signatures of zip, tar, gzip, bzip2, xz and Zstandard. */
+static bool starts_like_archive(const char *start)
+{
+	static const char *const signatures[] = { "PK\3\4", "\x1F\x8B\x08", "\xFD\x37zXZ",
+						  "\x28\xB5\x2F\xFD" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++)
+		if (g_str_has_prefix(start, signatures[i]))
+			return true;
+	return g_str_has_prefix(start + TAR_SIGNATURE_AT, "ustar") ||
+	       (g_str_has_prefix(start, "BZh") && g_str_has_prefix(start + 4, "1AY&SY"));
+}
+
+static struct provider *refuse(struct intake *intake, tsdl_diagnostic *reason)
+{
+	intake_report_once(intake, reason);
+	return NULL;
+}
+
+static struct provider *open_file(struct intake *intake, const char *path, const char *name)
+{
+	char start[TAR_SIGNATURE_AT + 8] = "";
+
+	if (is_named_metadata(path))
+		return disk_provider_new(intake, DISK_METADATA, path, name);
+	if (read_file_start(path, start, sizeof start - 1) < 0)
+		return refuse(intake, diagnostic_from_errno(CHECK_READ_FAILED, path,
+							    "read the file", errno));
+	if (starts_like_archive(start))
+		return refuse(intake, diagnostic_new(CHECK_NO_TRACE, path,
+						     "this is an archive or a compressed file; "
+						     "unpack it, and name what comes out"));
+	if (intake->options.metadata_path)
+		return disk_provider_new(intake, DISK_BARE_STREAM, path, name);
+	if (starts_like_metadata(start))
+		return disk_provider_new(intake, DISK_METADATA, path, name);
+	if (event_log_sniff(path) != EVENT_LOG_NONE)
+		return disk_provider_new(intake, DISK_EVENT_LOG, path, name);
+	return refuse(intake, diagnostic_new(CHECK_NO_TRACE, path,
+					     "this is no metadata, CPEL or CSEL file; for a data "
+					     "stream, name its folder or give --metadata FILE"));
+}
+
+struct provider *provider_open(struct intake *intake, const char *path)
+{
+	const char *name = intake->has_several_paths ? path : NULL;
+	struct stat status = { 0 };
+
+	if (strcmp(path, "-") != 0 && stat(path, &status) != 0)
+		return refuse(intake, diagnostic_from_errno(CHECK_READ_FAILED, path,
+							    "open the trace", errno));
+	if (S_ISDIR(status.st_mode))
+		return disk_provider_new(intake, DISK_TREE, path, name);
+	if (S_ISREG(status.st_mode))
+		return open_file(intake, path, name);
+	if (intake->options.metadata_path && !is_named_metadata(path))
+		return pipe_provider_new(intake, path, name);
+	return refuse(intake,
+		      diagnostic_new(CHECK_NO_TRACE, path,
+				     "a CTF stream from a pipe or a device needs --metadata "
+				     "FILE, and a CPEL or CSEL log must be a regular file"));
+}
