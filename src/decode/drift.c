@@ -103,23 +103,23 @@ static bool ends_content(const struct inquiry *inquiry, uint64_t place)
 }
 
 /* What the trial makes of a place. Its event ends where the trial has it end. */
-struct reading {
+struct next_event {
 	bool is_sound;
 	int evidence;
 	struct sighting event;
 	struct pace pace;
 };
 
-static struct reading read_changed(struct inquiry *inquiry, const struct trial *trial,
-				   uint64_t place)
+static struct next_event read_changed(struct inquiry *inquiry, const struct trial *trial,
+				      uint64_t place)
 {
-	struct reading reading = { .pace = trial->pace };
-	struct sighting *event = &reading.event;
+	struct next_event next = { .pace = trial->pace };
+	struct sighting *event = &next.event;
 
 	if (ends_content(inquiry, place))
-		return (struct reading){ .evidence = FOR_EXACT_END };
+		return (struct next_event){ .evidence = FOR_EXACT_END };
 	if (place >= inquiry->scene.end)
-		return reading;
+		return next;
 	*event = look(inquiry, place);
 	if (event->kind == SIGHTING_UNKNOWN_ID && trial->drift.kind == DRIFT_NEW_EVENT &&
 	    event->id == trial->new_id) {
@@ -129,59 +129,59 @@ static struct reading read_changed(struct inquiry *inquiry, const struct trial *
 		   is_changed(trial, event->event_class)) {
 		event->end = moved(event->end, trial->drift.bytes);
 	} else if (event->kind != SIGHTING_EVENT) {
-		return reading;
+		return next;
 	}
-	struct weight weight = pace_weigh(&reading.pace, event);
+	struct weight weight = pace_weigh(&next.pace, event);
 
-	reading.is_sound = event->end > event->start && event->end <= inquiry->scene.end &&
-			   !event->is_filler && !weight.is_refuted;
-	reading.evidence = reading.is_sound ? weight.evidence : 0;
-	return reading;
+	next.is_sound = event->end > event->start && event->end <= inquiry->scene.end &&
+			!event->is_filler && !weight.is_refuted;
+	next.evidence = next.is_sound ? weight.evidence : 0;
+	return next;
 }
 
 /* Classes that share a header or a member change alike. */
-static struct reading read_after(struct inquiry *inquiry, struct trial *trial,
-				 const struct sighting *last)
+static struct next_event read_after(struct inquiry *inquiry, struct trial *trial,
+				    const struct sighting *last)
 {
 	struct drift *drift = &trial->drift;
-	struct reading reading = read_changed(inquiry, trial, last->end);
+	struct next_event next = read_changed(inquiry, trial, last->end);
 	uint64_t other_end = moved(last->end, drift->bytes);
 
 	if (is_changed(trial, last->event_class) ||
 	    is_among(trial->fitting, trial->fitting_count, last->event_class))
-		return reading;
+		return next;
 	if (drift->kind == DRIFT_SIZE && drift->class_count < MOST_DRIFTED_CLASSES &&
 	    other_end > last->start) {
 		drift->classes[drift->class_count++] = last->event_class;
 
-		struct reading other = read_changed(inquiry, trial, other_end);
+		struct next_event other = read_changed(inquiry, trial, other_end);
 
-		if (other.evidence - FURTHER_CLASS_COST > MAX(reading.evidence, 0)) {
+		if (other.evidence - FURTHER_CLASS_COST > MAX(next.evidence, 0)) {
 			other.evidence -= FURTHER_CLASS_COST;
 			return other;
 		}
 		drift->class_count--;
 	}
-	if (reading.is_sound)
+	if (next.is_sound)
 		note_fit(trial, last->event_class);
-	return reading;
+	return next;
 }
 
 /* `trial` has passed an event that ends at `place`. */
 static void run_trial(struct inquiry *inquiry, struct trial trial, uint64_t place)
 {
-	struct reading reading = read_changed(inquiry, &trial, place);
+	struct next_event next = read_changed(inquiry, &trial, place);
 	bool passes_error = false;
 	int gained = 0;
 
-	for (unsigned count = 0; count < LONGEST_TRIAL && gained + reading.evidence > 0; count++) {
-		gained += reading.evidence;
-		passes_error |= reading.is_sound ? reading.event.end > inquiry->scene.error
-						 : reading.evidence > 0;
-		if (!reading.is_sound)
+	for (unsigned count = 0; count < LONGEST_TRIAL && gained + next.evidence > 0; count++) {
+		gained += next.evidence;
+		passes_error |=
+			next.is_sound ? next.event.end > inquiry->scene.error : next.evidence > 0;
+		if (!next.is_sound)
 			break;
-		trial.pace = reading.pace;
-		reading = read_after(inquiry, &trial, &reading.event);
+		trial.pace = next.pace;
+		next = read_after(inquiry, &trial, &next.event);
 	}
 	if (!passes_error || trial.evidence + gained <= inquiry->best_evidence)
 		return;

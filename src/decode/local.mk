@@ -31,6 +31,8 @@ libinternal_la_SOURCES += \
 	src/decode/packet.h \
 	src/decode/path_read.c \
 	src/decode/quick.h \
+	src/decode/readings.c \
+	src/decode/readings.h \
 	src/decode/resync.c \
 	src/decode/resync.h \
 	src/decode/search.c \

@@ -1,6 +1,6 @@
 #include "decode/resync.h"
 
-#include "decode/evidence.h"
+#include "decode/readings.h"
 
 /* In bits of evidence. */
 enum {
@@ -19,26 +19,6 @@ enum {
 	MOST_PHASES = 8,
 };
 
-/* The last event of one reading. */
-struct link {
-	GNode node; /* its parent is the event before it */
-	struct sighting event;
-	uint64_t next; /* the place of a following event */
-	unsigned phase;
-	int64_t score;
-	struct pace pace;
-	uint64_t step_back;
-	uint64_t gaps; /* in the reading so far */
-	bool follows_gap;
-	bool is_cut; /* no event: the stream ends inside it */
-
-	/* If an event decodes at `next`: where that ends, and its evidence. */
-	uint64_t successor_end;
-	int successor_evidence;
-
-	GSequenceIter *open; /* until the pass reaches `next` */
-};
-
 struct resync {
 	struct examiner examiner;
 	struct byte_source *source;
@@ -47,104 +27,16 @@ struct resync {
 	bool has_clues;  /* the headers have an id or a time */
 
 	uint64_t place, next_review;
+	uint64_t filler_end; /* any event that starts before this place is filler */
 	uint64_t awaited_end;
 	bool has_all_bytes, is_finished, ends_in_gap;
 	uint64_t zeros_from; /* the offset after the last other byte that was reviewed */
 
-	struct link *root;
-	GSequence *open;     /* of links, by `next` */
-	GPtrArray *arrived;  /* the links whose `next` is `place` */
-	struct link *anchor; /* the best one that ended earlier, where a gap would start */
-	struct link *origin; /* no event at all: a second anchor, until some time is confirmed */
+	struct readings readings;
 
 	uint8_t sample[SAMPLE_BYTES]; /* the bytes after the root, once they may be dropped */
 	size_t sample_size;
 };
-
-/* The tree of readings */
-
-static struct link *parent_of(const struct link *link)
-{
-	return (struct link *)link->node.parent;
-}
-
-static int compare_ends(const void *a, const void *b, G_GNUC_UNUSED void *data)
-{
-	uint64_t first = ((const struct link *)a)->next, second = ((const struct link *)b)->next;
-
-	return first < second ? -1 : first > second;
-}
-
-static void add_link(struct resync *resync, struct link *parent, const struct link *content)
-{
-	struct link *link = g_memdup2(content, sizeof *content);
-
-	g_node_prepend(&parent->node, &link->node);
-	link->open = g_sequence_insert_sorted(resync->open, link, compare_ends, NULL);
-}
-
-static struct link *first_open(const struct resync *resync)
-{
-	GSequenceIter *first = g_sequence_get_begin_iter(resync->open);
-
-	return g_sequence_iter_is_end(first) ? NULL : g_sequence_get(first);
-}
-
-/* Frees a link without children, and returns its parent. */
-static struct link *free_leaf(struct resync *resync, struct link *link)
-{
-	struct link *parent = parent_of(link);
-
-	if (link->open)
-		g_sequence_remove(link->open);
-	g_ptr_array_remove(resync->arrived, link);
-	if (resync->anchor == link)
-		resync->anchor = NULL;
-	g_node_unlink(&link->node);
-	g_free(link);
-	return parent;
-}
-
-static void free_branch(struct resync *resync, struct link *top)
-{
-	for (struct link *link = top, *above = parent_of(top); link != above;)
-		link = link->node.children ? (struct link *)link->node.children
-					   : free_leaf(resync, link);
-}
-
-/* Frees a reading that nothing can continue any more. */
-static void abandon(struct resync *resync, struct link *link)
-{
-	while (link != resync->root && link != resync->anchor && !link->node.children)
-		link = free_leaf(resync, link);
-}
-
-/* Frees all readings that do not hold this event. */
-static void decide(struct resync *resync, struct link *chosen)
-{
-	for (struct link *link = chosen; link != resync->root; link = parent_of(link)) {
-		while (link->node.prev)
-			free_branch(resync, (struct link *)link->node.prev);
-		while (link->node.next)
-			free_branch(resync, (struct link *)link->node.next);
-		if (resync->anchor == parent_of(link))
-			resync->anchor = NULL;
-		resync->origin = NULL;
-	}
-	if (!resync->anchor)
-		resync->anchor = chosen;
-}
-
-/* The event after the root, if all readings have the same. */
-static struct link *agreed_link(const struct resync *resync)
-{
-	const struct link *root = resync->root;
-	GNode *child = root->node.children;
-
-	if (root == resync->anchor || root == resync->origin || !child || child->next)
-		return NULL;
-	return (struct link *)child;
-}
 
 /* Bytes */
 
@@ -180,7 +72,7 @@ static enum fill await_bytes(struct resync *resync)
 
 static void take_sample(struct resync *resync)
 {
-	uint64_t offset = offset_of(resync, resync->root->next);
+	uint64_t offset = offset_of(resync, resync->readings.root->next);
 
 	if (resync->sample_size)
 		return;
@@ -255,15 +147,16 @@ static bool may_follow_gap(const struct resync *resync, const struct link *ancho
 	/* Where any bytes are an event, no place is better than the one that comes next anyway. */
 	return anchor && anchor->next < resync->place && !event->is_filler &&
 	       event->end - event->start <= 8 * (uint64_t)LONGEST_EVENT_AFTER_GAP_BYTES &&
-	       (resync->has_clues || (!resync->arrived->len && !first_open(resync)));
+	       (resync->has_clues ||
+		(!resync->readings.arrived->len && !readings_first_open(&resync->readings)));
 }
 
 static struct link *best_arrival(const struct resync *resync, unsigned phase)
 {
 	struct link *best = NULL;
 
-	for (guint i = 0; i < resync->arrived->len; i++) {
-		struct link *link = resync->arrived->pdata[i];
+	for (guint i = 0; i < resync->readings.arrived->len; i++) {
+		struct link *link = resync->readings.arrived->pdata[i];
 
 		if (link->phase == phase && (!best || link->score > best->score))
 			best = link;
@@ -273,7 +166,8 @@ static struct link *best_arrival(const struct resync *resync, unsigned phase)
 
 static bool is_unbroken(const struct resync *resync, const struct link *link)
 {
-	return link->event.is_distinct && !link->pace.doubt && link->gaps == resync->root->gaps;
+	return link->event.is_distinct && !link->pace.doubt &&
+	       link->gaps == resync->readings.root->gaps;
 }
 
 /*
@@ -283,14 +177,14 @@ static bool is_unbroken(const struct resync *resync, const struct link *link)
 static void confirm_unbroken_reading(struct resync *resync, const struct sighting *event,
 				     unsigned phase)
 {
-	for (guint i = 0; event->is_distinct && i < resync->arrived->len; i++) {
-		struct link *link = resync->arrived->pdata[i];
+	for (guint i = 0; event->is_distinct && i < resync->readings.arrived->len; i++) {
+		struct link *link = resync->readings.arrived->pdata[i];
 		struct pace pace = link->pace;
 		struct weight weight = pace_weigh(&pace, event);
 
 		if (link->phase == phase && is_unbroken(resync, link) && weight.evidence > 0 &&
 		    !weight.step_back) {
-			decide(resync, link);
+			readings_decide(&resync->readings, link);
 			return;
 		}
 	}
@@ -301,48 +195,28 @@ static void add_event(struct resync *resync, const struct sighting *event, unsig
 	struct proposal best = { 0 };
 
 	confirm_unbroken_reading(resync, event, phase);
-	for (guint i = 0; i < resync->arrived->len; i++) {
-		struct link *link = resync->arrived->pdata[i];
+	for (guint i = 0; i < resync->readings.arrived->len; i++) {
+		struct link *link = resync->readings.arrived->pdata[i];
 
 		if (link->phase == phase)
 			propose(resync, &best, link, event, phase);
 	}
-	if (may_follow_gap(resync, resync->anchor, event))
-		propose(resync, &best, resync->anchor, event, phase);
-	if (may_follow_gap(resync, resync->origin, event))
-		propose(resync, &best, resync->origin, event, phase);
+	if (may_follow_gap(resync, resync->readings.anchor, event))
+		propose(resync, &best, resync->readings.anchor, event, phase);
+	if (may_follow_gap(resync, resync->readings.origin, event))
+		propose(resync, &best, resync->readings.origin, event, phase);
 	if (best.parent)
-		add_link(resync, best.parent, &best.link);
+		readings_add(&resync->readings, best.parent, &best.link);
 }
 
 static void add_cut_event(struct resync *resync, struct link *parent)
 {
 	bool fills_last_byte = held_end(resync) - resync->place < 8;
 
-	add_link(resync, parent,
-		 &(struct link){ .next = UINT64_MAX,
-				 .score = parent->score - (fills_last_byte ? 0 : CUT_END_COST),
-				 .is_cut = true });
-}
-
-static void leave_place(struct resync *resync)
-{
-	struct link *last_anchor = resync->anchor;
-
-	for (guint i = 0; i < resync->arrived->len; i++) {
-		struct link *link = resync->arrived->pdata[i];
-
-		if (link->score > resync->anchor->score)
-			resync->anchor = link;
-	}
-	if (resync->anchor != last_anchor) {
-		if (resync->anchor->pace.has_step || !resync->anchor->pace.has_clock)
-			resync->origin = NULL;
-		abandon(resync, last_anchor);
-	}
-	while (resync->arrived->len)
-		abandon(resync, g_ptr_array_steal_index(resync->arrived, resync->arrived->len - 1));
-	resync->place += resync->step;
+	readings_add(&resync->readings, parent,
+		     &(struct link){ .next = UINT64_MAX,
+				     .score = parent->score - (fills_last_byte ? 0 : CUT_END_COST),
+				     .is_cut = true });
 }
 
 /* Returns false if more bytes are needed. */
@@ -366,6 +240,24 @@ static bool sight(struct resync *resync, unsigned phase, struct sighting *sighti
 	return false;
 }
 
+/* In a run of one byte, the same event would be found at each place. */
+static void pass_filler(struct resync *resync, const struct sighting *filler)
+{
+	uint64_t offset = offset_of(resync, filler->start);
+	const uint8_t *bytes = window_at(resync->source, offset);
+	size_t run = 0, left = window_left(resync->source, offset);
+	/* At another place, its fields may be padded more. */
+	uint64_t longest =
+		(filler->end - filler->start) * resync->phases + 8 * (uint64_t)MOST_PHASES;
+
+	if (resync->place < resync->filler_end)
+		return;
+	while (run < left && bytes[run] == bytes[0])
+		run++;
+	if (8 * (uint64_t)run > longest && resync->step == 8)
+		resync->filler_end = (filler->start + 8 * (uint64_t)run - longest) / 8 * 8;
+}
+
 static void visit_place(struct resync *resync)
 {
 	struct sighting sightings[MOST_PHASES];
@@ -377,12 +269,15 @@ static void visit_place(struct resync *resync)
 	for (unsigned phase = 0; phase < phases; phase++) {
 		struct link *arrival = best_arrival(resync, phase);
 
+		if (sightings[phase].kind == SIGHTING_EVENT && sightings[phase].is_filler)
+			pass_filler(resync, &sightings[phase]);
 		if (sightings[phase].kind == SIGHTING_EVENT)
 			add_event(resync, &sightings[phase], phase);
 		else if (sightings[phase].kind == SIGHTING_SHORT && arrival)
 			add_cut_event(resync, arrival);
 	}
-	leave_place(resync);
+	readings_leave_place(&resync->readings);
+	resync->place += resync->step;
 }
 
 /* The pass */
@@ -390,20 +285,9 @@ static void visit_place(struct resync *resync)
 /* The best reading that needs no gap here, unless one with such a gap is better. */
 static struct link *leader_without_gap(const struct resync *resync)
 {
-	struct link *best = NULL;
+	struct link *best = readings_best_unended(&resync->readings);
 
-	for (guint i = 0; i < resync->arrived->len; i++) {
-		struct link *link = resync->arrived->pdata[i];
-
-		best = !best || link->score > best->score ? link : best;
-	}
-	for (GSequenceIter *at = g_sequence_get_begin_iter(resync->open);
-	     !g_sequence_iter_is_end(at); at = g_sequence_iter_next(at)) {
-		struct link *link = g_sequence_get(at);
-
-		best = !best || link->score > best->score ? link : best;
-	}
-	return best && best->score > resync->anchor->score - GAP_COST ? best : NULL;
+	return best && best->score > resync->readings.anchor->score - GAP_COST ? best : NULL;
 }
 
 /* Decides all events that ended beyond the horizon, which bounds the memory and the delay. */
@@ -414,18 +298,19 @@ static void review(struct resync *resync)
 
 	/* A first event whose time nothing has confirmed by now was an accident. */
 	if (!leader)
-		leader = resync->origin ? resync->origin : resync->anchor;
-	while (leader != resync->root && leader->next > horizon)
+		leader =
+			resync->readings.origin ? resync->readings.origin : resync->readings.anchor;
+	while (leader != resync->readings.root && leader->next > horizon)
 		leader = parent_of(leader);
-	decide(resync, leader);
+	readings_decide(&resync->readings, leader);
 	for (GNode *child = leader->node.children, *next; child; child = next) {
 		next = child->next;
 		if (((struct link *)child)->next <= horizon)
-			free_branch(resync, (struct link *)child);
+			readings_free_branch(&resync->readings, (struct link *)child);
 	}
-	if (!resync->anchor)
-		resync->anchor = leader;
-	if (resync->root->next <= horizon)
+	if (!resync->readings.anchor)
+		resync->readings.anchor = leader;
+	if (resync->readings.root->next <= horizon)
 		take_sample(resync);
 	find_last_zeros(resync, offset_of(resync, resync->place));
 	resync->next_review += 8 * (uint64_t)HORIZON_BYTES;
@@ -436,31 +321,40 @@ static void finish(struct resync *resync)
 	struct link *leader = leader_without_gap(resync);
 
 	/* To end with the stream confirms an event as another one after it would. */
-	for (guint i = 0; i < resync->arrived->len; i++)
-		if (is_unbroken(resync, resync->arrived->pdata[i]))
-			leader = resync->arrived->pdata[i];
+	for (guint i = 0; i < resync->readings.arrived->len; i++)
+		if (is_unbroken(resync, resync->readings.arrived->pdata[i]))
+			leader = resync->readings.arrived->pdata[i];
 	resync->is_finished = true;
 	resync->ends_in_gap = !leader;
 	if (!leader)
-		leader = resync->anchor;
+		leader = resync->readings.anchor;
 	else if (leader->is_cut)
 		leader = parent_of(leader);
-	decide(resync, leader);
+	readings_decide(&resync->readings, leader);
 	while (leader->node.children)
-		free_branch(resync, (struct link *)leader->node.children);
-	resync->anchor = leader;
+		readings_free_branch(&resync->readings, (struct link *)leader->node.children);
+	resync->readings.anchor = leader;
 	find_last_zeros(resync, offset_of(resync, held_end(resync)));
+}
+
+/* Most places can be passed without trying an event there. */
+static uint64_t next_promising_place(const struct resync *resync, const struct link *open)
+{
+	uint64_t end = MIN(resync->next_review, open ? open->next : UINT64_MAX);
+
+	if (resync->readings.arrived->len)
+		return resync->place;
+	if (!resync->has_clues && open)
+		return MIN(end, held_end(resync));
+	return examiner_skip(&resync->examiner, MIN(MAX(resync->place, resync->filler_end), end),
+			     resync->step, end);
 }
 
 /* The window holds the byte at `place`, or all that there are. */
 static void advance(struct resync *resync)
 {
-	struct link *open;
+	const struct link *open = readings_arrive(&resync->readings, resync->place);
 
-	while ((open = first_open(resync)) && open->next <= resync->place) {
-		g_sequence_remove(g_steal_pointer(&open->open));
-		g_ptr_array_add(resync->arrived, open);
-	}
 	if (resync->place >= held_end(resync)) {
 		finish(resync);
 		return;
@@ -469,10 +363,7 @@ static void advance(struct resync *resync)
 		review(resync);
 		return;
 	}
-	uint64_t end = MIN(resync->next_review, open ? open->next : UINT64_MAX);
-	uint64_t place = resync->arrived->len ? resync->place
-					      : examiner_skip(&resync->examiner, resync->place,
-							      resync->step, end);
+	uint64_t place = next_promising_place(resync, open);
 
 	if (place == resync->place)
 		visit_place(resync);
@@ -484,13 +375,13 @@ static void advance(struct resync *resync)
 
 static void describe_gap(struct resync *resync, uint64_t end, struct resync_gap *gap)
 {
-	uint64_t offset = offset_of(resync, resync->root->next);
+	uint64_t offset = offset_of(resync, resync->readings.root->next);
 
 	take_sample(resync);
 	*gap = (struct resync_gap){
 		.offset = offset,
 		.size = offset_of(resync, end + 7) - offset,
-		.after = resync->root->event.event_class,
+		.after = resync->readings.root->event.event_class,
 		.sample = resync->sample,
 		.is_zeros = resync->zeros_from <= offset,
 	};
@@ -499,9 +390,7 @@ static void describe_gap(struct resync *resync, uint64_t end, struct resync_gap 
 
 static void hand_out(struct resync *resync, struct link *link, struct resync_event *event)
 {
-	g_node_unlink(&link->node);
-	g_free(resync->root);
-	resync->root = link;
+	readings_move_root(&resync->readings, link);
 	resync->sample_size = 0;
 	examiner_learn(&resync->examiner, &link->event);
 	*event = (struct resync_event){
@@ -516,7 +405,7 @@ enum resync_result resync_next(struct resync *resync, struct resync_event *event
 {
 	struct link *link;
 
-	while (!(link = agreed_link(resync)) && !resync->is_finished) {
+	while (!(link = readings_agreed(&resync->readings)) && !resync->is_finished) {
 		enum fill fill = await_bytes(resync);
 
 		if (fill == FILL_LATER || fill == FILL_FAILED)
@@ -563,7 +452,6 @@ struct resync *resync_new(const tsdl_packet *packet, struct byte_source *source)
 {
 	const tsdl_type *header = packet->program->stream_class->event_header;
 	struct resync *resync = g_new0(struct resync, 1);
-	struct link *root = g_new0(struct link, 1);
 
 	examiner_init(&resync->examiner, packet, source);
 	resync->source = source;
@@ -572,13 +460,10 @@ struct resync *resync_new(const tsdl_packet *packet, struct byte_source *source)
 	resync->has_clues = header && header->content & HOLDS_ROLE;
 	resync->place = align_up(packet->header_end, resync->step);
 	resync->next_review = resync->place + 8 * (uint64_t)HORIZON_BYTES;
-	resync->open = g_sequence_new(NULL);
-	resync->arrived = g_ptr_array_new();
-	resync->root = resync->anchor = resync->origin = root;
-	root->next = align_up(packet->header_end, resync->examiner.header_alignment);
-	root->pace = (struct pace){ .has_clock = packet->tally.has_begin,
-				    .clock = packet->effects.clock };
-	root->open = g_sequence_append(resync->open, root);
+	readings_init(&resync->readings,
+		      align_up(packet->header_end, resync->examiner.header_alignment),
+		      (struct pace){ .has_clock = packet->tally.has_begin,
+				     .clock = packet->effects.clock });
 	return resync;
 }
 
@@ -586,9 +471,7 @@ void resync_free(struct resync *resync)
 {
 	if (!resync)
 		return;
-	free_branch(resync, resync->root);
-	g_sequence_free(resync->open);
-	g_ptr_array_unref(resync->arrived);
+	readings_clear(&resync->readings);
 	examiner_clear(&resync->examiner);
 	g_free(resync);
 }
