@@ -105,7 +105,7 @@ static struct phase compare_scope(struct comparison *comparison, const tsdl_even
 
 static const char *name_of(const tsdl_event_class *event_class)
 {
-	return event_class->identity.name ? event_class->identity.name : "";
+	return event_class->identity.name ? event_class->identity.name : "(no name)";
 }
 
 static void compare_event(struct comparison *comparison, const tsdl_event_class *old,
@@ -173,45 +173,52 @@ static void report_new_id(struct comparison *comparison, const tsdl_event_class 
 			      name_of(old), new->id, old->id, result);
 }
 
-/* Each old class, with the new one that is the same event, by its name and id or by one of them. */
-static GHashTable *pair_events(const struct events *old, const struct events *new,
-			       GHashTable *taken)
+enum pairing {
+	BY_NAME_AND_ID,
+	BY_NAME,
+	BY_ID,
+};
+
+/* The first new class of each name that has no partner yet. */
+static GHashTable *index_free_names(const GPtrArray *classes, GHashTable *taken)
 {
-	GHashTable *partners = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	enum {
-		BY_BOTH,
-		BY_NAME,
-		BY_ID
-	};
+	GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
 
-	for (int way = BY_BOTH; way <= BY_ID; way++) {
-		for (unsigned i = new->classes->len; way == BY_NAME &&i--;)
-			if (!g_hash_table_contains(taken, new->classes->pdata[i]))
-				g_hash_table_insert(by_name,
-						    (void *)name_of(new->classes->pdata[i]),
-						    new->classes->pdata[i]);
-		for (unsigned i = 0; i < old->classes->len; i++) {
-			const tsdl_event_class *each = old->classes->pdata[i];
-			const tsdl_event_class *partner =
-				way == BY_NAME ? g_hash_table_lookup(by_name, name_of(each))
-					       : reader_of(old, new, each);
+	for (unsigned i = classes->len; i--;)
+		if (!g_hash_table_contains(taken, classes->pdata[i]))
+			g_hash_table_insert(by_name, (void *)name_of(classes->pdata[i]),
+					    classes->pdata[i]);
+	return by_name;
+}
 
-			if (partner && !g_hash_table_contains(partners, each) &&
-			    (way == BY_ID || strcmp(name_of(each), name_of(partner)) == 0) &&
-			    g_hash_table_add(taken, (void *)partner))
-				g_hash_table_insert(partners, (void *)each, (void *)partner);
-		}
+/* Gives old classes that have no partner yet the new one that is the same event. */
+static void pair_events(const struct events *old, const struct events *new, enum pairing way,
+			GHashTable *partners, GHashTable *taken)
+{
+	g_autoptr(GHashTable) by_name =
+		way == BY_NAME ? index_free_names(new->classes, taken) : NULL;
+
+	for (unsigned i = 0; i < old->classes->len; i++) {
+		const tsdl_event_class *each = old->classes->pdata[i];
+		const tsdl_event_class *partner =
+			by_name ? g_hash_table_lookup(by_name, name_of(each))
+				: reader_of(old, new, each);
+
+		if (partner && !g_hash_table_contains(partners, each) &&
+		    (way == BY_ID || strcmp(name_of(each), name_of(partner)) == 0) &&
+		    g_hash_table_add(taken, (void *)partner))
+			g_hash_table_insert(partners, (void *)each, (void *)partner);
 	}
-	return partners;
 }
 
 static void compare_events(struct comparison *comparison, const struct events *old,
 			   const struct events *new, struct phase phase)
 {
 	g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) partners = pair_events(old, new, taken);
+	g_autoptr(GHashTable) partners = g_hash_table_new(NULL, NULL);
 
+	for (enum pairing way = BY_NAME_AND_ID; way <= BY_ID; way++)
+		pair_events(old, new, way, partners, taken);
 	for (unsigned i = 0; i < old->classes->len; i++) {
 		const tsdl_event_class *each = old->classes->pdata[i];
 		const tsdl_event_class *partner = g_hash_table_lookup(partners, each);
@@ -328,7 +335,7 @@ static void compare_streams(struct comparison *comparison, struct phase phase)
 							   : model_find_stream_class(new, each->id);
 
 		if (!partner && old->stream_classes->len == 1 && new->stream_classes->len == 1) {
-			partner = new->stream_classes->pdata[0];
+			partner = tsdl_metadata_stream_class(new, 0);
 			report_change(comparison, CHECK_CHANGED_ID,
 				      heads_of(comparison, each->span, partner->span),
 				      "the stream has the id %" PRIu64 " instead of %" PRIu64,

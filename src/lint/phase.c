@@ -103,8 +103,10 @@ struct phase phase_after(GHashTable *memo, const tsdl_type *type, struct phase b
 		memo_put(memo, key, known);
 	}
 
-	uint32_t modulus = 1U << g_bit_nth_msf(known, -1);
+	uint32_t modulus = PACKET_START.modulus;
 
+	while (modulus > known)
+		modulus /= 2;
 	return (struct phase){ modulus, known - modulus };
 }
 
