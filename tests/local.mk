@@ -16,6 +16,7 @@ command_tests = \
 	tests/command/test_command.py \
 	tests/command/test_compare.py \
 	tests/command/test_conversion.py \
+	tests/command/test_copies.py \
 	tests/command/test_csv.py \
 	tests/command/test_ctf2.py \
 	tests/command/test_ctf2_proposal.py \
@@ -37,6 +38,7 @@ command_tests = \
 	tests/command/test_portability.py \
 	tests/command/test_python.py \
 	tests/command/test_salvage.py \
+	tests/command/test_recordings.py \
 	tests/command/test_samples.py \
 	tests/command/test_scheduler.py \
 	tests/reference/test_ways.py \

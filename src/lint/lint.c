@@ -11,6 +11,7 @@
 #include "lint/linter.h"
 #include "model/salvage.h"
 #include "source/event_log.h"
+#include "source/walk.h"
 
 struct run {
 	tsdl_lint_options options;
@@ -148,7 +149,7 @@ static void lint_path(struct run *run, const char *path)
 	g_autoptr(tsdl_diagnostics) list = diagnostics_new();
 
 	if (strcmp(path, "-") != 0 && g_file_test(path, G_FILE_TEST_IS_DIR)) {
-		g_autoptr(GPtrArray) traces = find_traces(path, list);
+		g_autoptr(GPtrArray) traces = walk_find_traces(path, list);
 
 		for (unsigned i = 0; i < traces->len; i++)
 			lint_file(run, traces->pdata[i]);

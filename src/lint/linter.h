@@ -35,6 +35,5 @@ void lint_silence(struct linter *linter);
  * The trace directories in a folder, itself included, in the order of their paths. What stands in
  * the way, and finding none, is added to `diagnostics`.
  */
-GPtrArray *find_traces(const char *folder, tsdl_diagnostics *diagnostics);
 
 #endif

@@ -13,7 +13,6 @@ libinternal_la_SOURCES += \
 	src/lint/hash.c \
 	src/lint/lint.c \
 	src/lint/linter.h \
-	src/lint/paths.c \
 	src/lint/phase.c \
 	src/lint/phase.h \
 	src/lint/report.c \

@@ -206,6 +206,14 @@ static bool meet_entries(struct folder *folder, const struct listing *listing, b
 	return has_changed;
 }
 
+static bool has_stream(const struct listing *listing)
+{
+	for (guint i = 0; i < listing->entries->len; i++)
+		if (starts_like_stream(listing_entry(listing, i)->path))
+			return true;
+	return false;
+}
+
 static bool list_folder(struct folder *folder)
 {
 	struct disk_provider *disk = folder->disk;
@@ -217,6 +225,8 @@ static bool list_folder(struct folder *folder)
 	for (guint i = 0; i < listing.problems->len; i++)
 		intake_report_once(disk->provider.intake,
 				   diagnostic_copy(listing.problems->pdata[i]));
+	if (!holds_streams && !listing.has_metadata && disk->provider.intake->options.metadata_path)
+		holds_streams = folder->metadata.trace || has_stream(&listing);
 	/* Without its file, the metadata may be about to be replaced by that of a new recording. */
 	if (!holds_streams && !listing.has_metadata && folder->metadata.trace) {
 		g_hash_table_insert(disk->provider.intake->inventory->moved_traces,

@@ -59,7 +59,12 @@ void growth_start(struct source_file *file, const struct stat *status, bool was_
 	int64_t age = g_get_real_time() - (int64_t)status->st_ctim.tv_sec * G_USEC_PER_SEC -
 		      status->st_ctim.tv_nsec / 1000;
 	int descriptor = open_for_reading(file->path);
+	struct stat fresh;
 
+	/* It may have been cut or written since its folder was listed. */
+	if (descriptor >= 0 && fstat(descriptor, &fresh) == 0 && source_file_is(file, &fresh))
+		status = &fresh;
+	file->size = status->st_size;
 	file->growth = growth;
 	growth->found_at = now;
 	growth->was_long_empty = was_there && !file->size;

@@ -112,6 +112,8 @@ class Skipped(ReadingCase):
         done = self.expect(self.session(**{"b/x": FULL.packet([2]), "b/y": FULL.packet([3])}), [1],
                            "error no-trace")
         self.assertRegex(done.err, "/b: .*'metadata'")
+        root = self.session(**{"b/chan": FULL.packet([2], packet_seq_num=1)})
+        self.expect(["--metadata", root / "a/metadata", root], [1, 2])
         self.expect(self.session(BARE, **{"b/chan": BARE.body([2]), "b/notes": "text"}), [1],
                     "warning stray-file")
 

@@ -1,7 +1,7 @@
 /* tsdl generate: a tracer in C for the metadata. */
 #include <string.h>
 
-#include "tools/cli/cli.h"
+#include "tools/cli/reading.h"
 
 static enum status write_tracer(const tsdl_metadata *metadata, const char *prefix, const char *path)
 {
@@ -48,13 +48,10 @@ enum status command_generate(int argc, char **argv)
 
 	if (!metadata)
 		return report_error(error);
-	enum status status = STATUS_USAGE;
+	enum status status = output_replaces_trace(argv[1], path)
+				     ? STATUS_USAGE
+				     : write_tracer(metadata, prefix, path);
 
-	if (path && is_same_file(path, strcmp(argv[1], "-") == 0 ? "/dev/stdin"
-								 : tsdl_metadata_file(metadata)))
-		usage_error("the output would replace the metadata");
-	else
-		status = write_tracer(metadata, prefix, path);
 	tsdl_metadata_unref(metadata);
 	return status;
 }

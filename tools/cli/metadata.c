@@ -4,6 +4,7 @@
 #include <tsdl/lint.h>
 
 #include "tools/cli/findings.h"
+#include "tools/cli/reading.h"
 
 static const char *const form_names[] = {
 	[TSDL_METADATA_STORED] = "stored",
@@ -181,6 +182,9 @@ enum status command_metadata(int argc, char **argv)
 			   "Shows the metadata of a trace directory, a file or - (standard input).",
 			   entries, NULL))
 		return STATUS_USAGE;
+	for (int i = 1; i < argc; i++)
+		if (output_replaces_trace(argv[i], path))
+			return STATUS_USAGE;
 	if (compares)
 		return compare(argv + 1, argc - 1, format, path);
 	bool wants_hash = g_strcmp0(format, "hash") == 0;

@@ -230,13 +230,41 @@ static enum status select_times(struct reading *reading)
 	return STATUS_OK;
 }
 
-bool output_replaces_input(const tsdl_reader *reader, const char *path)
+static bool is_existing_file(const char *path)
 {
-	if (!path || strcmp(path, "-") == 0 || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-	    !tsdl_reader_has_input(reader, path))
-		return false;
+	return path && strcmp(path, "-") != 0 && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+static bool refuse_output(const char *path)
+{
 	usage_error("-o would overwrite '%s', which is read as part of the trace", path);
 	return true;
+}
+
+bool output_replaces_input(const tsdl_reader *reader, const char *path)
+{
+	return is_existing_file(path) && tsdl_reader_has_input(reader, path) && refuse_output(path);
+}
+
+bool output_replaces_trace(const char *input, const char *path)
+{
+	if (!is_existing_file(path))
+		return false;
+	if (is_same_file(path, strcmp(input, "-") == 0 ? "/dev/stdin" : input))
+		return refuse_output(path);
+	g_autofree char *name = g_path_get_basename(input);
+
+	if (!g_file_test(input, G_FILE_TEST_IS_DIR) && strcmp(name, "metadata") != 0)
+		return false;
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *beside = g_build_filename(folder, "metadata", NULL);
+	tsdl_reader *reader = tsdl_reader_open(input, NULL, NULL);
+	/* Without a reader, nothing tells which of the folder's files are streams. */
+	bool replaces = reader ? tsdl_reader_has_input(reader, path)
+			       : is_same_file(folder, input) || is_same_file(beside, input);
+
+	tsdl_reader_free(reader);
+	return replaces && refuse_output(path);
 }
 
 static void stop_following(G_GNUC_UNUSED int number)

@@ -32,6 +32,8 @@ enum status reading_close(struct reading *reading, enum status status);
 
 /* If so, it has given a usage message. `path` may be NULL. */
 bool output_replaces_input(const tsdl_reader *reader, const char *path);
+/* The same for a command that reads only the metadata of `input`; its streams count too. */
+bool output_replaces_trace(const char *input, const char *path);
 
 /* A time as --begin takes it. */
 struct time_argument {
