@@ -16,7 +16,7 @@ from unittest import mock
 import table_samples as samples
 from exports import compare_arrow, parse
 from harness import BUILD_DIR, ROOT, TESTDATA, Case, run
-from packets import FULL
+from packets import BARE, FULL
 from table_samples import event, metadata
 
 CONSUMERS = ("pyarrow", "pandas", "polars", "duckdb")
@@ -336,6 +336,12 @@ class BadTraces(Case):
                 self.assertEqual(len(consume(tsdl.read(trace, "tick"))), 2)
             self.assertEqual([(each.category, str(each.message)) for each in heard],
                              [(tsdl.DamageWarning, message)])
+
+    def test_resync(self):
+        trace = self.trace(BARE.metadata, stream=b"boot\n" + BARE.body([1, 3, 5, 7]))
+        for consume in self.consumers():
+            with self.assertWarnsRegex(tsdl.DamageWarning, 'first 5 bytes, which are text: "boot'):
+                self.assertEqual(len(consume(tsdl.read(trace, "tick", resync=True))), 4)
 
     def test_damage_raises(self):
         trace = samples.cut(self)

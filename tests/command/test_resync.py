@@ -1,8 +1,10 @@
 """Captures without packets: --resync, and what an error says of firmware that has drifted."""
+import os
 import random
 import resource
 import struct
 import sys
+import tty
 import unittest
 
 from harness import ROOT, TSDL, VARIANT, run
@@ -119,6 +121,16 @@ class Resync(ReadingCase):
         self.assertEqual(live.numbers(8), list(range(1, 9)))
         self.assertEqual(live.finish()[0], 1)
 
+    def test_a_serial_port(self):
+        device, port = os.openpty()
+        for descriptor in device, port:
+            self.addCleanup(os.close, descriptor)
+        tty.setraw(port)
+        os.write(device, capture(range(1, 30))[3:])
+        self.expect(["--resync", "--limit", 20, "--metadata",
+                     self.trace(NARROW.metadata) / "metadata", os.ttyname(port)], range(2, 22),
+                    SKIPPED)
+
     def test_noise_gives_no_events(self):
         stream = random.Random(1).randbytes(1 << 21)
         done = self.expect_found(NARROW.metadata, stream, [], SKIPPED)
@@ -127,14 +139,15 @@ class Resync(ReadingCase):
     @unittest.skipIf(VARIANT, "it measures memory")
     def test_memory_does_not_grow(self):
         metadata = self.trace(NARROW.metadata) / "metadata"
-        for stream in random.Random(2).randbytes(1 << 20) * 80, b"\2" * (1 << 20):
-            self.tsdl("count", "--resync", "--metadata", metadata, "-", stdin=stream, status=1,
-                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (48 << 20,) * 2)
-                      ).err.index("skipped all")
+        for stream in random.Random(2).randbytes(1 << 20) * 32, b"\2" * (1 << 20):
+            done = self.tsdl(
+                "count", "--resync", "--metadata", metadata, "-", stdin=stream, status=1,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (24 << 20,) * 2))
+            self.assertIn("skipped all", done.err)
 
     def test_damage_at_many_offsets(self):
         done = run(sys.executable, ROOT / "tools/check-resync", "--tsdl", TSDL, "--stride", 131,
-                   "--events", 120, timeout=600)
+                   timeout=600)
         self.assertEqual(done.returncode, 0, (done.stdout + done.stderr).decode())
 
     def test_errors_offer_it_only_where_it_helps(self):

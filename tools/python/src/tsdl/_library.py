@@ -61,6 +61,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_reader_select_times": [c_bool, c_void_p, c_int64, c_int64, ErrorOut],
     "tsdl_reader_set_jobs": [None, c_void_p, c_uint],
     "tsdl_reader_set_limit": [None, c_void_p, c_uint64],
+    "tsdl_reader_set_resync": [None, c_void_p, c_bool],
 }
 
 

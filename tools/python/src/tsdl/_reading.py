@@ -32,6 +32,7 @@ class Options(TypedDict, total=False):
     partition: tuple[int, int] | None
     extent: str | None
     metadata: Path | None
+    resync: bool
     clock_offset: int
     on_damage: Literal["warn", "raise", "stop"]
     timestamps: bool
@@ -157,6 +158,7 @@ def open_reader(paths: Sequence[Path], globs: Sequence[str], options: Settings) 
     jobs = number("jobs", options.get("jobs"), ALL_PROCESSORS, 1, MOST_JOBS)
     reader: int = call(library().tsdl_reader_open_many, c_texts(paths), len(paths), settings)
     library().tsdl_reader_set_jobs(reader, jobs)
+    library().tsdl_reader_set_resync(reader, bool(options.get("resync")))
     try:
         select(reader, globs, options)
     except BaseException:
