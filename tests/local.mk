@@ -98,9 +98,16 @@ tests_fuzz_fuzzer_SOURCES = \
 	tests/reference/ways.c \
 	tests/fuzz/files.c \
 	tests/fuzz/fuzz.h \
+	tests/fuzz/generator.c \
+	tests/fuzz/tracer.c \
 	tests/fuzz/main.c \
 	tests/fuzz/metadata.c
 tests_fuzz_fuzzer_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'
 tests_fuzz_fuzzer_LDADD = libinternal.la
 tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
+$(tests_fuzz_fuzzer_OBJECTS): tests/fuzz/tracer.h
+tests/fuzz/tracer.h: tests/fuzz/tracer.tsdl tsdl$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) tests/fuzz && ./tsdl generate $(srcdir)/tests/fuzz/tracer.tsdl -o $@
+CLEANFILES += tests/fuzz/tracer.h
+EXTRA_DIST += tests/fuzz/tracer.tsdl
 EXTRA_DIST += tests/fuzz/dictionary tests/fuzz/seeds.py tests/package/user.cpp

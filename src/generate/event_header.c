@@ -38,7 +38,7 @@ static bool is_in_form(const struct stream_plan *stream, const struct field *fie
 
 static bool tag_is_id(const struct stream_plan *stream, const struct form *form)
 {
-	return form->id && form->id == stream->header.form_selector;
+	return stream->header.header_form && form->id == stream->header.form_selector;
 }
 
 static bool tag_chooses(const struct stream_plan *stream, uint64_t tag, size_t option)

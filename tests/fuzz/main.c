@@ -25,6 +25,8 @@ static const struct target {
 	{ "index", fuzz_index, NULL },
 	{ "cpel", fuzz_event_log, "\x01\x81" },
 	{ "csel", fuzz_event_log, "M" },
+	{ "generator", fuzz_generator, NULL },
+	{ "tracer", fuzz_tracer, NULL },
 }, *target;
 
 static int append(void *data, const void *bytes, size_t size)

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import zlib
 from pathlib import Path
+from random import Random
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests/reference"))
@@ -105,6 +106,11 @@ def seeds():
                 content = bytes.fromhex(re.sub("#.*", "", content.decode()))
             if content:
                 yield TARGETS_BY_FIRST_BYTE.get(content[0], "tsdl"), content
+    for path in ROOT / "tests/fuzz/tracer.tsdl", ROOT / "examples/firmware/events.tsdl":
+        yield "generator", path.read_bytes()
+    for seed in range(20):
+        yield "generator", RandomTrace("tsdl", seed).tsdl().encode()
+        yield "tracer", Random(seed).randbytes(400)
     yield from with_schemes()
     yield from captures()
     yield from event_logs()
