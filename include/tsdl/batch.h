@@ -66,7 +66,7 @@ typedef struct tsdl_column {
 } tsdl_column;
 
 /*
- * The field that a path names, in any scope; see tsdl_path_new(). NULL if the group's class has no
+ * The field that a path names, in any scope; see tsdl_path_find(). NULL if the group's class has no
  * such field. Numbers are as tsdl_field_uint() and tsdl_field_double() give them.
  */
 TSDL_API const tsdl_column *tsdl_batch_column(tsdl_batch *batch, size_t group, const char *path);

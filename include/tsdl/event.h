@@ -19,6 +19,13 @@ TSDL_API const tsdl_packet *tsdl_event_packet(const tsdl_event *event);
 /* Its first bit, counted from the start of the packet, and its size in bits. */
 TSDL_API uint64_t tsdl_event_position(const tsdl_event *event);
 TSDL_API uint64_t tsdl_event_size(const tsdl_event *event);
+/*
+ * A copy that later steps leave alone, with its packet. It is usable while its reader or decoder
+ * lives, by any one thread at a time, and can be freed at any time. NULL for the readable part of a
+ * rejected event, or if memory is short.
+ */
+TSDL_API tsdl_event *tsdl_event_copy(const tsdl_event *event);
+TSDL_API void tsdl_event_free(tsdl_event *event);
 
 /* NULL only for the readable part of a packet whose header could not be decoded. */
 TSDL_API const tsdl_stream_class *tsdl_packet_stream_class(const tsdl_packet *packet);

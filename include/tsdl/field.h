@@ -7,8 +7,9 @@
  *             if (f.kind == TSDL_KIND_UNSIGNED)
  *                     printf("%s = %" PRIu64 "\n", f.name, tsdl_field_uint(&f));
  *
- * No accessor fails: on an absent field, or on one of another kind, it returns 0, "" or an absent
- * field.
+ * No accessor fails. On an absent field it returns 0, "" or an absent field, and so it does on a
+ * field of another kind, but that every accessor of numbers takes any number: tsdl_field_int() of a
+ * float gives its raw bits, not its value.
  */
 #ifndef TSDL_FIELD_H
 #define TSDL_FIELD_H
@@ -71,6 +72,8 @@ TSDL_API size_t tsdl_field_labels(const tsdl_field *field, const char **labels, 
  * and ASCII point into the packet, unchecked; other encodings are converted to UTF-8.
  */
 TSDL_API const char *tsdl_field_string(const tsdl_field *field, size_t *length);
+/* The same text with a terminator. It is a copy, which lives as long as the field. */
+TSDL_API const char *tsdl_field_c_string(const tsdl_field *field);
 
 /* The number of bits from the field's position to its end. */
 TSDL_API uint64_t tsdl_field_size(const tsdl_field *field);
@@ -117,17 +120,25 @@ TSDL_API const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *co
  * "payload.items[2].name". The scopes are packet_header, packet, header, common, context and
  * payload. A backslash may stand before a dot that is part of a name, and must where "a.b" is also
  * b within a. A path is resolved once for a class and reads that class's events, in constant time
- * outside arrays. It is usable while that class lives. tsdl_path_new() returns NULL if the class
- * has no such field.
+ * outside arrays. Each reader has classes of its own, so a path reads nothing from another reader's
+ * events, even of the same trace. It is usable while its class lives. tsdl_path_new() returns NULL
+ * if the class has no such field; the error then suggests the nearest one.
  */
 TSDL_API tsdl_path *tsdl_path_new(const tsdl_event_class *event_class, const char *path,
 				  tsdl_error **error);
+/*
+ * The same, but the scope may be left out: "next_tid" is the field of the payload, or else of the
+ * event's context, the common context or the packet's context.
+ */
+TSDL_API tsdl_path *tsdl_path_find(const tsdl_event_class *event_class, const char *name,
+				   tsdl_error **error);
 TSDL_API const tsdl_type *tsdl_path_type(const tsdl_path *path);
 /* Absent if the event has another class, selects another option or has fewer elements. */
 TSDL_API tsdl_field tsdl_path_read(const tsdl_path *path, const tsdl_event *event);
 TSDL_API void tsdl_path_free(tsdl_path *path);
-/* Resolves and reads a path in one call: convenient, but slower. */
+/* These resolve and read in one call. They remember what they resolved, and cost a look-up more. */
 TSDL_API tsdl_field tsdl_event_field(const tsdl_event *event, const char *path);
+TSDL_API tsdl_field tsdl_event_find(const tsdl_event *event, const char *name);
 
 /* The name of a scope in paths. */
 TSDL_API const char *tsdl_scope_name(tsdl_scope scope);

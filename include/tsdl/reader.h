@@ -16,6 +16,7 @@
 
 #include <tsdl/diagnostic.h>
 #include <tsdl/event.h>
+#include <tsdl/field.h>
 
 TSDL_BEGIN_DECLS
 
@@ -120,6 +121,18 @@ TSDL_API void tsdl_reader_set_time_origin(tsdl_reader *reader, int64_t ns);
  * start. Fails on a pipe and, but for the start, if a stream has no clock.
  */
 TSDL_API bool tsdl_reader_seek(tsdl_reader *reader, int64_t ns, tsdl_error **error);
+/*
+ * A position lies between two events, and needs no clock. After tsdl_reader_seek_position(), the
+ * same events follow as after tsdl_reader_tell(); packets and messages near it may come again.
+ * Going there reads one packet header of each stream, or all events before it if the reader
+ * resynchronises or computes threads or symbols. It belongs to one reader. Pipes and live sources
+ * have none.
+ */
+typedef struct tsdl_position tsdl_position;
+TSDL_API tsdl_position *tsdl_reader_tell(tsdl_reader *reader, tsdl_error **error);
+TSDL_API bool tsdl_reader_seek_position(tsdl_reader *reader, const tsdl_position *position,
+					tsdl_error **error);
+TSDL_API void tsdl_position_free(tsdl_position *position);
 /* The time of the first event, whatever is selected; false if none has one. Waits on a pipe. */
 TSDL_API bool tsdl_reader_first_time(tsdl_reader *reader, int64_t *ns);
 /* The time that the packets say they cover; false if a stream does not say. */

@@ -30,6 +30,13 @@ static inline void *scratch_take(struct scratch *scratch, size_t size, bool may_
 	return scratch->next - size;
 }
 
+static inline void *scratch_copy(struct scratch *scratch, const void *bytes, size_t size)
+{
+	void *copy = scratch_take(scratch, size, false);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
 #define scratch_new(scratch, type, count)                                                          \
 	((type *)scratch_take(scratch, sizeof(type) * (count), false))
 

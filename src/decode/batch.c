@@ -47,32 +47,8 @@ void batch_reset(tsdl_batch *batch)
 
 static void *keep_bytes(tsdl_batch *batch, const void *bytes, size_t size)
 {
-	void *copy = scratch_take(&batch->room, size, false);
-
 	batch->kept_bytes += size;
-	return size ? memcpy(copy, bytes, size) : copy;
-}
-
-static void keep_view(tsdl_batch *batch, struct view *view, uintptr_t base)
-{
-	*view = (struct view){
-		.base = base,
-		.tape = keep_bytes(batch, view->tape, view->tape_used * sizeof *view->tape),
-		.program = view->program,
-		.lender = &batch->lender,
-	};
-}
-
-static const tsdl_packet *keep_packet(tsdl_batch *batch, const tsdl_packet *original)
-{
-	tsdl_packet *packet = keep_bytes(batch, original, sizeof *original);
-	uintptr_t base = (uintptr_t)keep_bytes(batch, view_bytes(&original->header, 0),
-					       (original->header_end + 7) / 8);
-
-	keep_view(batch, &packet->header, base);
-	keep_view(batch, &packet->context, base);
-	packet->copy = NULL;
-	return packet;
+	return scratch_copy(&batch->room, bytes, size);
 }
 
 static struct kept_rows *keep_rows(tsdl_batch *batch, const struct row *first,
@@ -84,10 +60,11 @@ static struct kept_rows *keep_rows(tsdl_batch *batch, const struct row *first,
 	const void *bytes = keep_bytes(batch, view_bytes(&view, first->start),
 				       (last->end + 7) / 8 - first_byte);
 
+	batch->kept_bytes += sizeof(tsdl_packet) + row_packet(first)->header_end / 8;
 	kept->original_tape = first->tape;
 	kept->block = (struct block){
 		.base = (uintptr_t)bytes - (uintptr_t)first_byte,
-		.packet = keep_packet(batch, first->block->packet),
+		.packet = packet_keep(first->block->packet, &batch->room, &batch->lender),
 		.has_times = first->block->has_times,
 		.tape = keep_bytes(batch, first->tape,
 				   (last[1].tape - first->tape) * sizeof *first->tape),

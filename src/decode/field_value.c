@@ -287,6 +287,18 @@ const char *tsdl_field_string(const tsdl_field *field, size_t *length)
 	return (const char *)bytes;
 }
 
+const char *tsdl_field_c_string(const tsdl_field *field)
+{
+	size_t length;
+	const char *text = tsdl_field_string(field, &length);
+	char *copy = length ? view_scratch(field->private_view, length + 1) : NULL;
+
+	if (!copy)
+		return "";
+	copy[length] = '\0';
+	return memcpy(copy, text, length);
+}
+
 const uint8_t *tsdl_field_bytes(const tsdl_field *field, size_t *size)
 {
 	uint64_t bits = tsdl_field_size(field);

@@ -21,6 +21,7 @@ libinternal_la_SOURCES += \
 	src/decode/engine.h \
 	src/decode/evidence.c \
 	src/decode/evidence.h \
+	src/decode/event_copy.c \
 	src/decode/fault.c \
 	src/decode/field.c \
 	src/decode/field_value.c \
@@ -30,7 +31,6 @@ libinternal_la_SOURCES += \
 	src/decode/packet.c \
 	src/decode/packet.h \
 	src/decode/path_read.c \
-	src/decode/quick.h \
 	src/decode/readings.c \
 	src/decode/readings.h \
 	src/decode/resync.c \

@@ -17,6 +17,30 @@ void packet_clear(tsdl_packet *packet)
 	g_byte_array_unref(packet->copy);
 }
 
+static struct view keep_view(const struct view *view, const void *bytes, struct scratch *room,
+			     const struct view *lender)
+{
+	return (struct view){
+		.base = (uintptr_t)bytes,
+		.tape = scratch_copy(room, view->tape, view->tape_used * sizeof *view->tape),
+		.tape_used = view->tape_used,
+		.program = view->program,
+		.lender = lender,
+	};
+}
+
+tsdl_packet *packet_keep(const tsdl_packet *packet, struct scratch *room, const struct view *lender)
+{
+	tsdl_packet *kept = scratch_copy(room, packet, sizeof *packet);
+	const void *bytes =
+		scratch_copy(room, view_bytes(&packet->header, 0), (packet->header_end + 7) / 8);
+
+	kept->header = keep_view(&packet->header, bytes, room, lender);
+	kept->context = keep_view(&packet->context, bytes, room, lender);
+	kept->copy = NULL;
+	return kept;
+}
+
 /* Compares as much of the magic number as there is, so that a cut one is not a wrong one. */
 static bool window_has_wrong_magic(const tsdl_packet *packet, const struct byte_source *source)
 {

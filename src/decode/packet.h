@@ -93,6 +93,10 @@ void event_clear(tsdl_event *event);
 
 void packet_init(tsdl_packet *packet, struct engine *engine);
 void packet_clear(tsdl_packet *packet);
+/* A copy of a sound packet in `room`. Its converted strings go to `lender`. It needs no clearing.
+ */
+tsdl_packet *packet_keep(const tsdl_packet *packet, struct scratch *room,
+			 const struct view *lender);
 /* Reads the header and context at `offset`. `clock` is the value at the end of the last packet. */
 enum packet_verdict packet_read(tsdl_packet *packet, struct byte_source *source, uint64_t offset,
 				uint64_t clock);

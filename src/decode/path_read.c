@@ -29,16 +29,25 @@ tsdl_field view_follow(const struct view *view, const tsdl_path *path)
 
 tsdl_field tsdl_path_read(const tsdl_path *path, const tsdl_event *event)
 {
-	if (!path || event->event_class != path->event_class)
+	if (!path || !event || event->event_class != path->event_class)
 		return (tsdl_field){ 0 };
 	return view_follow(event_view(event, path->scope), path);
 }
 
+tsdl_field tsdl_event_find(const tsdl_event *event, const char *name)
+{
+	if (!event || !event->event_class || !name)
+		return (tsdl_field){ 0 };
+	return tsdl_path_read(
+		path_cache_find(&((tsdl_event *)event)->paths, event->event_class, name), event);
+}
+
 tsdl_field tsdl_event_field(const tsdl_event *event, const char *path)
 {
-	struct path_cache *paths = &((tsdl_event *)event)->paths;
+	if (!event || !event->event_class || !path)
+		return (tsdl_field){ 0 };
+	const tsdl_path *found =
+		path_cache_find(&((tsdl_event *)event)->paths, event->event_class, path);
 
-	return tsdl_path_read(event->event_class ? path_cache_find(paths, event->event_class, path)
-						 : NULL,
-			      event);
+	return tsdl_path_read(found && !found->is_bare ? found : NULL, event);
 }

@@ -3,6 +3,11 @@
 #include <tsdl/field.h>
 
 #include "base/error.h"
+#include "model/slip.h"
+
+enum {
+	MOST_SUGGESTED = 10000 /* fields that are compared with a misspelt path */
+};
 
 static const char *const scope_names[SCOPE_COUNT] = {
 	"packet_header", "packet", "header", "common", "context", "payload",
@@ -171,30 +176,122 @@ char *path_spell(const tsdl_type *root, tsdl_scope scope, const struct path_step
 	return g_string_free(text, FALSE);
 }
 
-tsdl_path *tsdl_path_new(const tsdl_event_class *event_class, const char *path, tsdl_error **error)
+/* Where a name without a scope is looked for. */
+static const tsdl_scope bare_scopes[] = { TSDL_SCOPE_PAYLOAD, TSDL_SCOPE_EVENT_CONTEXT,
+					  TSDL_SCOPE_COMMON_CONTEXT, TSDL_SCOPE_PACKET_CONTEXT };
+
+static const tsdl_type *root_of(const tsdl_event_class *event_class, tsdl_scope scope)
 {
 	const tsdl_stream_class *stream_class = event_class->stream_class;
-	tsdl_scope scope;
-	const char *rest = path_split_scope(path, &scope);
-	tsdl_path *result = rest ? path_resolve(model_root(stream_class->metadata, stream_class,
-							   event_class, scope),
-						scope, rest)
-				 : NULL;
 
-	if (result)
-		result->event_class = event_class;
-	else
-		error_set(error, CHECK_BAD_ARGUMENT, NULL, "event '%s' has no field '%s'%s",
-			  event_class->identity.name ? event_class->identity.name : "", path,
-			  strchr(path, '.')
-				  ? ""
-				  : "; a path starts with its scope, as in 'payload.name'");
-	return result;
+	return model_root(stream_class->metadata, stream_class, event_class, scope);
+}
+
+struct suggestion {
+	const char *written, *written_name; /* the second is the part after the last dot */
+	GString *path;
+	char *best;
+	size_t distance;
+	unsigned fields_left;
+};
+
+/* A right name in a wrong place counts as one edit. */
+static void weigh_members(struct suggestion *suggestion, const tsdl_type *type)
+{
+	size_t length = suggestion->path->len;
+
+	for (size_t i = 0; type && i < type->member_count && suggestion->fields_left; i++) {
+		const char *name = type->members[i].name;
+
+		suggestion->fields_left--;
+		if (!name)
+			continue;
+		path_append_name(suggestion->path, name, true);
+
+		size_t distance =
+			strcmp(name, suggestion->written_name) == 0
+				? 1
+				: MIN(slip_distance(suggestion->written, suggestion->path->str),
+				      slip_distance(suggestion->written_name, name));
+
+		if (distance < suggestion->distance) {
+			g_free(suggestion->best);
+			suggestion->best = g_strdup(suggestion->path->str);
+			suggestion->distance = distance;
+		}
+		weigh_members(suggestion, type->members[i].type);
+		g_string_truncate(suggestion->path, length);
+	}
+}
+
+char *path_suggest(const tsdl_event_class *event_class, const char *text, size_t *distance)
+{
+	const char *dot = strrchr(text, '.');
+	g_autoptr(GString) path = g_string_new(NULL);
+	struct suggestion suggestion = { text,     dot ? dot + 1 : text, path, NULL,
+					 SIZE_MAX, MOST_SUGGESTED };
+
+	for (int scope = TSDL_SCOPE_PAYLOAD; scope >= 0; scope--) {
+		g_string_assign(path, scope_names[scope]);
+		weigh_members(&suggestion, root_of(event_class, scope));
+	}
+	*distance = suggestion.distance;
+	return suggestion.best;
+}
+
+static void explain_absence(const tsdl_event_class *event_class, const char *text, bool may_be_bare,
+			    tsdl_error **error)
+{
+	size_t distance;
+	g_autofree char *near = path_suggest(event_class, text, &distance);
+	g_autofree char *advice =
+		near ? g_strdup_printf("; did you mean '%s'?", near) : g_strdup("");
+
+	error_set(error, CHECK_BAD_ARGUMENT, NULL, "event '%s' has no field '%s'%s%s",
+		  event_class->identity.name ? event_class->identity.name : "", text,
+		  may_be_bare || strchr(text, '.')
+			  ? ""
+			  : "; a path starts with its scope, as in 'payload.name'",
+		  advice);
+}
+
+static tsdl_path *find_in_class(const tsdl_event_class *event_class, const char *text,
+				bool may_be_bare, tsdl_error **error)
+{
+	if (!event_class || !text) {
+		error_set(error, CHECK_BAD_ARGUMENT, NULL,
+			  "a path needs an event class and a text");
+		return NULL;
+	}
+	tsdl_scope scope;
+	const char *rest = path_split_scope(text, &scope);
+	tsdl_path *path = rest ? path_resolve(root_of(event_class, scope), scope, rest) : NULL;
+	g_autofree char *dotted = may_be_bare ? g_strconcat(".", text, NULL) : NULL;
+
+	for (size_t i = 0; may_be_bare && !path && i < G_N_ELEMENTS(bare_scopes); i++)
+		if ((path = path_resolve(root_of(event_class, bare_scopes[i]), bare_scopes[i],
+					 dotted)))
+			path->is_bare = true;
+	if (path)
+		path->event_class = event_class;
+	else if (error)
+		explain_absence(event_class, text, may_be_bare, error);
+	return path;
+}
+
+tsdl_path *tsdl_path_new(const tsdl_event_class *event_class, const char *path, tsdl_error **error)
+{
+	return find_in_class(event_class, path, false, error);
+}
+
+tsdl_path *tsdl_path_find(const tsdl_event_class *event_class, const char *name, tsdl_error **error)
+{
+	return find_in_class(event_class, name, true, error);
 }
 
 const tsdl_type *tsdl_path_type(const tsdl_path *path)
 {
-	return path->type;
+	return path ? path->type : NULL;
 }
 
 void tsdl_path_free(tsdl_path *path)

@@ -23,6 +23,7 @@ struct tsdl_path {
 	const tsdl_event_class *event_class;
 	const tsdl_type *type;
 	tsdl_scope scope;
+	bool is_bare; /* its text had no scope */
 	size_t step_count;
 	struct path_step steps[];
 };
@@ -40,6 +41,12 @@ char *path_spell(const tsdl_type *root, tsdl_scope scope, const struct path_step
 /* Appends a dot and the name. With escapes, it means the same member in every class. */
 void path_append_name(GString *path, const char *name, bool escapes);
 void path_append_index(GString *path, uint64_t index);
+/*
+ * For a text that names no field of the class: a path that it may have been meant for, or NULL.
+ * Free it with g_free(). `*distance` gets the number of edits, to compare the answers of several
+ * classes.
+ */
+char *path_suggest(const tsdl_event_class *event_class, const char *text, size_t *distance);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tsdl_path, g_free)
 

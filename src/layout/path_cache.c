@@ -52,7 +52,7 @@ const tsdl_path *path_cache_find(struct path_cache *cache, const tsdl_event_clas
 	if (g_hash_table_size(cache->entries) == MOST_ENTRIES)
 		g_hash_table_remove_all(cache->entries);
 	wanted.text = g_strdup(text);
-	wanted.path = tsdl_path_new(event_class, text, NULL);
+	wanted.path = tsdl_path_find(event_class, text, NULL);
 	g_hash_table_add(cache->entries, g_memdup2(&wanted, sizeof wanted));
 	return wanted.path;
 }

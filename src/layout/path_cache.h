@@ -9,7 +9,7 @@ struct path_cache {
 	GHashTable *entries;
 };
 
-/* NULL if the class has no such field. The path lasts until the next call. */
+/* As tsdl_path_find(). The path lasts until the next call. */
 const tsdl_path *path_cache_find(struct path_cache *cache, const tsdl_event_class *event_class,
 				 const char *text);
 void path_cache_clear(struct path_cache *cache);

@@ -114,7 +114,7 @@ struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan 
 	const tsdl_stream *stream = plan->stream;
 
 	cursor->kind = TSDL_STEP_AGAIN;
-	cursor->key = INT64_MIN;
+	cursor->key = cursor->mark.key = INT64_MIN;
 	cursor->retry_at = NEVER;
 	cursor->workspace = workspace;
 	cursor->plan = *plan;
@@ -285,7 +285,7 @@ static void select_rows(struct cursor *cursor, const struct row *first)
 		}
 		end = kept;
 	}
-	cursor->next = begin;
+	cursor->first_selected = cursor->next = begin;
 	cursor->end = end;
 	if (begin < end)
 		cursor->key = MAX(cursor->key, begin->time);
@@ -341,11 +341,36 @@ static bool has_left_window(const struct cursor *cursor, int64_t time)
 	return true;
 }
 
+static struct event_mark mark_row(const struct cursor *cursor, const struct row *row)
+{
+	const tsdl_packet *packet = &cursor->decoder.packet;
+
+	return (struct event_mark){
+		.exists = true,
+		.segment = cursor->plan.first - 1,
+		.packet_offset = packet->offset,
+		.packet_number = packet->number,
+		.packet_cycles = packet->tally.begin,
+		.start = row->start,
+		.cycles = row->cycles,
+		.key = MAX(cursor->mark.key, clock_time(cursor, row->cycles)),
+	};
+}
+
+struct event_mark cursor_mark(const struct cursor *cursor)
+{
+	bool has_taken = cursor->kind == TSDL_STEP_EVENT && cursor->next > cursor->first_selected;
+
+	return has_taken ? mark_row(cursor, cursor->next[-1].row) : cursor->mark;
+}
+
 static void leave_block(struct cursor *cursor)
 {
 	int64_t time = clock_time(cursor, cursor->block.rows[cursor->block.count - 1].cycles);
 
 	cursor->key = MAX(cursor->key, time);
+	cursor->mark = mark_row(cursor, &cursor->block.rows[cursor->block.count - 1]);
+	cursor->mark.key = cursor->key;
 	/* What has no end must stop somewhere; a file is read on, in case its time steps back. */
 	if (!cursor->decoder.reload || !has_left_window(cursor, time))
 		return;
@@ -380,6 +405,45 @@ void cursor_advance(struct cursor *cursor)
 	} while (cursor->kind == TSDL_STEP_EVENT && cursor->next == cursor->end);
 }
 
+/* Passes steps up to one of this kind. False if the stream ends first, having changed on disk. */
+static bool reach_step(struct cursor *cursor, tsdl_step_kind kind)
+{
+	do
+		cursor->kind = step_stream(cursor);
+	while (cursor->kind != kind && cursor->kind != TSDL_STEP_END);
+	return cursor->kind == kind;
+}
+
+void cursor_advance_past(struct cursor *cursor, const struct event_mark *mark)
+{
+	struct stream_decoder *decoder = &cursor->decoder;
+	struct stream_plan *plan = &cursor->plan;
+
+	if (mark->exists && mark->segment >= plan->end)
+		plan->first = plan->end;
+	if (mark->exists)
+		cursor->mark = *mark;
+	if (!mark->exists || mark->segment < plan->first || mark->segment >= plan->end) {
+		cursor_advance(cursor);
+		return;
+	}
+	plan->first = mark->segment;
+	open_next_segment(cursor);
+	stream_resume(decoder, mark->packet_offset, mark->packet_number);
+	decoder->clock = mark->packet_cycles;
+	if (!reach_step(cursor, TSDL_STEP_PACKET))
+		return;
+	decoder->position = mark->start;
+	decoder->clock = mark->cycles;
+	if (!reach_step(cursor, TSDL_STEP_EVENT))
+		return;
+	cursor->key = mark->key;
+	if (cursor->block.count > 1)
+		select_rows(cursor, cursor->block.rows + 1);
+	if (cursor->next == cursor->end)
+		cursor_advance(cursor);
+}
+
 /* Without a window in time, rows can be counted without working out their times. */
 static uint64_t count_rows(struct cursor *cursor)
 {
@@ -408,6 +472,7 @@ uint64_t cursor_count(struct cursor *cursor)
 
 void cursor_select_again(struct cursor *cursor)
 {
+	cursor->mark = cursor_mark(cursor);
 	if (cursor->kind == TSDL_STEP_EVENT)
 		select_rows(cursor, cursor->next->row);
 	if (cursor->kind == TSDL_STEP_EVENT ? cursor->next == cursor->end : !selects_notice(cursor))

@@ -28,6 +28,15 @@ struct workspace {
 	struct horizon horizon;
 };
 
+/* An event of a stream, with all that it takes to go on after it. */
+struct event_mark {
+	bool exists;
+	guint segment;
+	uint64_t packet_offset, packet_number, packet_cycles;
+	uint64_t start, cycles;
+	int64_t key;
+};
+
 struct cursor {
 	tsdl_step_kind kind; /* of the step that it holds; for events, that is a block of them */
 	bool filters;
@@ -41,6 +50,8 @@ struct cursor {
 	struct stream_plan plan; /* `first` is the next segment to open */
 	struct file_window window;
 	bool has_said_last_word;
+	struct event_mark mark; /* the last event before its block */
+	const struct timed_row *first_selected;
 
 	/* For a live stream. Times are those of the monotonic clock. */
 	struct tail *tail; /* NULL unless its files are followed */
@@ -63,6 +74,10 @@ void cursor_free(struct cursor *cursor);
 void cursor_set_window(struct cursor *cursor, struct time_window window);
 /* Drops what it holds, and moves on to the next selected step. */
 void cursor_advance(struct cursor *cursor);
+/* The last event that has been taken from it, or passed as not selected. */
+struct event_mark cursor_mark(const struct cursor *cursor);
+/* For a new cursor: as cursor_advance(), but to the step after the marked event. */
+void cursor_advance_past(struct cursor *cursor, const struct event_mark *mark);
 /* Moves on to the next selected step that is no event, and returns the selected events before it.
  */
 uint64_t cursor_count(struct cursor *cursor);

@@ -6,6 +6,7 @@ enum {
 	MEMORY_BUDGET = 8 << 20,
 	EFFICIENT_WINDOW = 32 << 10,
 	SMALLEST_WINDOW = 512,
+	SHORT_MERGES = 16,
 };
 
 static bool is_parked(const struct merge *merge, const struct cursor *cursor)
@@ -190,6 +191,10 @@ static struct run take_from_all(struct merge *merge, int64_t until)
 void merge_rows(struct merge *merge, int64_t until)
 {
 	merge->first_key = merge->head->key;
+	if (merge->short_merges) {
+		merge->short_merges--;
+		until = merge->first_key;
+	}
 
 	struct run run = is_in_time_order(merge, merge->head)
 				 ? take_from_all(merge, MAX(until, merge->first_key))
@@ -215,6 +220,7 @@ size_t merge_take(struct merge *merge, struct timed_row *rows, size_t most)
 
 void merge_unread(struct merge *merge)
 {
+	merge->short_merges = SHORT_MERGES;
 	if (merge->next == merge->end)
 		return;
 	while (merge->next < merge->end) {
@@ -243,7 +249,10 @@ void merge_open(struct merge *merge, const GArray *plans)
 			window_bytes);
 
 		merge->cursors[merge->count] = cursor;
-		cursor_advance(cursor);
+		if (merge->marks)
+			cursor_advance_past(cursor, &merge->marks[merge->count]);
+		else
+			cursor_advance(cursor);
 	}
 	merge_rebuild(merge);
 }

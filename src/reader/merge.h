@@ -18,12 +18,14 @@ struct merge {
 	const struct timed_row *next, *end;
 	int64_t first_key; /* of those rows, when they were merged */
 	struct runs runs;
+	unsigned short_merges; /* to come, because rows were given back and may well be again */
 
 	struct cursor *head; /* holds the next step; one that has ended if all have */
 	bool head_is_new;    /* its step has not been taken yet */
 	size_t count;
 	struct cursor **cursors; /* by the index of their stream */
 	struct contender *heap;
+	const struct event_mark *marks; /* by stream: where new cursors go on; or NULL */
 	struct workspace workspace;
 };
 

@@ -105,7 +105,7 @@ void reader_rewind(tsdl_reader *reader)
 	workspace_clear(&reader->merge.workspace);
 	reader->next_poll = 0;
 	reader->is_open = reader->follows_merge = reader->has_ended = false;
-	reader->delivered = 0;
+	reader->delivered = reader->taken = 0;
 	if (reader->stages)
 		stages_restart(reader->stages);
 }
@@ -278,6 +278,7 @@ static size_t take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most
 				      : merge_take(&reader->merge, rows, most);
 
 	reader->delivered += count;
+	reader->taken += count;
 	return count;
 }
 
@@ -317,7 +318,8 @@ static const tsdl_event *take_event(tsdl_reader *reader)
 	struct timed_row row;
 
 	take_rows(reader, &row, 1, &reader->shown.event.computed);
-	reader->follows_merge = reader->limit == NO_LIMIT && !reader->stages;
+	reader->follows_merge =
+		reader->limit == NO_LIMIT && !reader->stages && !reader->selection.resyncs;
 	return row_event_show(&reader->shown, &row);
 }
 

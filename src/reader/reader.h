@@ -28,6 +28,7 @@ struct tsdl_reader {
 	bool is_strict;
 	unsigned jobs;
 	uint64_t limit, delivered;
+	uint64_t taken; /* since the last seek; exact only with stages or resynchronising */
 
 	atomic_bool stop_is_requested;
 	int64_t next_poll;

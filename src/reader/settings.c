@@ -175,6 +175,7 @@ static bool first_live_time(tsdl_reader *reader, int64_t *ns)
 
 	if (!reader->is_open)
 		reader_open_merge(reader);
+	merge_unread(merge);
 	if (!merge->head_is_new)
 		merge_advance(merge);
 	while (must_wait && !reader->stop_is_requested) {
