@@ -7,7 +7,15 @@ enum {
 	TEXT_BLOCK = 16,
 	SHORT_TEXT = 3 * TEXT_BLOCK,
 	/* So many rows stay in the first-level cache while their columns are stored. */
-	STRIP_ROWS = 256
+	STRIP_ROWS = UINT8_MAX + 1,
+	PLACE_BITS = 6
+};
+
+/* The packets of a strip's rows. They are few, so what depends on them is worked out once. */
+struct packets {
+	size_t count;
+	const struct block *blocks[STRIP_ROWS];
+	uint8_t of_row[STRIP_ROWS];
 };
 
 /* Rows of one class, which become consecutive rows of their table. */
@@ -16,6 +24,7 @@ struct strip {
 	struct group group;
 	size_t first; /* in the vectors */
 	struct filling *filling;
+	const struct packets *packets;
 };
 
 /* Makes the rows valid, and returns the place of their values. */
@@ -48,35 +57,65 @@ static void store_times(const struct column *column, const struct strip *strip)
 	}
 }
 
+static void find_packets(struct packets *packets, const struct group *group)
+{
+	uint8_t places[1 << PLACE_BITS] = { 0 };
+	const struct group_row *rows = group->rows;
+	size_t count = 1;
+
+	packets->blocks[0] = rows->row->block;
+	for (size_t i = 0, end = group->count; i < end; i++) {
+		const struct block *block = rows[i].row->block;
+		uint8_t *place = &places[hash_pair(block, 0, PLACE_BITS)];
+
+		if (G_UNLIKELY(packets->blocks[*place] != block)) {
+			packets->blocks[count] = block;
+			*place = (uint8_t)count++;
+		}
+		packets->of_row[i] = *place;
+	}
+	packets->count = count;
+}
+
+/* Gives each row the value of its packet. */
+static void spread(const uint64_t *values, const struct strip *strip, unsigned width, void *numbers)
+{
+	const uint8_t *of_row = strip->packets->of_row;
+
+#pragma GCC unroll 8
+	for (size_t i = 0, count = strip->group.count; i < count; i++)
+		store_low_bytes((uint8_t *)numbers + i * width, width, values[of_row[i]]);
+}
+
 static void store_origins(const struct table *table, const struct strip *strip)
 {
-	int32_t unwanted[STRIP_ROWS];
-	int32_t *traces = table->trace ? claim_strip(table->trace, strip) : unwanted;
-	int32_t *streams = table->stream ? claim_strip(table->stream, strip) : unwanted;
-	const struct group_row *rows = strip->group.rows;
-	struct filling *filling = strip->filling;
+	uint64_t traces[STRIP_ROWS], streams[STRIP_ROWS];
 
-	for (size_t i = 0, count = strip->group.count; i < count; i++) {
-		const struct known_origin *known = known_origin(filling, row_packet(rows[i].row));
+	for (size_t i = 0; i < strip->packets->count; i++) {
+		const struct known_origin *known =
+			known_origin(strip->filling, strip->packets->blocks[i]->packet);
 
 		traces[i] = known->trace;
 		streams[i] = known->stream;
 	}
+	if (table->trace)
+		spread(traces, strip, sizeof(int32_t), claim_strip(table->trace, strip));
+	if (table->stream)
+		spread(streams, strip, sizeof(int32_t), claim_strip(table->stream, strip));
 }
 
-static void load_numbers(const struct layout_field *leaf, const struct group *group, unsigned width,
+static void load_numbers(const struct layout_field *leaf, const struct strip *strip, unsigned width,
 			 void *numbers)
 {
+	uint64_t values[STRIP_ROWS];
+
 	if (leaf->scope != TSDL_SCOPE_PACKET_CONTEXT) {
-		column_narrow_numbers(group, leaf, width, numbers);
+		column_narrow_numbers(&strip->group, leaf, width, numbers);
 		return;
 	}
-	const struct layout_field own = *leaf;
-	const struct group_row *rows = group->rows;
-
-	for (size_t i = 0, count = group->count; i < count; i++)
-		store_low_bytes((uint8_t *)numbers + i * width, width,
-				leaf_number(&own, &row_packet(rows[i].row)->context));
+	for (size_t i = 0; i < strip->packets->count; i++)
+		values[i] = leaf_number(leaf, &strip->packets->blocks[i]->packet->context);
+	spread(values, strip, width, numbers);
 }
 
 static tsdl_field cursor_at(const struct step *step, const tsdl_event *event)
@@ -90,7 +129,7 @@ static void store_enumerations(const struct step *step, const struct strip *stri
 	const tsdl_type *type = step->source->type;
 	uint64_t numbers[STRIP_ROWS];
 
-	load_numbers(step->source, &strip->group, sizeof *numbers, numbers);
+	load_numbers(step->source, strip, sizeof *numbers, numbers);
 	for (size_t i = 0, count = strip->group.count; i < count; i++) {
 		const struct known_labels *known = known_labels(strip->filling, type, numbers[i]);
 
@@ -202,7 +241,7 @@ static void store_columns(const struct binding *binding, const struct strip *str
 		const struct step *step = &binding->by_column.items[i];
 
 		if (step->operation == STORE_BITS)
-			load_numbers(step->source, &strip->group, step->column->width,
+			load_numbers(step->source, strip, step->column->width,
 				     claim_strip(step->column, strip));
 		else if (step->operation == STORE_STRING)
 			store_texts(step, strip);
@@ -230,14 +269,16 @@ void store_rows(const struct binding *binding, tsdl_batch *batch, const struct g
 		size_t first, struct filling *filling)
 {
 	const struct column *all = binding->table->batch;
+	struct packets packets;
 
 	filling_charge(filling, all, (uint64_t)group->count * all->row_size);
 	for (size_t done = 0; done < group->count && !filling->refusal; done += STRIP_ROWS) {
 		struct strip strip = {
 			batch, group_range(*group, done, MIN(done + STRIP_ROWS, group->count)),
-			first + done, filling
+			first + done, filling, &packets
 		};
 
+		find_packets(&packets, &strip.group);
 		store_columns(binding, &strip);
 		if (binding->by_row.count)
 			store_by_cursor(&binding->by_row, &strip);
