@@ -68,6 +68,7 @@ include src/decode/local.mk
 include src/encode/local.mk
 include src/source/local.mk
 include src/reader/local.mk
+include src/analysis/local.mk
 include src/lint/local.mk
 include src/generate/local.mk
 include src/export/local.mk

@@ -16,6 +16,7 @@
 #include <tsdl/reader.h>
 #include <tsdl/summary.h>
 #include <tsdl/tables.h>
+#include <tsdl/threads.h>
 #include <tsdl/type.h>
 #include <tsdl/writer.h>
 

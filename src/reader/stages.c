@@ -64,6 +64,38 @@ struct stage *reader_stage(const tsdl_reader *reader, enum stage_kind kind)
 	return reader->stages ? reader->stages->by_kind[kind] : NULL;
 }
 
+static void drop_omitted_rows(tsdl_batch *batch)
+{
+	size_t kept = 0;
+
+	while (kept < batch->count && !batch->computed[kept].omissions)
+		kept++;
+	for (size_t i = kept; i < batch->count; i++) {
+		if (batch->computed[i].omissions)
+			continue;
+		batch->rows[kept] = batch->rows[i];
+		batch->computed[kept++] = batch->computed[i];
+	}
+	batch->count = kept;
+}
+
+/* A stage that is added in mid-reading must still see each row that is delivered after that. */
+static void run_on_waiting_rows(struct stages *stages, struct stage *stage)
+{
+	tsdl_batch *batch = &stages->batch;
+	size_t count = batch->count - stages->taken;
+
+	memmove(batch->rows, batch->rows + stages->taken, count * sizeof *batch->rows);
+	memmove(batch->computed, batch->computed + stages->taken, count * sizeof *batch->computed);
+	batch_reset(batch);
+	batch->count = count;
+	stages->taken = 0;
+	for (size_t i = 0; i < count; i++)
+		batch->computed[i].news = NULL;
+	stage->run(stage, batch);
+	drop_omitted_rows(batch);
+}
+
 void reader_set_stage(tsdl_reader *reader, enum stage_kind kind, struct stage *stage)
 {
 	struct stage *old = reader_stage(reader, kind);
@@ -81,6 +113,10 @@ void reader_set_stage(tsdl_reader *reader, enum stage_kind kind, struct stage *s
 	}
 	reader->follows_merge = false;
 	reader->selection_has_changed = reader->is_open;
+	for (size_t i = 0; kind == STAGE_THREADS && i < MOST_STAGED_ROWS; i++)
+		reader->stages->batch.computed[i].place = NULL;
+	if (stage && stages_have_rows(reader->stages))
+		run_on_waiting_rows(reader->stages, stage);
 }
 
 void stages_restart(struct stages *stages)
@@ -196,27 +232,12 @@ static void admit_rows(struct stages *stages, size_t count)
 	stages->batch.count = kept;
 }
 
-static void drop_omitted_rows(tsdl_batch *batch)
-{
-	size_t kept = 0;
-
-	while (kept < batch->count && !batch->computed[kept].omissions)
-		kept++;
-	for (size_t i = kept; i < batch->count; i++) {
-		if (batch->computed[i].omissions)
-			continue;
-		batch->rows[kept] = batch->rows[i];
-		batch->computed[kept++] = batch->computed[i];
-	}
-	batch->count = kept;
-}
-
 static void run_on_rows(struct stages *stages)
 {
 	tsdl_reader *reader = stages->reader;
 	size_t most = MOST_STAGED_ROWS;
 
-	if (stages->by_kind[STAGE_SLICES] || stages->by_kind[STAGE_STATISTICS])
+	if (stages->by_kind[STAGE_SLICES])
 		most = MIN(most, reader->limit - reader->delivered);
 	if (stages->verdicts->len != reader->catalog.event_classes->len)
 		judge_classes(stages);

@@ -15,8 +15,7 @@
 enum stage_kind {
 	STAGE_THREADS,
 	STAGE_FILTER, /* sets OMITTED_BY_FILTER */
-	STAGE_SLICES, /* from here on, stages know the selection and see no row beyond the limit */
-	STAGE_STATISTICS,
+	STAGE_SLICES, /* knows the selection, and sees no row beyond the limit */
 	STAGE_KINDS
 };
 

@@ -4,6 +4,7 @@
 
 #include <tsdl/field.h>
 
+#include "base/slots.h"
 #include "export/buffer.h"
 #include "model/model.h"
 
@@ -65,20 +66,6 @@ static inline void buffer_shrink(struct buffer *buffer, size_t most)
 		return;
 	buffer_clear(buffer);
 	buffer_init(buffer, NULL, 0);
-}
-
-/* An index of `bits` bits, for a cache of what was made from an address and a number. */
-static inline size_t hash_pair(const void *source, uint64_t value, unsigned bits)
-{
-	return (size_t)(((uintptr_t)source + value) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits));
-}
-
-/* The element of a list that grows with NULLs as far as it is asked for. */
-static inline void **slot_at(GPtrArray *list, size_t index)
-{
-	if (G_UNLIKELY(index >= list->len))
-		g_ptr_array_set_size(list, (gint)index + 1);
-	return &list->pdata[index];
 }
 
 #endif

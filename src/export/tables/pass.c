@@ -4,29 +4,27 @@
 
 struct running_pass {
 	tsdl_reader *reader;
-	const struct pass *pass;
-	bool goes_on;
+	struct buffer *out;
 };
 
 static void flush_pass(void *data)
 {
-	struct running_pass *state = data;
+	const struct running_pass *pass = data;
 
-	state->goes_on = state->goes_on && state->pass->flush(state->pass->data);
-	if (!state->goes_on)
-		tsdl_reader_stop_following(state->reader);
+	buffer_flush(pass->out);
+	if (pass->out->errno_value)
+		tsdl_reader_stop_following(pass->reader);
 }
 
-tsdl_error *run_pass(tsdl_reader *reader, const struct pass *pass)
+tsdl_error *read_through(tsdl_reader *reader, struct buffer *out)
 {
-	struct running_pass state = { reader, pass, .goes_on = true };
 	tsdl_error *damage = NULL;
-	const tsdl_event *event;
+	struct running_pass pass = { reader, out };
 
 	reader->reporter.flush = flush_pass;
-	reader->reporter.flush_data = &state;
-	while (state.goes_on && (event = reader_next(reader, &damage)))
-		state.goes_on = state.goes_on && pass->take(pass->data, event);
+	reader->reporter.flush_data = &pass;
+	while (!out->errno_value && tsdl_reader_next_batch(reader, &damage))
+		continue;
 	reader->reporter.flush = NULL;
 	reader->reporter.flush_data = NULL;
 	return damage;

@@ -4,18 +4,13 @@
 
 #include <tsdl/reader.h>
 
-#include "base/error.h"
+#include "export/buffer.h"
 
-/* Either function ends the pass by returning false. */
-struct pass {
-	bool (*take)(void *data, const tsdl_event *event);
-	/* Called before waiting for a trace that is still being written. */
-	bool (*flush)(void *data);
-	void *data;
-};
-
-/* Returns the first damage, or NULL. */
-tsdl_error *run_pass(tsdl_reader *reader, const struct pass *pass);
+/*
+ * Reads to the end on the caller's thread, for an export that a stage writes to `out`. It flushes
+ * that before messages and waits, and stops once a write fails. Returns the first damage, or NULL.
+ */
+tsdl_error *read_through(tsdl_reader *reader, struct buffer *out);
 /* Hands on the export's own failure, or else the damage, and frees both. */
 bool end_pass(tsdl_error *failure, tsdl_error *damage, tsdl_error **error);
 /* Takes `diagnostic` to the reader's observer. */

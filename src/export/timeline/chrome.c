@@ -1,131 +1,32 @@
-/* Turns each event into an instant, or into the beginning or the end of a slice. */
-#include "base/arithmetic.h"
+/*
+ * The timeline as Trace Event JSON. Slices are written whole ("X"): viewers pair "B" and "E" by
+ * position alone, so one lost event would shift all the others.
+ */
+#include <inttypes.h>
+
 #include "base/digits.h"
+#include "base/real_digits.h"
 #include "export/escape.h"
 #include "export/json_value.h"
 #include "export/tables/cells.h"
-#include "export/tables/pass.h"
-#include "export/timeline/pairing.h"
-#include "export/timeline/threads.h"
+#include "export/timeline/timeline.h"
 
 enum {
-	SECOND = 1000000000,
-	/* Between events that have no time at all. */
-	UNTIMED_STEP = 1000,
-	/* How far down a track's open slices an end looks for its beginning. */
-	DEEPEST_SEARCH = 4096
-};
-
-struct event_plan {
-	const tsdl_event_class *event_class;
-	struct clues clues;
-	struct slice_role role;
-	size_t known_class_count; /* when the role was found */
-};
-
-/* The time of a stream without a clock. */
-struct stopwatch {
-	uint64_t time;
-	bool has_read_field;
-};
-
-struct origin {
-	bool is_set;
-	int64_t time;
+	OUTPUT_CAPACITY = 1 << 18
 };
 
 struct chrome {
-	tsdl_reader *reader;
-	struct timeline timeline;
-	struct threads threads;
-	struct pairing pairing;
-	size_t known_class_count;
-	GPtrArray *plans;       /* by class index */
-	GPtrArray *stopwatches; /* by stream index */
-	struct origin clock_origin, field_origin;
-	bool has_warned_of_time;
-	int64_t last_time;
-	struct buffer text, value;
+	struct encoder encoder;
+	struct buffer out, text, value;
+	bool has_events;
+	uint64_t overlap_count;
 };
 
-static void learn_classes(struct chrome *chrome)
-{
-	while (chrome->known_class_count < tsdl_reader_event_class_count(chrome->reader)) {
-		const tsdl_event_class *event_class =
-			tsdl_reader_event_class(chrome->reader, chrome->known_class_count++);
-
-		if (tsdl_reader_selects(chrome->reader, event_class))
-			pairing_add_class(&chrome->pairing, event_class);
-	}
-}
-
-static const struct event_plan *obtain_plan(struct chrome *chrome,
-					    const tsdl_event_class *event_class)
-{
-	struct event_plan **plan = (struct event_plan **)slot_at(chrome->plans, event_class->index);
-
-	if (!*plan) {
-		*plan = g_new(struct event_plan, 1);
-		**plan = (struct event_plan){ .event_class = event_class,
-					      .clues = find_clues(event_class) };
-	}
-	/* Metadata that arrives while reading may bring a partner. */
-	if ((*plan)->known_class_count != tsdl_reader_event_class_count(chrome->reader)) {
-		learn_classes(chrome);
-		(*plan)->role = pairing_find_role(&chrome->pairing, event_class);
-		(*plan)->known_class_count = chrome->known_class_count;
-	}
-	return *plan;
-}
-
-/* The first time decides: if it is too large to stay exact, all count from a second before it. */
-static int64_t relative_time(struct origin *origin, int64_t time)
-{
-	int64_t relative;
-
-	if (!origin->is_set && (time < 0 || time >= LONGEST_EXACT_TIME))
-		origin->time = (MAX(time / SECOND, INT64_MIN / SECOND + 1) - (time % SECOND <= 0)) *
-			       SECOND;
-	origin->is_set = true;
-	if (__builtin_sub_overflow(time, origin->time, &relative))
-		return time < 0 ? INT64_MIN : INT64_MAX;
-	return relative;
-}
-
-static void warn_of_time(struct chrome *chrome, const tsdl_event *event, bool has_field)
-{
-	if (chrome->has_warned_of_time)
-		return;
-	chrome->has_warned_of_time = true;
-	warn_observer(chrome->reader,
-		      diagnostic_new(CHECK_EXPORT_CHANGED,
-				     tsdl_packet_file(tsdl_event_packet(event)),
-				     "events have no time, so the timeline %s",
-				     has_field ? "takes their timestamp field for nanoseconds"
-					       : "shows their order, one to a microsecond"));
-}
-
-static int64_t invent_time(struct chrome *chrome, const struct clue *clue, const tsdl_event *event)
-{
-	size_t stream = tsdl_stream_index(tsdl_packet_stream(tsdl_event_packet(event)));
-	struct stopwatch **slot = (struct stopwatch **)slot_at(chrome->stopwatches, stream);
-	struct stopwatch *watch = *slot = *slot ? *slot : g_new0(struct stopwatch, 1);
-	uint64_t value;
-
-	warn_of_time(chrome, event, clue->type);
-	if (clue_number(clue, event, &value)) {
-		uint64_t mask = low_mask(clue->type->bits ? clue->type->bits : 64);
-
-		/* A narrow field wraps. */
-		watch->time = watch->has_read_field ? watch->time + ((value - watch->time) & mask)
-						    : value;
-		watch->has_read_field = true;
-	} else if (!watch->has_read_field) {
-		watch->time += UNTIMED_STEP;
-		return (int64_t)watch->time;
-	}
-	return relative_time(&chrome->field_origin, (int64_t)watch->time);
-}
+/* The "name", "cat" and "args" of a trace event. The braces of "args" are left open. */
+struct kept_mark {
+	size_t length;
+	char text[];
+};
 
 static bool survives_double(const char *digits, size_t length)
 {
@@ -165,22 +66,23 @@ static void put_exact_json(struct buffer *out, const char *text, size_t length)
 	}
 }
 
-static void put_argument_value(struct chrome *chrome, const tsdl_field *field)
+static void put_argument_value(struct chrome *chrome, struct buffer *out, const tsdl_field *field)
 {
 	if (field->kind == TSDL_KIND_STRING || (field->type->bits && field->type->bits <= 32)) {
-		put_json_value(&chrome->text, field);
+		put_json_value(out, field);
 		return;
 	}
 	put_json_value(buffer_reuse(&chrome->value), field);
-	if (!chrome->value.errno_value)
-		put_exact_json(&chrome->text, chrome->value.begin, buffer_size(&chrome->value));
+	if (chrome->value.errno_value)
+		chrome->out.errno_value = chrome->value.errno_value;
+	else
+		put_exact_json(out, chrome->value.begin, buffer_size(&chrome->value));
 }
 
 /* The payload's members go by their own names, and the others by their paths. */
-static void put_arguments(struct chrome *chrome, const tsdl_event *event, const char *prefix)
+static void put_arguments(struct chrome *chrome, struct buffer *out, bool is_first,
+			  const tsdl_event *event, const char *prefix)
 {
-	struct buffer *out = &chrome->text;
-
 	for (int scope = TSDL_SCOPE_PAYLOAD; scope >= FIRST_SHOWN_SCOPE; scope--) {
 		tsdl_field root = tsdl_event_scope(event, scope);
 
@@ -188,7 +90,8 @@ static void put_arguments(struct chrome *chrome, const tsdl_event *event, const 
 		     tsdl_field_next(&root, &field)) {
 			if (type_is_only_roles(field.type))
 				continue;
-			buffer_puts(out, buffer_size(out) && out->next[-1] == '{' ? "\"" : ",\"");
+			buffer_puts(out, is_first ? "\"" : ",\"");
+			is_first = false;
 			buffer_puts(out, prefix);
 			if (scope != TSDL_SCOPE_PAYLOAD) {
 				buffer_puts(out, tsdl_scope_name(scope));
@@ -196,208 +99,213 @@ static void put_arguments(struct chrome *chrome, const tsdl_event *event, const 
 			}
 			put_escaped(out, field.name, strlen(field.name), ESCAPE_JSON);
 			buffer_puts(out, "\":");
-			put_argument_value(chrome, &field);
+			put_argument_value(chrome, out, &field);
 		}
 	}
 }
 
-static void put_key_text(struct buffer *out, const tsdl_field *key)
+static void put_count(struct buffer *out, const char *key, uint64_t value)
 {
-	size_t length;
-
-	if (key->kind == TSDL_KIND_STRING) {
-		const char *text = tsdl_field_string(key, &length);
-
-		buffer_put(out, text, length);
-	} else if (!key->type->is_enumeration) {
-		buffer_puts(out, "0x");
-		out->next = put_hexadecimal(buffer_reserve(out, DIGITS_ROOM), tsdl_field_uint(key));
-	} else if (!put_labels(out, key)) {
-		put_decimal(out, key);
-	}
+	buffer_puts(out, key);
+	out->next = put_unsigned(buffer_reserve(out, DIGITS_ROOM), value);
 }
 
-static struct description describe(struct chrome *chrome, const struct event_plan *plan,
-				   const tsdl_event *event, bool is_slice)
+static void put_microseconds(struct buffer *out, uint64_t ns)
 {
-	const char *name = class_name(plan->event_class);
-	const char *colon = strchr(name, ':');
-	struct buffer *title = buffer_reuse(&chrome->value);
-	struct buffer *out = buffer_reuse(&chrome->text);
+	char *at = put_unsigned(buffer_reserve(out, DIGITS_ROOM + 4), ns / 1000);
 
-	buffer_puts(title, is_slice ? plan->role.stem : name);
-	if (is_slice && plan->role.shows_key) {
-		tsdl_field key = clue_field(&plan->role.key, event);
+	*at++ = '.';
+	for (unsigned unit = 100; unit; unit /= 10)
+		*at++ = (char)('0' + ns % 1000 / unit % 10);
+	out->next = at;
+}
 
-		if (buffer_size(title))
-			buffer_putc(title, ' ');
-		put_key_text(title, &key);
-	}
-	if (!buffer_size(title))
-		buffer_puts(title, *name ? name : "(unnamed)");
-	buffer_puts(out, "\"name\":");
-	put_json_string(out, title->begin, buffer_size(title));
-	buffer_puts(out, ",\"cat\":");
-	if (colon && colon != name)
-		put_json_string(out, name, colon - name);
+static void put_head(struct chrome *chrome, char phase, const struct track *track, int64_t time)
+{
+	struct buffer *out = &chrome->out;
+
+	buffer_puts(out, chrome->has_events ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
+	chrome->has_events = true;
+	buffer_putc(out, phase);
+	put_count(out, "\",\"pid\":", track->group->id);
+	put_count(out, ",\"tid\":", track->id);
+	buffer_puts(out, time < 0 ? ",\"ts\":-" : ",\"ts\":");
+	put_microseconds(out, time < 0 ? -(uint64_t)time : (uint64_t)time);
+}
+
+/* Of the two phases for an instant, "I" is the one that DevTools knows too. */
+static void put_instant_head(struct chrome *chrome, const struct track *track, int64_t time)
+{
+	put_head(chrome, 'I', track, time);
+	buffer_puts(&chrome->out, ",\"s\":\"t\"");
+}
+
+/*
+ * DevTools adds `ts` and `dur` as doubles, and drops a slice that then overlaps another by a
+ * rounding error. For slices that touch, digits far below a nanosecond make the sum come out right.
+ */
+static void put_whole_head(struct chrome *chrome, const struct span *span)
+{
+	struct buffer *out = &chrome->out;
+	uint64_t ns = duration_between(span->begin, span->end);
+	double from = (double)span->begin / 1000, to = (double)span->end / 1000;
+	double duration = (double)ns / 1000, sum = from + duration;
+
+	put_head(chrome, 'X', span->track, span->begin);
+	buffer_puts(out, ",\"dur\":");
+	if (span->may_touch && sum != to && span->begin >= 0 && span->end < LONGEST_EXACT_TIME)
+		out->next = put_shortest_double(buffer_reserve(out, REAL_ROOM), to - from);
 	else
-		buffer_puts(out, "\"event\"");
+		put_microseconds(out, ns);
+}
+
+static void put_mark(struct chrome *chrome, struct buffer *out, const struct mark *mark)
+{
+	buffer_puts(out, ",\"name\":");
+	put_json_string(out, mark->title.bytes, mark->title.length);
+	buffer_puts(out, ",\"cat\":");
+	put_json_string(out, mark->category.bytes, mark->category.length);
 	buffer_puts(out, ",\"args\":{");
-	put_arguments(chrome, event, "");
-	return description_in(out);
+	if (mark->event)
+		put_arguments(chrome, out, true, mark->event, "");
 }
 
-/* A hash, if it is text. */
-static uint64_t read_key(const struct clue *key, const tsdl_event *event)
+static void put_instant(struct encoder *encoder, const struct track *track, int64_t time,
+			const struct mark *mark)
 {
-	uint64_t value = 0;
-	size_t length;
+	struct chrome *chrome = (struct chrome *)encoder;
 
-	if (!key->type || key->type->kind != TSDL_KIND_STRING) {
-		clue_number(key, event, &value);
-		return value;
+	put_instant_head(chrome, track, time);
+	put_mark(chrome, &chrome->out, mark);
+	buffer_puts(&chrome->out, "}}");
+}
+
+static void *keep_mark(struct encoder *encoder, const struct mark *mark)
+{
+	struct chrome *chrome = (struct chrome *)encoder;
+	struct buffer *text = buffer_reuse(&chrome->text);
+
+	put_mark(chrome, text, mark);
+	if (text->errno_value)
+		chrome->out.errno_value = text->errno_value;
+
+	struct kept_mark *kept = g_malloc(sizeof *kept + buffer_size(text));
+
+	kept->length = buffer_size(text);
+	memcpy(kept->text, text->begin, kept->length);
+	return kept;
+}
+
+static void close_arguments(struct buffer *out, const struct span *span, bool is_first)
+{
+	if (span->shape == SPAN_UNFINISHED)
+		buffer_puts(out, is_first ? "\"unfinished\":true" : ",\"unfinished\":true");
+	buffer_puts(out, "}}");
+}
+
+static void put_tail(struct chrome *chrome, const struct span *span, const struct kept_mark *mark,
+		     const tsdl_event *end)
+{
+	bool is_first = mark->length && mark->text[mark->length - 1] == '{';
+
+	buffer_put(&chrome->out, mark->text, mark->length);
+	if (end)
+		put_arguments(chrome, &chrome->out, is_first, end, "end.");
+	close_arguments(&chrome->out, span, is_first);
+}
+
+static void put_overlap_head(struct chrome *chrome, char phase, const struct track *track,
+			     int64_t time)
+{
+	put_head(chrome, phase, track, time);
+	put_count(&chrome->out, ",\"id2\":{\"local\":\"", chrome->overlap_count);
+	buffer_puts(&chrome->out, "\"}");
+}
+
+static void put_slice(struct encoder *encoder, const struct span *span, const void *mark,
+		      const tsdl_event *end)
+{
+	struct chrome *chrome = (struct chrome *)encoder;
+
+	if (span->shape == SPAN_OVERLAPPING) {
+		/* It becomes an asynchronous slice of the process. */
+		chrome->overlap_count++;
+		put_overlap_head(chrome, 'b', span->track, span->begin);
+		put_tail(chrome, span, mark, end);
+		put_overlap_head(chrome, 'e', span->track, span->end);
+	} else if (span->shape == SPAN_INSTANT) {
+		put_instant_head(chrome, span->track, span->begin);
+	} else {
+		put_whole_head(chrome, span);
 	}
-	const char *text = clue_text(key, event, &length);
-
-	for (size_t i = 0; i < length; i++)
-		value = (value ^ (uint8_t)text[i]) * UINT64_C(0x100000001B3);
-	return value;
+	put_tail(chrome, span, mark, end);
 }
 
-/* Ends the innermost slice of the same pair and key, if there is one. */
-static bool end_slice(struct chrome *chrome, const struct event_plan *plan, const tsdl_event *event,
-		      struct track *track, int64_t time)
+static void put_run(struct encoder *encoder, const struct span *span, const struct mention *thread)
 {
-	uint64_t key = read_key(&plan->role.key, event);
-	size_t count = open_count(track);
+	struct chrome *chrome = (struct chrome *)encoder;
+	g_autofree char *numbered =
+		thread->name ? NULL : g_strdup_printf("thread %" PRIu64, thread->thread->tid);
 
-	for (size_t depth = 1; depth <= MIN(count, DEEPEST_SEARCH); depth++) {
-		const struct open_slice *slice = open_at(track, count - depth);
-		const struct slice_role *begin = slice->opener;
-
-		if (!roles_are_paired(begin, &plan->role) ||
-		    (begin->key.type && plan->role.key.type &&
-		     begin->shows_key == plan->role.shows_key && slice->key != key))
-			continue;
-		buffer_reuse(&chrome->text);
-		put_arguments(chrome, event, "end.");
-		timeline_close(&chrome->timeline, track, count - depth, time,
-			       description_in(&chrome->text));
-		return true;
-	}
-	return false;
+	put_whole_head(chrome, span);
+	buffer_puts(&chrome->out, ",\"name\":");
+	put_json_name(&chrome->out, numbered ? numbered : thread->name);
+	put_count(&chrome->out, ",\"cat\":\"sched\",\"args\":{\"tid\":", thread->thread->tid);
+	close_arguments(&chrome->out, span, false);
 }
 
-static bool is_sound(struct chrome *chrome)
+static void put_name(struct chrome *chrome, const char *what, const struct track *track,
+		     const char *name)
 {
-	struct buffer *out = &chrome->timeline.out;
-
-	if (!out->errno_value)
-		out->errno_value = MAX(chrome->text.errno_value, chrome->value.errno_value);
-	return !out->errno_value;
+	if (!name)
+		return;
+	put_head(chrome, 'M', track, 0);
+	buffer_puts(&chrome->out, ",\"cat\":\"__metadata\",\"name\":");
+	put_json_name(&chrome->out, what);
+	buffer_puts(&chrome->out, ",\"args\":{\"name\":");
+	put_json_name(&chrome->out, name);
+	buffer_puts(&chrome->out, "}}");
 }
 
-static bool has_coarse_clock(const tsdl_event_class *event_class)
+static void describe_group(struct encoder *encoder, const struct track *track, const char *name)
 {
-	const tsdl_clock *clock = event_class->stream_class->clock;
-
-	return !clock || clock->frequency < SECOND;
+	put_name((struct chrome *)encoder, "process_name", track, name);
 }
 
-static bool take_event(void *data, const tsdl_event *event)
+static void describe_track(struct encoder *encoder, const struct track *track, const char *name)
 {
-	struct chrome *chrome = data;
-	const struct event_plan *plan = obtain_plan(chrome, tsdl_event_get_class(event));
-	int64_t time;
-
-	time = tsdl_event_time(event, &time) ? relative_time(&chrome->clock_origin, time)
-					     : invent_time(chrome, &plan->clues.time, event);
-	chrome->last_time = MAX(chrome->last_time, time);
-
-	struct track *track = threads_place(&chrome->threads, &plan->clues, event, time);
-	bool has_ended = *plan->role.ends && end_slice(chrome, plan, event, track, time);
-
-	if (*plan->role.begins)
-		timeline_open(&chrome->timeline, track,
-			      (struct open_slice){
-				      .opener = &plan->role,
-				      .key = read_key(&plan->role.key, event),
-				      .begin = time,
-				      .may_touch = *plan->role.ends ||
-						   has_coarse_clock(plan->event_class),
-				      .description = describe(chrome, plan, event, true),
-			      });
-	else if (!has_ended)
-		timeline_instant(&chrome->timeline, track, time,
-				 describe(chrome, plan, event, false));
-	return is_sound(chrome);
+	put_name((struct chrome *)encoder, "thread_name", track, name);
 }
 
-static bool flush(void *data)
+static void finish(struct encoder *encoder, int64_t origin)
 {
-	struct chrome *chrome = data;
+	struct buffer *out = encoder->out;
 
-	buffer_flush(&chrome->timeline.out);
-	return is_sound(chrome);
-}
-
-static void warn_of_unknown_names(struct chrome *chrome)
-{
-	learn_classes(chrome);
-	for (size_t i = 0; i < 2 * chrome->pairing.pair_count; i++) {
-		const tsdl_slice_pair *pair = &chrome->pairing.pairs[i / 2];
-		const char *glob = i % 2 ? pair->end : pair->begin;
-
-		if (!pairing_knows(&chrome->pairing, glob))
-			warn_observer(
-				chrome->reader,
-				diagnostic_new(CHECK_EXPORT_CHANGED, NULL,
-					       "no selected event matches '%s' of the slice %s=%s",
-					       glob, pair->begin, pair->end));
-	}
-}
-
-static bool import_options(tsdl_chrome_options *options, const tsdl_chrome_options *given,
-			   tsdl_error **error)
-{
-	if (!options_import(options, sizeof *options, given, error))
-		return false;
-	for (size_t i = 0; i < options->pair_count; i++)
-		if (!options->pairs || !options->pairs[i].begin || !options->pairs[i].end)
-			return error_set(error, CHECK_BAD_ARGUMENT, NULL,
-					 "a slice needs the names of its beginning and its end");
-	return true;
+	buffer_puts(out, "\n],\"otherData\":{\"time_origin_ns\":\"");
+	out->next = put_signed(buffer_reserve(out, DIGITS_ROOM + 1), origin);
+	buffer_puts(out, "\"}}\n");
 }
 
 bool tsdl_export_chrome(tsdl_reader *reader, const tsdl_chrome_options *options,
 			const tsdl_sink *sink, tsdl_error **error)
 {
 	tsdl_chrome_options chosen;
+	struct chrome chrome = { .encoder = { put_instant, keep_mark, put_slice, put_run,
+					      describe_group, describe_track, finish,
+					      &chrome.out } };
 
-	if (!import_options(&chosen, options, error))
+	if (!options_import(&chosen, sizeof chosen, options, error) ||
+	    !check_slice_pairs(chosen.pairs, chosen.pair_count, error))
 		return false;
-	g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GPtrArray) stopwatches = g_ptr_array_new_with_free_func(g_free);
-	struct chrome chrome = { .reader = reader, .plans = plans, .stopwatches = stopwatches };
-	tsdl_error *failure = NULL;
-
-	timeline_begin(&chrome.timeline, sink);
-	threads_init(&chrome.threads, &chrome.timeline);
-	pairing_init(&chrome.pairing, chosen.pairs, chosen.pair_count);
+	buffer_init(&chrome.out, sink, OUTPUT_CAPACITY);
 	buffer_init(&chrome.text, NULL, 0);
 	buffer_init(&chrome.value, NULL, 0);
+	buffer_puts(&chrome.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 
-	tsdl_error *damage = run_pass(reader, &(struct pass){ take_event, flush, &chrome });
+	bool is_sound = export_timeline(reader, &chosen, &chrome.encoder, error);
 
-	warn_of_unknown_names(&chrome);
-	timeline_end(&chrome.timeline, chrome.last_time,
-		     chrome.clock_origin.is_set ? chrome.clock_origin.time
-						: chrome.field_origin.time);
-	buffer_finish(&chrome.timeline.out, &failure);
-	buffer_clear(&chrome.timeline.out);
+	buffer_clear(&chrome.out);
 	buffer_clear(&chrome.text);
 	buffer_clear(&chrome.value);
-	pairing_clear(&chrome.pairing);
-	threads_clear(&chrome.threads);
-	return end_pass(failure, damage, error);
+	return is_sound;
 }

@@ -1,267 +1,381 @@
-/*
- * Slices are written whole ("X") when they end. Viewers pair "B" and "E" by position alone, so one
- * lost event would shift all the others.
- */
 #include "export/timeline/timeline.h"
 
-#include "base/digits.h"
-#include "base/real_digits.h"
-#include "export/escape.h"
+#include "analysis/spelling.h"
+#include "base/slots.h"
+#include "export/tables/pass.h"
+#include "export/timeline/tracks.h"
 
 enum {
-	OUTPUT_CAPACITY = 1 << 18,
-	/* Above every id that Linux gives out. */
-	FIRST_INVENTED_ID = 1000000000,
-	MOST_OPEN = 1 << 16
+	SECOND = 1000000000
 };
 
-static const char unfinished_text[] = ",\"unfinished\":true";
-static const struct description unfinished = { unfinished_text, sizeof unfinished_text - 1 };
+struct origin {
+	bool is_set;
+	int64_t time;
+};
 
-static void process_free(void *data)
+/* An open slice that may be drawn. */
+struct drawing {
+	void *kept_mark;
+	int64_t begin;
+	bool may_touch;
+	bool is_outlived; /* a slice around it has ended, at `cut` */
+	int64_t cut;
+	const struct cpu *cpu; /* of its beginning */
+};
+
+/* The thread that is drawn as running on a CPU. */
+struct cpu_run {
+	struct mention thread; /* NULL if none is */
+	int64_t begin;
+	uint64_t gap_count; /* the CPU's, at `begin` */
+	int64_t last_time;  /* of a row before the next gap */
+};
+
+struct timeline {
+	tsdl_reader *reader;
+	struct encoder *encoder;
+	struct slices *slices;
+	struct tracks tracks;
+	GPtrArray *runs; /* by the index of their CPU */
+	struct origin clock_origin, field_origin;
+	bool has_warned_of_time;
+	int64_t last_time;
+	GString *title;
+
+	/* Of the row that is being passed. */
+	struct track *track; /* if it is selected */
+	bool is_drawn;
+};
+
+/* The first time decides: if it is too large to stay exact, all count from a second before it. */
+static int64_t relative_time(struct origin *origin, int64_t time)
 {
-	struct process *process = data;
+	int64_t relative;
 
-	g_free(process->name);
-	g_free(process);
+	if (!origin->is_set && (time < 0 || time >= LONGEST_EXACT_TIME))
+		origin->time = (MAX(time / SECOND, INT64_MIN / SECOND + 1) - (time % SECOND <= 0)) *
+			       SECOND;
+	origin->is_set = true;
+	if (__builtin_sub_overflow(time, origin->time, &relative))
+		return time < 0 ? INT64_MIN : INT64_MAX;
+	return relative;
 }
 
-static void track_free(void *data)
+static int64_t time_of(struct timeline *timeline, const struct moment *moment)
 {
-	struct track *track = data;
-
-	g_clear_pointer(&track->open, g_array_unref);
-	g_free(track->name);
-	g_free(track);
+	if (moment->time_source == TIME_OF_CLOCK)
+		return relative_time(&timeline->clock_origin, moment->time);
+	if (!timeline->has_warned_of_time)
+		warn_observer(timeline->reader,
+			      diagnostic_new(CHECK_EXPORT_CHANGED,
+					     tsdl_packet_file(row_packet(moment_row(moment))),
+					     "events have no time, so the timeline %s",
+					     moment->time_source == TIME_OF_FIELD
+						     ? "takes their timestamp field for nanoseconds"
+						     : "shows their order, one to a microsecond"));
+	timeline->has_warned_of_time = true;
+	return moment->time_source == TIME_OF_FIELD
+		       ? relative_time(&timeline->field_origin, moment->time)
+		       : moment->time;
 }
 
-void timeline_begin(struct timeline *timeline, const tsdl_sink *sink)
+/* For a row that is drawn, or ends what is. */
+static int64_t advance_to(struct timeline *timeline, const struct moment *moment)
 {
-	*timeline = (struct timeline){
-		.processes = g_ptr_array_new_with_free_func(process_free),
-		.tracks = g_ptr_array_new_with_free_func(track_free),
-		.process_ids = g_hash_table_new(NULL, NULL),
-		.track_ids = g_hash_table_new(NULL, NULL),
-		.last_invented_id = FIRST_INVENTED_ID,
+	int64_t time = time_of(timeline, moment);
+
+	timeline->last_time = MAX(timeline->last_time, time);
+	return time;
+}
+
+static const tsdl_event *selected_event(const struct moment *moment)
+{
+	return moment->computed->omissions ? NULL : tsdl_batch_event(moment->batch, moment->index);
+}
+
+/* With the title that has been spelt. The category is the provider. */
+static struct mark mark_of(const struct timeline *timeline, const struct moment *moment)
+{
+	static const char no_provider[] = "event";
+	const char *name = name_of_class(moment_row(moment)->program->event_class);
+	const char *colon = strchr(name, ':');
+
+	return (struct mark){
+		.title = { timeline->title->str, timeline->title->len },
+		.category = colon && colon != name
+				    ? (tsdl_text){ name, colon - name }
+				    : (tsdl_text){ no_provider, sizeof no_provider - 1 },
+		.event = selected_event(moment),
+		.computed = moment->computed,
 	};
-	buffer_init(&timeline->out, sink, OUTPUT_CAPACITY);
-	buffer_puts(&timeline->out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 }
 
-static uint32_t claim_id(struct timeline *timeline, GHashTable *taken, uint64_t id)
+static void end_run(struct timeline *timeline, const struct cpu *cpu, struct cpu_run *run,
+		    struct span span)
 {
-	while (!id || id > INT32_MAX || !g_hash_table_add(taken, GUINT_TO_POINTER(id)))
-		id = ++timeline->last_invented_id;
-	return (uint32_t)id;
+	span.track = tracks_of_cpu(&timeline->tracks, cpu);
+	span.begin = run->begin;
+	span.end = MAX(span.end, span.begin);
+	timeline->encoder->put_run(timeline->encoder, &span, &run->thread);
+	run->thread.thread = NULL;
 }
 
-struct process *timeline_add_process(struct timeline *timeline, uint64_t id)
+/* The CPU's track has a gap where it idles. A switch that is not selected begins no run. */
+static void follow_switch(struct timeline *timeline, const struct moment *moment,
+			  struct cpu_run *run)
 {
-	struct process *process = g_new0(struct process, 1);
+	const struct computed *computed = moment->computed;
+	const struct mention *next = &computed->news->subject;
+	bool begins_run = !computed->omissions && next->thread && next->thread->tid;
+	struct track *track =
+		computed->omissions ? NULL : tracks_of_cpu(&timeline->tracks, computed->cpu);
 
-	process->id = claim_id(timeline, timeline->process_ids, id);
-	g_ptr_array_add(timeline->processes, process);
-	return process;
-}
+	if (run->thread.thread)
+		end_run(timeline, computed->cpu, run,
+			computed->news->follows_switch && !(computed->omissions & OMITTED_BY_TIME)
+				? (struct span){ .end = advance_to(timeline, moment),
+						 .may_touch = begins_run }
+				: (struct span){ .end = run->last_time, .shape = SPAN_UNFINISHED });
+	if (!begins_run)
+		return;
+	int64_t time = time_of(timeline, moment);
 
-struct track *timeline_add_track(struct timeline *timeline, uint64_t id)
-{
-	struct track *track = g_new0(struct track, 1);
-
-	track->id = claim_id(timeline, timeline->track_ids, id);
-	g_ptr_array_add(timeline->tracks, track);
-	return track;
-}
-
-static void put_count(struct buffer *out, const char *key, uint64_t value)
-{
-	buffer_puts(out, key);
-	out->next = put_unsigned(buffer_reserve(out, DIGITS_ROOM), value);
-}
-
-static void put_microseconds(struct buffer *out, uint64_t ns)
-{
-	char *at = put_unsigned(buffer_reserve(out, DIGITS_ROOM + 4), ns / 1000);
-
-	*at++ = '.';
-	for (unsigned unit = 100; unit; unit /= 10)
-		*at++ = (char)('0' + ns % 1000 / unit % 10);
-	out->next = at;
-}
-
-static void put_head(struct timeline *timeline, char phase, uint32_t process_id, uint32_t track_id,
-		     int64_t time)
-{
-	struct buffer *out = &timeline->out;
-
-	buffer_puts(out, timeline->has_events ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
-	timeline->has_events = true;
-	buffer_putc(out, phase);
-	put_count(out, "\",\"pid\":", process_id);
-	put_count(out, ",\"tid\":", track_id);
-	buffer_puts(out, time < 0 ? ",\"ts\":-" : ",\"ts\":");
-	put_microseconds(out, time < 0 ? -(uint64_t)time : (uint64_t)time);
-}
-
-static void put_tail(struct buffer *out, struct description description, struct description more)
-{
-	size_t skipped_comma = more.length && description.text[description.length - 1] == '{';
-
-	buffer_putc(out, ',');
-	buffer_put(out, description.text, description.length);
-	if (more.length)
-		buffer_put(out, more.text + skipped_comma, more.length - skipped_comma);
-	buffer_puts(out, "}}");
-}
-
-static void touch(struct track *track, int64_t time)
-{
-	track->last_time = track->is_used ? MAX(track->last_time, time) : time;
 	track->is_used = true;
+	*run = (struct cpu_run){ *next, time, computed->cpu->gap_count, time };
 }
 
-/* Of the two phases for an instant, "I" is the one that DevTools knows too. */
-void timeline_instant(struct timeline *timeline, struct track *track, int64_t time,
-		      struct description description)
+static void enter_row(void *data, const struct moment *moment)
 {
-	touch(track, time);
-	put_head(timeline, 'I', track->process->id, track->id, time);
-	buffer_puts(&timeline->out, ",\"s\":\"t\"");
-	put_tail(&timeline->out, description, (struct description){ 0 });
-}
+	struct timeline *timeline = data;
+	struct tracks *tracks = &timeline->tracks;
+	const struct computed *computed = moment->computed;
+	const struct thread_news *news = computed->news;
+	const struct cpu *cpu = computed->cpu;
+	const tsdl_trace *trace = tsdl_stream_trace(row_stream(moment_row(moment)));
+	bool is_switch = news && news->kind == NEWS_SWITCH, is_selected = !computed->omissions;
+	void **slot = slot_at(timeline->runs, cpu->index);
+	struct cpu_run *run = *slot ? *slot : (*slot = g_new0(struct cpu_run, 1));
 
-/* Beginnings that never end must not use up memory: the older half become instants. */
-static void give_up_oldest(struct timeline *timeline, struct track *track)
-{
-	for (size_t i = 0; i < MOST_OPEN / 2; i++) {
-		struct open_slice *slice = open_at(track, i);
+	timeline->is_drawn = false;
+	if (is_selected) {
+		int64_t time = advance_to(timeline, moment);
 
-		timeline_instant(timeline, track, slice->begin, slice->description);
-		g_free((char *)slice->description.text);
+		if (run->gap_count == cpu->gap_count)
+			run->last_time = time;
+		tracks_mention(tracks, computed->place, computed_process(computed), cpu);
 	}
-	g_array_remove_range(track->open, 0, MOST_OPEN / 2);
+	if (is_selected && news) {
+		tracks_mention(tracks, news->previous.thread, news->previous.process, cpu);
+		tracks_mention(tracks, news->subject.thread, news->subject.process, cpu);
+	}
+	if (is_selected && is_switch && news->previous.thread == computed->place)
+		tracks_of_place(tracks, computed->place, news->previous.process, cpu, trace);
+	if (is_switch)
+		follow_switch(timeline, moment, run);
+	timeline->track = is_selected ? tracks_of_place(tracks, computed->place,
+							computed_process(computed), cpu, trace)
+				      : NULL;
 }
 
-void timeline_open(struct timeline *timeline, struct track *track, struct open_slice slice)
+static bool has_coarse_clock(const tsdl_event_class *event_class)
 {
-	touch(track, slice.begin);
-	if (!track->open)
-		track->open = g_array_new(FALSE, FALSE, sizeof slice);
-	if (track->open->len == MOST_OPEN)
-		give_up_oldest(timeline, track);
-	slice.description.text = g_memdup2(slice.description.text, slice.description.length);
-	g_array_append_val(track->open, slice);
+	const tsdl_clock *clock = event_class->stream_class->clock;
+
+	return !clock || clock->frequency < SECOND;
 }
 
-/*
- * DevTools adds `ts` and `dur` as doubles, and drops a slice that then overlaps another by a
- * rounding error. For slices that touch, digits far below a nanosecond make the sum come out right.
- */
-static void put_duration(struct buffer *out, const struct open_slice *slice, int64_t end)
+/* A beginning that only the filter omits is drawn if its end is selected. */
+static void open_slice(void *data, const struct moment *moment, struct slice *slice)
 {
-	uint64_t ns = (uint64_t)end - (uint64_t)slice->begin;
-	double from = (double)slice->begin / 1000, to = (double)end / 1000;
-	double duration = (double)ns / 1000, sum = from + duration;
+	struct timeline *timeline = data;
 
-	if (slice->may_touch && sum != to && slice->begin >= 0 && end < LONGEST_EXACT_TIME)
-		out->next = put_shortest_double(buffer_reserve(out, REAL_ROOM), to - from);
-	else
-		put_microseconds(out, ns);
+	if ((slice->omissions & ~OMITTED_BY_FILTER) || slice->role->is_cut_off)
+		return;
+	role_append_name(slice->role, moment->batch, moment->index,
+			 g_string_truncate(timeline->title, 0));
+
+	struct mark mark = mark_of(timeline, moment);
+	struct drawing drawing = {
+		.kept_mark = timeline->encoder->keep_mark(timeline->encoder, &mark),
+		.begin = time_of(timeline, moment),
+		.may_touch = *slice->role->ends ||
+			     has_coarse_clock(moment_row(moment)->program->event_class),
+		.cpu = moment->computed->cpu,
+	};
+
+	slice->data = g_memdup2(&drawing, sizeof drawing);
+	timeline->is_drawn = true;
 }
 
-static void put_slice(struct timeline *timeline, const struct track *track,
-		      const struct open_slice *slice, int64_t end, struct description more)
+static void erase(struct slice *slice)
 {
-	put_head(timeline, 'X', track->process->id, track->id, slice->begin);
-	buffer_puts(&timeline->out, ",\"dur\":");
-	put_duration(&timeline->out, slice, MAX(end, slice->begin));
-	put_tail(&timeline->out, slice->description, more);
+	g_free(((struct drawing *)slice->data)->kept_mark);
+	g_clear_pointer(&slice->data, g_free);
 }
 
-/* Slices of a track must nest. One that does not becomes an asynchronous slice of the process. */
-static void put_overlapping(struct timeline *timeline, const struct track *track,
-			    const struct open_slice *slice, int64_t end, struct description more)
+/* `span` has its end, its shape, and whether its neighbours make it touch. */
+static void draw(struct timeline *timeline, const struct stack *stack, const struct slice *slice,
+		 struct span span, const tsdl_event *end)
 {
-	timeline->overlap_count++;
-	put_head(timeline, 'b', track->process->id, track->id, slice->begin);
-	put_count(&timeline->out, ",\"id2\":{\"local\":\"", timeline->overlap_count);
-	buffer_puts(&timeline->out, "\"}");
-	put_tail(&timeline->out, slice->description, more);
-	put_head(timeline, 'e', track->process->id, track->id, MAX(end, slice->begin));
-	put_count(&timeline->out, ",\"id2\":{\"local\":\"", timeline->overlap_count);
-	buffer_puts(&timeline->out, "\"}");
-	put_tail(&timeline->out, slice->description, more);
+	const struct drawing *drawing = slice->data;
+
+	span.track = tracks_of_place(&timeline->tracks, stack->place, stack->place->process,
+				     drawing->cpu, slice->trace);
+	span.begin = drawing->begin;
+	span.end = MAX(span.end, span.begin);
+	span.may_touch |= drawing->may_touch;
+	timeline->encoder->put_slice(timeline->encoder, &span, drawing->kept_mark, end);
 }
 
-void timeline_close(struct timeline *timeline, struct track *track, size_t index, int64_t time,
-		    struct description more)
+/* Notes that the slices within the one at `depth` outlive it. Returns whether there are any. */
+static bool cut_inner_slices(const struct stack *stack, size_t depth, int64_t time, bool nests)
 {
-	struct open_slice *slice = open_at(track, index);
+	bool has_inner = false;
 
-	slice->may_touch |= index + 1 < track->open->len;
-	touch(track, time);
-	if (slice->is_outlived && time > slice->cut) {
-		put_overlapping(timeline, track, slice, time, more);
-	} else {
-		put_slice(timeline, track, slice, time, more);
-		for (struct open_slice *inner = slice + 1; inner < open_at(track, track->open->len);
-		     inner++) {
-			inner->cut = inner->is_outlived ? inner->cut : time;
+	for (size_t i = depth + 1; i < stack->count; i++) {
+		struct drawing *inner = stack->slices[i].data;
+
+		has_inner |= inner != NULL;
+		if (inner && nests && !inner->is_outlived) {
+			inner->cut = time;
 			inner->is_outlived = true;
 		}
 	}
-	g_free((char *)slice->description.text);
-	g_array_remove_index(track->open, index);
+	return has_inner;
 }
 
-void timeline_abandon(struct timeline *timeline, struct track *track, int64_t time)
+static void close_slice(void *data, const struct moment *moment, const struct stack *stack,
+			size_t depth)
 {
-	for (size_t i = 0; i < open_count(track); i++) {
-		struct open_slice *slice = open_at(track, i);
+	struct timeline *timeline = data;
+	struct slice *slice = &stack->slices[depth];
+	const struct drawing *drawing = slice->data;
 
-		slice->may_touch |= open_count(track) > 1 || slice->is_outlived;
-		put_slice(timeline, track, slice, slice->is_outlived ? slice->cut : time,
-			  unfinished);
-		g_free((char *)slice->description.text);
-	}
-	g_clear_pointer(&track->open, g_array_unref);
-}
-
-static void put_name(struct timeline *timeline, const char *what, uint32_t process_id,
-		     uint32_t track_id, const char *name)
-{
-	if (!name)
+	if (!drawing)
 		return;
-	put_head(timeline, 'M', process_id, track_id, 0);
-	buffer_puts(&timeline->out, ",\"cat\":\"__metadata\",\"name\":");
-	put_json_name(&timeline->out, what);
-	buffer_puts(&timeline->out, ",\"args\":{\"name\":");
-	put_json_name(&timeline->out, name);
-	buffer_puts(&timeline->out, "}}");
+	bool is_whole = slice_is_selected(slice, moment);
+
+	if (is_whole || !slice->omissions) {
+		int64_t end = is_whole ? advance_to(timeline, moment) : timeline->last_time;
+		bool nests = !drawing->is_outlived || end <= drawing->cut;
+		struct span span = { .end = end,
+				     .shape = !nests     ? SPAN_OVERLAPPING
+					      : is_whole ? SPAN_NESTED
+							 : SPAN_UNFINISHED,
+				     .may_touch = cut_inner_slices(stack, depth, end, nests) };
+
+		draw(timeline, stack, slice, span, selected_event(moment));
+		timeline->is_drawn = true;
+	}
+	erase(slice);
 }
 
-void timeline_end(struct timeline *timeline, int64_t time, int64_t origin)
+static void abandon_slices(void *data, const struct stack *stack, enum abandonment why,
+			   int64_t time)
 {
-	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-	struct buffer *out = &timeline->out;
+	struct timeline *timeline = data;
+	size_t drawn_count = 0;
+	bool has_cut = false;
 
-	for (guint i = 0; i < timeline->tracks->len; i++) {
-		struct track *track = timeline->tracks->pdata[i];
-		struct process *process = track->process;
+	for (size_t i = 0; i < stack->count; i++)
+		drawn_count += stack->slices[i].data != NULL;
+	for (size_t i = 0; i < stack->count; i++) {
+		struct slice *slice = &stack->slices[i];
+		const struct drawing *drawing = slice->data;
 
-		if (!track->is_used)
+		if (!drawing || !slice->is_abandoned)
 			continue;
-		timeline_abandon(timeline, track, time);
-		if (g_hash_table_add(named, process))
-			put_name(timeline, "process_name", process->id, track->id,
-				 process->name ? process->name : track->name);
-		put_name(timeline, "thread_name", process->id, track->id, track->name);
+		struct span span = {
+			.end = drawing->is_outlived ? drawing->cut
+			       : time == END_OF_READING
+				       ? timeline->last_time
+				       : (int64_t)((uint64_t)drawing->begin +
+						   duration_between(slice->begin, time)),
+			.shape = why == ABANDONED_AS_TOO_OLD ? SPAN_INSTANT : SPAN_UNFINISHED,
+			.may_touch = drawn_count > 1 || drawing->is_outlived,
+		};
+
+		if (!slice->omissions) {
+			draw(timeline, stack, slice, span, NULL);
+			/* Slices of another trace may go on within it. */
+			if (why == ABANDONED_AT_GAP && !has_cut)
+				has_cut = cut_inner_slices(stack, i, span.end, true);
+		}
+		erase(slice);
 	}
-	buffer_puts(out, "\n],\"otherData\":{\"time_origin_ns\":\"");
-	out->next = put_signed(buffer_reserve(out, DIGITS_ROOM + 1), origin);
-	buffer_puts(out, "\"}}\n");
-	g_ptr_array_unref(timeline->tracks);
-	g_ptr_array_unref(timeline->processes);
-	g_hash_table_unref(timeline->track_ids);
-	g_hash_table_unref(timeline->process_ids);
+}
+
+static void leave_row(void *data, const struct moment *moment)
+{
+	struct timeline *timeline = data;
+	const char *name = name_of_class(moment_row(moment)->program->event_class);
+
+	if (!timeline->track || timeline->is_drawn)
+		return;
+	g_string_assign(timeline->title, *name ? name : UNNAMED);
+
+	struct mark mark = mark_of(timeline, moment);
+
+	timeline->encoder->put_instant(timeline->encoder, timeline->track,
+				       time_of(timeline, moment), &mark);
+}
+
+static void finish_track(struct timeline *timeline, struct track *track)
+{
+	struct cpu_run *run = track->place ? NULL : timeline->runs->pdata[track->cpu->index];
+
+	if (track->place)
+		slices_abandon(timeline->slices, track->place);
+	else if (run->thread.thread)
+		end_run(timeline, track->cpu, run,
+			(struct span){ .end = track->cpu->switch_stream ? timeline->last_time
+									: run->last_time,
+				       .shape = SPAN_UNFINISHED });
+	track_describe(track, timeline->encoder);
+}
+
+static void finish(struct timeline *timeline)
+{
+	const GPtrArray *tracks = timeline->tracks.all;
+
+	slices_check_pairs(timeline->slices, true);
+	for (guint i = 0; i < tracks->len; i++)
+		finish_track(timeline, tracks->pdata[i]);
+	/* A thread may have been handed a slice, and have no selected event. */
+	slices_abandon(timeline->slices, NULL);
+	for (guint i = 0; i < tracks->len; i++)
+		track_describe(tracks->pdata[i], timeline->encoder);
+	timeline->encoder->finish(timeline->encoder, timeline->clock_origin.is_set
+							     ? timeline->clock_origin.time
+							     : timeline->field_origin.time);
+}
+
+bool export_timeline(tsdl_reader *reader, const tsdl_chrome_options *options,
+		     struct encoder *encoder, tsdl_error **error)
+{
+	g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GString) title = g_string_new(NULL);
+	struct timeline timeline = {
+		.reader = reader, .encoder = encoder, .runs = runs, .title = title
+	};
+	const struct slice_listener listener = { .data = &timeline,
+						 .abandon = abandon_slices,
+						 .enter_row = enter_row,
+						 .close = close_slice,
+						 .open = open_slice,
+						 .leave_row = leave_row };
+	tsdl_error *failure = NULL;
+
+	tracks_init(&timeline.tracks);
+	timeline.slices = slices_new(reader, &listener, options->pairs, options->pair_count);
+	slices_start(timeline.slices);
+
+	tsdl_error *damage = read_through(reader, encoder->out);
+
+	finish(&timeline);
+	slices_end(timeline.slices);
+	tracks_clear(&timeline.tracks);
+	buffer_finish(encoder->out, &failure);
+	return end_pass(failure, damage, error);
 }

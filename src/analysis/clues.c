@@ -1,6 +1,6 @@
-#include "export/timeline/clues.h"
+#include "analysis/clues.h"
 
-#include "export/tables/cells.h"
+#include "analysis/spelling.h"
 
 enum {
 	IN_PACKET = 1 << TSDL_SCOPE_PACKET_CONTEXT,
@@ -11,24 +11,22 @@ enum {
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-struct clue clue_at(const tsdl_event_class *event_class, tsdl_scope scope, uint32_t index)
+static const tsdl_type *root_of(const tsdl_event_class *event_class, tsdl_scope scope)
 {
-	const tsdl_type *root = class_root(event_class, scope);
+	const tsdl_stream_class *stream_class = event_class->stream_class;
 
-	if (!root || index >= root->member_count)
-		return (struct clue){ 0 };
-	return (struct clue){ root->members[index].type, scope, index };
+	return model_root(stream_class->metadata, stream_class, event_class, scope);
 }
 
 static struct clue find_in(const tsdl_event_class *event_class, tsdl_scope scope, const char *name)
 {
-	const tsdl_type *root = class_root(event_class, scope);
+	const tsdl_type *root = root_of(event_class, scope);
 	const tsdl_member *member = root ? type_find_displayed(root, name) : NULL;
 
 	if (!member ||
 	    (!kind_is_integer(member->type->kind) && member->type->kind != TSDL_KIND_STRING))
 		return (struct clue){ 0 };
-	return clue_at(event_class, scope, (uint32_t)(member - root->members));
+	return (struct clue){ member->type, scope, (uint32_t)(member - root->members), NULL };
 }
 
 struct clue clue_in_payload(const tsdl_event_class *event_class, const char *name)
@@ -41,7 +39,7 @@ static struct clue find(const tsdl_event_class *event_class, unsigned scopes, bo
 			const char *const *names)
 {
 	for (; *names; names++) {
-		for (int scope = TSDL_SCOPE_PAYLOAD; scope >= FIRST_SHOWN_SCOPE; scope--) {
+		for (int scope = TSDL_SCOPE_PAYLOAD; scope >= TSDL_SCOPE_PACKET_CONTEXT; scope--) {
 			struct clue clue = find_in(event_class, scope, *names);
 
 			if ((scopes >> scope & 1) && clue.type &&
@@ -68,9 +66,10 @@ static const char *const none[] = { NULL };
 /* The name without its provider: perf has "sched:sched_switch". */
 static const char *short_name(const tsdl_event_class *event_class)
 {
-	const char *colon = strrchr(class_name(event_class), ':');
+	const char *name = name_of_class(event_class);
+	const char *colon = strrchr(name, ':');
 
-	return colon ? colon + 1 : class_name(event_class);
+	return colon ? colon + 1 : name;
 }
 
 static struct thread_clues find_zephyr_thread(const tsdl_event_class *event_class)
@@ -135,8 +134,6 @@ struct clues find_clues(const tsdl_event_class *event_class)
 		.thread = find_own_thread(event_class),
 		.cpu = find(event_class, IN_CONTEXTS, false, NAMES("cpu_id", "cpu")),
 		.lane_name = find(event_class, IN_PACKET, true, NAMES("name")),
-		.time = find(event_class, IN_CONTEXTS | IN_PAYLOAD, false,
-			     NAMES("timestamp", "ts")),
 	};
 
 	/* Elsewhere a payload's `cpu`, like its `tid`, is some other one. */
@@ -150,30 +147,58 @@ struct clues find_clues(const tsdl_event_class *event_class)
 	return clues;
 }
 
-tsdl_field clue_field(const struct clue *clue, const tsdl_event *event)
+struct clue find_time_clue(const tsdl_event_class *event_class)
 {
-	tsdl_field root = tsdl_event_scope(event, clue->scope);
+	return find(event_class, IN_CONTEXTS | IN_PAYLOAD, false, NAMES("timestamp", "ts"));
+}
+
+void clue_bind(struct clue *clue, const struct row *row)
+{
+	const struct layout_field *root =
+		clue->type ? layout_root(program_layout(row->program), clue->scope) : NULL;
+	const struct layout_field *leaf =
+		root && root->members ? &root->members[clue->index] : NULL;
+
+	clue->leaf = leaf && (leaf_is_number(leaf) || leaf_is_text(leaf)) ? leaf : NULL;
+}
+
+static void bind_thread(struct thread_clues *clues, const struct row *row)
+{
+	clue_bind(&clues->id, row);
+	clue_bind(&clues->process_id, row);
+	clue_bind(&clues->name, row);
+}
+
+void clues_bind(struct clues *clues, const struct row *row)
+{
+	bind_thread(&clues->thread, row);
+	bind_thread(&clues->subject, row);
+	bind_thread(&clues->previous, row);
+	clue_bind(&clues->cpu, row);
+	clue_bind(&clues->lane, row);
+	clue_bind(&clues->lane_name, row);
+}
+
+tsdl_field clue_field(const struct clue *clue, tsdl_batch *batch, size_t index)
+{
+	tsdl_field root = tsdl_event_scope(batch_event(batch, index), clue->scope);
 
 	return tsdl_field_child(&root, clue->index);
 }
 
-bool clue_number(const struct clue *clue, const tsdl_event *event, uint64_t *value)
+uint64_t clue_number_by_cursor(const struct clue *clue, tsdl_batch *batch, size_t index)
 {
-	if (!clue->type)
-		return false;
-	tsdl_field field = clue_field(clue, event);
+	tsdl_field field = clue_field(clue, batch, index);
 
-	*value = field.kind == TSDL_KIND_SIGNED ? (uint64_t)tsdl_field_int(&field)
-						: tsdl_field_uint(&field);
-	return true;
+	return field.kind == TSDL_KIND_SIGNED ? (uint64_t)tsdl_field_int(&field)
+					      : tsdl_field_uint(&field);
 }
 
-const char *clue_text(const struct clue *clue, const tsdl_event *event, size_t *length)
+tsdl_text clue_text_by_cursor(const struct clue *clue, tsdl_batch *batch, size_t index)
 {
-	*length = 0;
-	if (!clue->type)
-		return "";
-	tsdl_field field = clue_field(clue, event);
+	tsdl_field field = clue_field(clue, batch, index);
+	tsdl_text text = { 0 };
 
-	return tsdl_field_string(&field, length);
+	text.bytes = tsdl_field_string(&field, &text.length);
+	return text;
 }

@@ -1,6 +1,8 @@
-#include "export/timeline/pairing.h"
+#include "analysis/pairing.h"
 
-#include "export/tables/cells.h"
+#include "analysis/spelling.h"
+#include "base/digits.h"
+#include "base/error.h"
 
 enum {
 	/* Each word is tried, at a cost that grows with the name. */
@@ -25,38 +27,51 @@ struct search {
 	GPtrArray *lists[2]; /* of the pairs that it begins, and that it ends */
 	const char *stem;
 	const tsdl_event_class *partner;
+	bool has_selected_end;
 };
 
-void pairing_init(struct pairing *pairing, const tsdl_slice_pair *pairs, size_t count)
+bool check_slice_pairs(const tsdl_slice_pair *pairs, size_t count, tsdl_error **error)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!pairs || !pairs[i].begin || !pairs[i].end)
+			return error_set(error, CHECK_BAD_ARGUMENT, NULL,
+					 "a slice needs the names of its beginning and its end");
+	return true;
+}
+
+void pairing_init(struct pairing *pairing, const tsdl_reader *reader, const tsdl_slice_pair *pairs,
+		  size_t count)
 {
 	*pairing = (struct pairing){
-		.pairs = pairs,
+		.reader = reader,
+		.pairs = g_new(tsdl_slice_pair, count),
 		.pair_count = count,
 		.classes_by_name = g_hash_table_new(g_str_hash, g_str_equal),
 	};
+	for (size_t i = 0; i < count; i++)
+		pairing->pairs[i] =
+			(tsdl_slice_pair){ arena_strdup(&pairing->arena, pairs[i].begin),
+					   arena_strdup(&pairing->arena, pairs[i].end) };
 }
 
 void pairing_clear(struct pairing *pairing)
 {
 	g_hash_table_unref(pairing->classes_by_name);
+	g_free(pairing->pairs);
 	arena_clear(&pairing->arena);
 }
 
-void pairing_add_class(struct pairing *pairing, const tsdl_event_class *event_class)
+static void learn_classes(struct pairing *pairing)
 {
-	if (!g_hash_table_contains(pairing->classes_by_name, class_name(event_class)))
-		g_hash_table_insert(pairing->classes_by_name, (char *)class_name(event_class),
-				    (void *)event_class);
-}
+	while (pairing->class_count < tsdl_reader_event_class_count(pairing->reader)) {
+		const tsdl_event_class *event_class =
+			tsdl_reader_event_class(pairing->reader, pairing->class_count++);
+		const char *name = name_of_class(event_class);
 
-static gboolean name_matches(void *name, G_GNUC_UNUSED void *event_class, void *glob)
-{
-	return g_pattern_match_simple(glob, name);
-}
-
-bool pairing_knows(const struct pairing *pairing, const char *glob)
-{
-	return g_hash_table_find(pairing->classes_by_name, name_matches, (char *)glob);
+		if (!g_hash_table_contains(pairing->classes_by_name, name))
+			g_hash_table_insert(pairing->classes_by_name, (char *)name,
+					    (void *)event_class);
+	}
 }
 
 /* Words are runs of letters. A capital starts one in "taskBegin" and in "GCBegin". */
@@ -109,7 +124,7 @@ static const char *without_word(struct arena *arena, const char *name, struct wo
 
 static void try_word(struct search *search, struct word word)
 {
-	const char *name = class_name(search->event_class);
+	const char *name = name_of_class(search->event_class);
 	const void *self = g_hash_table_lookup(search->pairing->classes_by_name, name);
 	size_t length = word.end - word.begin;
 
@@ -126,6 +141,8 @@ static void try_word(struct search *search, struct word word)
 		if (!partner)
 			continue;
 		g_ptr_array_add(search->lists[is_end], (void *)(is_end ? self : partner));
+		search->has_selected_end |=
+			!is_end && tsdl_reader_selects(search->pairing->reader, partner);
 		if (!search->partner) {
 			search->partner = partner;
 			search->stem = without_word(&search->pairing->arena, name, word);
@@ -184,7 +201,7 @@ static pair_list finish_list(struct arena *arena, GPtrArray *list)
 
 struct slice_role pairing_find_role(struct pairing *pairing, const tsdl_event_class *event_class)
 {
-	const char *name = class_name(event_class);
+	const char *name = name_of_class(event_class);
 	struct search search = {
 		.pairing = pairing,
 		.event_class = event_class,
@@ -193,14 +210,17 @@ struct slice_role pairing_find_role(struct pairing *pairing, const tsdl_event_cl
 	};
 	struct slice_role role = { 0 };
 
+	learn_classes(pairing);
 	for (struct word word = { 0 };
 	     strlen(name) <= LONGEST_PAIRED_NAME && next_word(name, &word);)
 		try_word(&search, word);
 	for (size_t i = 0; i < pairing->pair_count; i++) {
 		const tsdl_slice_pair *pair = &pairing->pairs[i];
 
-		if (g_pattern_match_simple(pair->begin, name))
+		if (g_pattern_match_simple(pair->begin, name)) {
 			g_ptr_array_add(search.lists[0], (void *)pair);
+			search.has_selected_end = true;
+		}
 		if (g_pattern_match_simple(pair->end, name))
 			g_ptr_array_add(search.lists[1], (void *)pair);
 	}
@@ -210,16 +230,43 @@ struct slice_role pairing_find_role(struct pairing *pairing, const tsdl_event_cl
 	const char *colon = role.shows_key ? strchr(search.stem, ':') : NULL;
 
 	role.stem = colon ? colon + 1 : search.stem;
+	role.is_cut_off = !search.has_selected_end;
 	role.begins = finish_list(&pairing->arena, search.lists[0]);
 	role.ends = finish_list(&pairing->arena, search.lists[1]);
 	return role;
 }
 
-bool roles_are_paired(const struct slice_role *begin, const struct slice_role *end)
+static void append_key(GString *name, const tsdl_field *key)
 {
-	for (pair_list begun = begin->begins; *begun; begun++)
-		for (pair_list ended = end->ends; *ended; ended++)
-			if (*begun == *ended)
-				return true;
-	return false;
+	char digits[DIGITS_ROOM];
+	size_t length;
+
+	if (key->kind == TSDL_KIND_STRING) {
+		const char *text = tsdl_field_string(key, &length);
+
+		g_string_append_len(name, text, (gssize)length);
+	} else if (!key->type->is_enumeration) {
+		g_string_append(name, "0x");
+		g_string_append_len(name, digits,
+				    put_hexadecimal(digits, tsdl_field_uint(key)) - digits);
+	} else if (!append_labels(name, key)) {
+		append_decimal(name, key);
+	}
+}
+
+void role_append_name(const struct slice_role *role, tsdl_batch *batch, size_t index, GString *name)
+{
+	const char *own = name_of_class(batch->rows[index].row->program->event_class);
+	size_t start = name->len;
+
+	g_string_append(name, role->stem);
+	if (role->shows_key) {
+		tsdl_field key = clue_field(&role->key, batch, index);
+
+		if (*role->stem)
+			g_string_append_c(name, ' ');
+		append_key(name, &key);
+	}
+	if (name->len == start)
+		g_string_append(name, *own ? own : UNNAMED);
 }

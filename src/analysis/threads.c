@@ -1,0 +1,540 @@
+#include "analysis/threads.h"
+
+#include <inttypes.h>
+
+#include "base/slots.h"
+
+#define UNKNOWN TSDL_UNKNOWN_ID
+
+enum {
+	RECENT_ENTRIES = 1 << 10
+};
+
+enum entry_kind {
+	ENTRY_THREAD,
+	ENTRY_PROCESS,
+	ENTRY_CPU,
+	ENTRY_LANE,
+	ENTRY_VISIT,
+};
+
+struct entry {
+	enum entry_kind kind;
+	const void *owner;
+	uint64_t number;
+	void *value;
+};
+
+struct trace {
+	const struct machine *machine;
+	uint64_t process_id; /* if the whole trace is of one process */
+	const char *process_name;
+};
+
+struct visit {
+	struct cpu *cpu;
+	struct visit *next;
+};
+
+struct stream {
+	const tsdl_stream *source;
+	const struct trace *trace;
+	struct visit *visits;   /* the CPUs of its rows: one, unless the events say theirs */
+	struct cpu *cpu;        /* of its last row */
+	uint64_t packet_serial; /* of that row, if the packet's context says the CPU */
+	bool has_cpu_of_packet;
+};
+
+/* All that a seek forgets. */
+struct history {
+	struct arena arena;
+	GHashTable *entries;                          /* threads, processes, CPUs and lanes */
+	struct entry *recent_entries[RECENT_ENTRIES]; /* by hash */
+	GHashTable *machines;                         /* by host name */
+	GPtrArray *traces, *streams;                  /* by index */
+	size_t machine_count, process_count, place_count, cpu_count;
+};
+
+struct threads {
+	struct stage stage;
+	const tsdl_reader *reader;
+	GPtrArray *clues; /* by class index; NULL before its first row */
+	GStringChunk *names;
+	size_t surveyed_classes;
+	bool rows_suffice; /* each says all that is known of its thread */
+	struct history history;
+};
+
+/* A row, and where it comes from. */
+struct sighting {
+	struct threads *threads;
+	const struct clues *clues;
+	tsdl_batch *batch;
+	size_t index;
+	struct stream *stream;
+};
+
+static guint hash_entry(const void *data)
+{
+	const struct entry *entry = data;
+
+	return (guint)(((uintptr_t)entry->owner + entry->number * 8 + entry->kind) *
+			       UINT64_C(0x9E3779B97F4A7C15) >>
+		       32);
+}
+
+static gboolean entries_are_equal(const void *a, const void *b)
+{
+	const struct entry *first = a, *second = b;
+
+	return first->kind == second->kind && first->owner == second->owner &&
+	       first->number == second->number;
+}
+
+static NEVER_INLINE struct entry *obtain_entry(struct history *history, const struct entry *key)
+{
+	struct entry *entry = g_hash_table_lookup(history->entries, key);
+
+	if (!entry) {
+		entry = arena_copy(&history->arena, key, sizeof *key);
+		g_hash_table_add(history->entries, entry);
+	}
+	return entry;
+}
+
+/* The place of a value, which is NULL at first. */
+static ALWAYS_INLINE void **entry_slot(struct history *history, enum entry_kind kind,
+				       const void *owner, uint64_t number)
+{
+	struct entry key = { kind, owner, number, NULL };
+	struct entry **recent = &history->recent_entries[hash_entry(&key) % RECENT_ENTRIES];
+
+	if (!*recent || !entries_are_equal(*recent, &key))
+		*recent = obtain_entry(history, &key);
+	return &(*recent)->value;
+}
+
+static void history_init(struct history *history)
+{
+	*history = (struct history){
+		.entries = g_hash_table_new(hash_entry, entries_are_equal),
+		.machines = g_hash_table_new(g_str_hash, g_str_equal),
+		.traces = g_ptr_array_new(),
+		.streams = g_ptr_array_new(),
+	};
+}
+
+static void history_clear(struct history *history)
+{
+	g_hash_table_unref(history->entries);
+	g_hash_table_unref(history->machines);
+	g_ptr_array_unref(history->traces);
+	g_ptr_array_unref(history->streams);
+	arena_clear(&history->arena);
+}
+
+static const char *environment_text(const tsdl_metadata *metadata, const char *name)
+{
+	const tsdl_attribute *entry = attribute_find(metadata->environment, name);
+
+	return entry && entry->kind == TSDL_ATTRIBUTE_STRING && *entry->text ? entry->text : NULL;
+}
+
+static struct machine *obtain_machine(struct history *history, const char *host)
+{
+	struct machine *machine = host ? g_hash_table_lookup(history->machines, host) : NULL;
+
+	if (machine)
+		return machine;
+	machine = arena_new(&history->arena, struct machine, 1);
+	*machine = (struct machine){ history->machine_count++, host };
+	if (host)
+		g_hash_table_insert(history->machines, (char *)host, machine);
+	return machine;
+}
+
+static struct trace *obtain_trace(struct history *history, const tsdl_trace *source)
+{
+	struct trace **slot = (struct trace **)slot_at(history->traces, tsdl_trace_index(source));
+
+	if (*slot)
+		return *slot;
+	const tsdl_metadata *metadata = tsdl_trace_metadata(source);
+	const tsdl_attribute *process_id = attribute_find(metadata->environment, "vpid");
+
+	*slot = arena_new(&history->arena, struct trace, 1);
+	**slot = (struct trace){
+		.machine = obtain_machine(history, environment_text(metadata, "hostname")),
+		.process_id = process_id && process_id->kind == TSDL_ATTRIBUTE_UNSIGNED
+				      ? process_id->integer
+				      : UNKNOWN,
+		.process_name = environment_text(metadata, "procname"),
+	};
+	return *slot;
+}
+
+static struct stream *obtain_stream(struct history *history, const tsdl_stream *source)
+{
+	struct stream **slot = (struct stream **)slot_at(history->streams, source->index);
+
+	if (G_UNLIKELY(!*slot)) {
+		*slot = arena_new(&history->arena, struct stream, 1);
+		(*slot)->source = source;
+		(*slot)->trace = obtain_trace(history, source->trace);
+	}
+	return *slot;
+}
+
+static void visit_cpu(struct history *history, struct stream *stream, struct cpu *cpu)
+{
+	void **slot = entry_slot(history, ENTRY_VISIT, stream, cpu->index);
+
+	if (!*slot)
+		*slot = stream->visits =
+			arena_copy(&history->arena, &(struct visit){ cpu, stream->visits },
+				   sizeof(struct visit));
+	stream->cpu = cpu;
+}
+
+static NEVER_INLINE void find_cpu(const struct sighting *sighting, uint64_t packet_serial)
+{
+	struct history *history = &sighting->threads->history;
+	struct stream *stream = sighting->stream;
+	const struct clue *clue = &sighting->clues->cpu;
+	uint64_t id = clue_number(clue, sighting->batch, sighting->index, UNKNOWN);
+	const void *owner = clue->type ? (const void *)stream->trace->machine : stream;
+	struct cpu **slot = (struct cpu **)entry_slot(history, ENTRY_CPU, owner, id);
+
+	if (!*slot) {
+		g_autofree char *name = id == UNKNOWN ? g_strdup(tsdl_stream_name(stream->source))
+						      : g_strdup_printf("CPU %" PRIu64, id);
+
+		*slot = arena_new(&history->arena, struct cpu, 1);
+		**slot = (struct cpu){ .index = history->cpu_count++,
+				       .id = id,
+				       .name = arena_strdup(&history->arena, name),
+				       .machine = stream->trace->machine };
+	}
+	if (stream->cpu != *slot)
+		visit_cpu(history, stream, *slot);
+	stream->packet_serial = packet_serial;
+	stream->has_cpu_of_packet = clue->scope == TSDL_SCOPE_PACKET_CONTEXT;
+}
+
+/* Each name is stored once, and stays. */
+static NEVER_INLINE const char *keep_name(struct threads *threads, tsdl_text text)
+{
+	g_autofree char *name = g_strndup(text.bytes, text.length);
+
+	return g_string_chunk_insert_const(threads->names, name);
+}
+
+/* False if the row tells no name. */
+static ALWAYS_INLINE bool update_name(const struct sighting *sighting, struct place *place,
+				      const struct clue *clue)
+{
+	tsdl_text text = clue_text(clue, sighting->batch, sighting->index);
+
+	if (text.length && (text.length != place->name_length ||
+			    memcmp(text.bytes, place->name, text.length) != 0)) {
+		place->name = keep_name(sighting->threads, text);
+		place->name_length = strlen(place->name);
+	}
+	return text.length;
+}
+
+/* NULL for an unknown id. */
+static struct process *obtain_process(const struct sighting *sighting, uint64_t id)
+{
+	struct history *history = &sighting->threads->history;
+	const struct trace *trace = sighting->stream->trace;
+
+	if (id == UNKNOWN)
+		return NULL;
+	struct process **slot =
+		(struct process **)entry_slot(history, ENTRY_PROCESS, trace->machine, id);
+
+	if (!*slot) {
+		*slot = arena_new(&history->arena, struct process, 1);
+		**slot = (struct process){ history->process_count++, id, NULL };
+	}
+	if (!(*slot)->name && id == trace->process_id)
+		(*slot)->name = trace->process_name;
+	return *slot;
+}
+
+static NEVER_INLINE struct place *new_place(struct history *history, uint64_t tid)
+{
+	struct place *place = arena_new(&history->arena, struct place, 1);
+
+	place->index = history->place_count++;
+	place->tid = tid;
+	place->is_lane = tid == UNKNOWN;
+	return place;
+}
+
+static ALWAYS_INLINE struct place *obtain_thread(const struct sighting *sighting, uint64_t id,
+						 uint64_t process_id)
+{
+	struct history *history = &sighting->threads->history;
+	const struct stream *stream = sighting->stream;
+	struct place **newest =
+		id ? (struct place **)entry_slot(history, ENTRY_THREAD, stream->trace->machine, id)
+		   : &stream->cpu->idle;
+	struct place *thread = *newest;
+
+	while (thread && id && process_id != UNKNOWN && thread->process &&
+	       thread->process->id != process_id)
+		thread = thread->namesake;
+	if (!thread) {
+		thread = new_place(history, id);
+		thread->namesake = *newest;
+		*newest = thread;
+	}
+	if (process_id != UNKNOWN && (!thread->process || !thread->process->name))
+		thread->process = obtain_process(sighting, thread->process ? thread->process->id
+									   : process_id);
+	return thread;
+}
+
+/* perf says -1, in 32 bits, of a thread that is being torn down. */
+static ALWAYS_INLINE uint64_t read_id(const struct sighting *sighting, const struct clue *clue,
+				      uint64_t otherwise)
+{
+	uint64_t id = clue_number(clue, sighting->batch, sighting->index, otherwise);
+
+	return id == UINT32_MAX ? otherwise : id;
+}
+
+/* NULL if the clues name none. */
+static struct place *read_thread(const struct sighting *sighting, const struct thread_clues *clues)
+{
+	uint64_t id = read_id(sighting, &clues->id, UNKNOWN);
+
+	if (id == UNKNOWN)
+		return NULL;
+	struct place *thread = obtain_thread(
+		sighting, id,
+		read_id(sighting, &clues->process_id, sighting->stream->trace->process_id));
+
+	if (update_name(sighting, thread, &clues->name) && thread->process &&
+	    thread->process->id == id)
+		thread->process->name = thread->name;
+	return thread;
+}
+
+static struct mention read_mention(const struct sighting *sighting,
+				   const struct thread_clues *clues)
+{
+	struct place *thread = read_thread(sighting, clues);
+
+	return thread ? (struct mention){ thread, thread->process, thread->name }
+		      : (struct mention){ 0 };
+}
+
+static struct place *obtain_lane(const struct sighting *sighting, uint64_t process_id)
+{
+	struct history *history = &sighting->threads->history;
+	const struct clues *clues = sighting->clues;
+	const struct stream *stream = sighting->stream;
+	struct process *process = obtain_process(sighting, process_id);
+	uint64_t number = process_id;
+	const void *owner = stream;
+
+	if (clues->lane.type) {
+		/* A numbered lane is the same in all streams of its trace. */
+		owner = stream->source->trace;
+		number = clue_number(&clues->lane, sighting->batch, sighting->index, 0);
+	} else if (stream->cpu->id != UNKNOWN && !clues->lane_name.type) {
+		owner = process ? (const void *)process : stream->trace;
+		number = stream->cpu->id;
+	}
+	struct place **slot = (struct place **)entry_slot(history, ENTRY_LANE, owner, number);
+
+	if (!*slot) {
+		*slot = new_place(history, UNKNOWN);
+		(*slot)->process = process;
+		(*slot)->name = stream->cpu->name;
+	}
+	update_name(sighting, *slot, &clues->lane_name);
+	return *slot;
+}
+
+/* For a row whose thread is unknown. It may still tell its process, and the thread's name. */
+static NEVER_INLINE void place_on_lane(const struct sighting *sighting, struct computed *computed)
+{
+	const struct thread_clues *clues = &sighting->clues->thread;
+	uint64_t process_id =
+		read_id(sighting, &clues->process_id, sighting->stream->trace->process_id);
+	struct place *lane = obtain_lane(sighting, process_id);
+	tsdl_text text = clue_text(&clues->name, sighting->batch, sighting->index);
+	const char *name = text.length ? keep_name(sighting->threads, text) : NULL;
+
+	if (process_id == UNKNOWN)
+		computed->cpu->unclaimed = lane;
+	else if (name && lane->process)
+		lane->process->name = name;
+	computed->place = lane;
+	computed->thread = (tsdl_thread){ UNKNOWN, process_id, computed->cpu->id, name };
+}
+
+static const struct thread_news *read_news(const struct sighting *sighting)
+{
+	struct thread_news *news = scratch_new(&sighting->batch->room, struct thread_news, 1);
+	struct cpu *cpu = sighting->stream->cpu;
+
+	*news = (struct thread_news){ .kind = sighting->clues->news };
+	news->previous = read_mention(sighting, &sighting->clues->previous);
+	news->subject = read_mention(sighting, &sighting->clues->subject);
+	if (news->kind == NEWS_SWITCH) {
+		news->previous_has_exited =
+			news->previous.thread && news->previous.thread->has_exited;
+		news->unclaimed = cpu->running ? NULL : cpu->unclaimed;
+		news->follows_switch = cpu->switch_stream;
+		cpu->running = news->subject.thread;
+		cpu->switch_stream = sighting->stream->source;
+	} else if (news->subject.thread && news->kind != NEWS_DESCRIPTION) {
+		news->subject.thread->has_exited = news->kind == NEWS_DEATH;
+	}
+	return news;
+}
+
+static NEVER_INLINE struct clues *new_clues(const struct row *row)
+{
+	struct clues *clues = g_new(struct clues, 1);
+
+	*clues = find_clues(row->program->event_class);
+	clues_bind(clues, row);
+	return clues;
+}
+
+static void place_row(struct threads *threads, tsdl_batch *batch, size_t index)
+{
+	const struct row *row = batch->rows[index].row;
+	const tsdl_packet *packet = row_packet(row);
+	void **slot = slot_at(threads->clues, row->program->class_index);
+	const struct clues *clues = *slot ? *slot : (*slot = new_clues(row));
+	struct stream *stream = obtain_stream(&threads->history, packet->origin.stream);
+	const struct sighting sighting = { threads, clues, batch, index, stream };
+	struct computed *computed = &batch->computed[index];
+
+	if (!stream->has_cpu_of_packet || stream->packet_serial != packet->serial ||
+	    clues->cpu.scope != TSDL_SCOPE_PACKET_CONTEXT)
+		find_cpu(&sighting, packet->serial);
+
+	struct place *running = stream->cpu->running;
+	struct place *thread =
+		clues->thread.id.type ? read_thread(&sighting, &clues->thread) : NULL;
+
+	computed->cpu = stream->cpu;
+	computed->news = clues->news ? read_news(&sighting) : NULL;
+	if (!thread)
+		thread = computed->news && computed->news->previous.thread
+				 ? computed->news->previous.thread
+				 : running;
+	if (!thread) {
+		place_on_lane(&sighting, computed);
+		return;
+	}
+	computed->place = thread;
+	computed->thread =
+		(tsdl_thread){ thread->tid, thread->process ? thread->process->id : UNKNOWN,
+			       stream->cpu->id, thread->name };
+}
+
+static void place_rows(struct stage *stage, tsdl_batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++)
+		place_row((struct threads *)stage, batch, i);
+}
+
+static void pass_gap(struct stage *stage, const struct gap *gap)
+{
+	struct stream *stream = obtain_stream(&((struct threads *)stage)->history, gap->stream);
+
+	for (const struct visit *visit = stream->visits; visit; visit = visit->next) {
+		visit->cpu->gap_count++;
+		if (visit->cpu->switch_stream == gap->stream) {
+			visit->cpu->switch_stream = NULL;
+			visit->cpu->running = NULL;
+		}
+	}
+}
+
+/* Which of a thread's id, process and name the rows of a class tell, as three bits. */
+static unsigned told_parts(const struct thread_clues *clues)
+{
+	return (clues->id.type ? 4 : 0) | (clues->process_id.type ? 2 : 0) |
+	       (clues->name.type ? 1 : 0);
+}
+
+static void survey_classes(struct threads *threads)
+{
+	unsigned first = 0;
+
+	threads->surveyed_classes = tsdl_reader_event_class_count(threads->reader);
+	threads->rows_suffice = true;
+	for (size_t i = 0; i < threads->surveyed_classes && threads->rows_suffice; i++) {
+		struct clues clues = find_clues(tsdl_reader_event_class(threads->reader, i));
+
+		first = i ? first : told_parts(&clues.thread);
+		threads->rows_suffice = !clues.news && told_parts(&clues.thread) == first;
+	}
+}
+
+static bool needs_class(struct stage *stage, const tsdl_event_class *event_class)
+{
+	struct threads *threads = (struct threads *)stage;
+
+	if (threads->surveyed_classes != tsdl_reader_event_class_count(threads->reader))
+		survey_classes(threads);
+	if (threads->rows_suffice)
+		return false;
+	struct clues clues = find_clues(event_class);
+
+	return clues.news ||
+	       (clues.thread.id.type && (clues.thread.process_id.type || clues.thread.name.type));
+}
+
+static void restart(struct stage *stage)
+{
+	struct threads *threads = (struct threads *)stage;
+
+	history_clear(&threads->history);
+	history_init(&threads->history);
+}
+
+static void free_threads(struct stage *stage)
+{
+	struct threads *threads = (struct threads *)stage;
+
+	history_clear(&threads->history);
+	g_ptr_array_unref(threads->clues);
+	g_string_chunk_free(threads->names);
+	g_free(threads);
+}
+
+void tsdl_reader_track_threads(tsdl_reader *reader)
+{
+	if (reader_stage(reader, STAGE_THREADS))
+		return;
+	struct threads *threads = g_new0(struct threads, 1);
+
+	threads->stage = (struct stage){ .needs = needs_class,
+					 .run = place_rows,
+					 .pass_gap = pass_gap,
+					 .restart = restart,
+					 .free = free_threads };
+	threads->reader = reader;
+	threads->clues = g_ptr_array_new_with_free_func(g_free);
+	threads->names = g_string_chunk_new(1 << 12);
+	history_init(&threads->history);
+	reader_set_stage(reader, STAGE_THREADS, &threads->stage);
+}
+
+tsdl_thread tsdl_event_thread(const tsdl_event *event)
+{
+	if (event && event->computed && event->computed->place)
+		return event->computed->thread;
+	return (tsdl_thread){ UNKNOWN, UNKNOWN, UNKNOWN, NULL };
+}

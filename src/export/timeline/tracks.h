@@ -1,0 +1,32 @@
+/* Gives threads, lanes, CPUs and processes their tracks and groups, with ids that viewers accept.
+ */
+#ifndef EXPORT_TIMELINE_TRACKS_H
+#define EXPORT_TIMELINE_TRACKS_H
+
+#include "export/timeline/encoder.h"
+
+struct tracks {
+	GPtrArray *all, *groups; /* in the order in which they were met */
+	GHashTable *track_ids, *group_ids;
+	uint32_t last_invented_id;
+	/* By index: */
+	GPtrArray *of_places, *of_cpus;
+	GPtrArray *process_groups, *trace_groups, *cpu_groups, *idle_groups;
+};
+
+void tracks_init(struct tracks *tracks);
+void tracks_clear(struct tracks *tracks);
+
+/* Reserves the ids of a thread that a row on `cpu` speaks of, and of a process that it leads. */
+void tracks_mention(struct tracks *tracks, const struct place *thread,
+		    const struct process *process, const struct cpu *cpu);
+/* It counts as a use. Without a process, a new track is listed under the trace. */
+struct track *tracks_of_place(struct tracks *tracks, const struct place *place,
+			      const struct process *process, const struct cpu *cpu,
+			      const tsdl_trace *trace);
+struct track *tracks_of_cpu(struct tracks *tracks, const struct cpu *cpu);
+
+/* Passes its name to the encoder, and that of its group, unless that is done or it is unused. */
+void track_describe(struct track *track, struct encoder *encoder);
+
+#endif
