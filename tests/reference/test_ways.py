@@ -1,9 +1,10 @@
-"""Batches, columns, paths and summaries tell what single events and cursors tell."""
+"""Batches, columns, paths, summaries, positions and copies tell what single events tell."""
 import os
 import unittest
 
 from ctf2_builders import of, structure, text, uint
 from harness import TESTDATA, Case, run, test_program
+from packets import BARE, FULL, UNTIMED, Layout
 from random_trace import RandomTrace
 
 U8 = uint()
@@ -28,6 +29,18 @@ class Ways(Case):
     def test_samples(self):
         self.check({TESTDATA / "barectf": 49, TESTDATA / "barectf-packed": 100,
                     TESTDATA / "lttng": 280})
+
+    def test_streams_without_clocks_with_narrow_ones_and_with_damage(self):
+        narrow = Layout(time="B", timestamp_begin="B", timestamp_end=None)
+        damaged = FULL.packets(range(1, 300))
+        damaged[7] = b"\1" + damaged[7][1:]
+        del damaged[20]
+        back = [*range(500, 700), *range(1, 200), *range(800, 900)]
+        self.check({
+            self.trace(UNTIMED.metadata, a=UNTIMED.body(range(1500)), b=UNTIMED.body([1, 2])): 1502,
+            self.trace(narrow.metadata, a=narrow.stream(range(1, 900))): 899,
+            self.trace(FULL.metadata, a=b"".join(damaged)): 293,
+            self.trace(BARE.metadata, a=BARE.body(back), b=BARE.body(range(1, 1000, 3))): 832})
 
     def test_names_with_dots_and_backslashes(self):
         """Each value has a path of its own, and the columns of CSV are paths too."""

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-	MOST_PATHS = 200 /* of one event */
+	MOST_PATHS = 200, /* of one event */
+	MOST_MARKED_EVENTS = 3000
 };
 
 /* A row of a batch, as a member of its group. */
@@ -243,4 +244,102 @@ char *compare_summary(tsdl_reader *by_step, tsdl_reader *summarized)
 		tsdl_summary_error_count(summary) + tsdl_summary_warning_count(summary) == messages;
 	tsdl_summary_free(summary);
 	return agrees ? NULL : g_strdup("the summary differs from the steps");
+}
+
+struct bookmark {
+	tsdl_position *position;
+	guint next; /* the index of the event after it */
+	tsdl_event *copy;
+};
+
+static void hash_field(GChecksum *sum, const tsdl_field *field, unsigned *budget)
+{
+	uint64_t bits = bits_of(field);
+	const char *text = tsdl_field_c_string(field);
+
+	g_checksum_update(sum, (const guchar *)&bits, sizeof bits);
+	g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text));
+	for (tsdl_field child = tsdl_field_child(field, 0); child.type && *budget;
+	     tsdl_field_next(field, &child)) {
+		--*budget;
+		hash_field(sum, &child, budget);
+	}
+}
+
+static char *describe(const tsdl_event *event)
+{
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+	int64_t time = 0;
+
+	if (!event)
+		return g_strdup("the end");
+	for (tsdl_scope scope = 0; scope <= TSDL_SCOPE_PAYLOAD; scope++) {
+		tsdl_field root = tsdl_event_scope(event, scope);
+
+		hash_field(sum, &root, &(unsigned){ MOST_PATHS });
+	}
+	const tsdl_packet *packet = tsdl_event_packet(event);
+
+	tsdl_event_time(event, &time);
+	return g_strdup_printf("%s, packet %" PRIu64 ", bit %" PRIu64 ", at %" PRId64 ": %s",
+			       tsdl_packet_file(packet), tsdl_packet_number(packet),
+			       tsdl_event_position(event), time, g_checksum_get_string(sum));
+}
+
+static char *compare_with(const GPtrArray *events, guint index, const tsdl_event *event,
+			  const char *way)
+{
+	g_autofree char *found = describe(event);
+
+	if (strcmp(found, events->pdata[index]) == 0)
+		return NULL;
+	return g_strdup_printf("%s gives %s for %s", way, found, (char *)events->pdata[index]);
+}
+
+static char *return_to(tsdl_reader *reader, const struct bookmark *bookmark,
+		       const GPtrArray *events)
+{
+	char *difference = compare_with(events, bookmark->next, bookmark->copy, "a copy");
+
+	tsdl_reader_seek_position(reader, bookmark->position, NULL);
+
+	/* A position that is saved at once is the same one. */
+	tsdl_position *again = tsdl_reader_tell(reader, NULL);
+
+	tsdl_reader_seek_position(reader, again, NULL);
+	tsdl_position_free(again);
+	for (guint i = bookmark->next; !difference && i < MIN(events->len, bookmark->next + 20);
+	     i++)
+		difference = compare_with(events, i, tsdl_reader_next(reader, NULL), "a position");
+	return difference;
+}
+
+char *compare_positions(tsdl_reader *reader)
+{
+	g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GArray) bookmarks = g_array_new(FALSE, FALSE, sizeof(struct bookmark));
+	const tsdl_event *event;
+	char *difference = NULL;
+
+	do {
+		bool is_marked = events->len < 10 || events->len % 7 == 0;
+		struct bookmark bookmark = { is_marked ? tsdl_reader_tell(reader, NULL) : NULL,
+					     events->len, NULL };
+
+		event = tsdl_reader_next(reader, NULL);
+		g_ptr_array_add(events, describe(event));
+		if (is_marked) {
+			bookmark.copy = tsdl_event_copy(event);
+			g_array_append_val(bookmarks, bookmark);
+		}
+	} while (event && events->len < MOST_MARKED_EVENTS);
+	for (guint i = bookmarks->len; i--;) {
+		struct bookmark *bookmark = &g_array_index(bookmarks, struct bookmark, i);
+
+		if (!difference)
+			difference = return_to(reader, bookmark, events);
+		tsdl_position_free(bookmark->position);
+		tsdl_event_free(bookmark->copy);
+	}
+	return difference;
 }

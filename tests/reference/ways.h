@@ -10,5 +10,7 @@
  */
 char *compare_batches(tsdl_reader *by_event, tsdl_reader *by_batch, uint64_t *events);
 char *compare_summary(tsdl_reader *by_step, tsdl_reader *summarized);
+/* Saves positions and copies of events on its way, and then goes back to each. */
+char *compare_positions(tsdl_reader *reader);
 
 #endif

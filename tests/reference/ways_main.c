@@ -7,7 +7,7 @@
 
 static bool compare_trace(const char *path)
 {
-	tsdl_reader *readers[4];
+	tsdl_reader *readers[6];
 	g_autofree char *difference = NULL;
 	uint64_t events = 0;
 
@@ -18,6 +18,11 @@ static bool compare_trace(const char *path)
 	if (!difference) {
 		tsdl_reader_set_jobs(readers[3], 3);
 		difference = compare_summary(readers[2], readers[3]);
+	}
+	for (size_t i = 4; i < (events < 100 ? 6 : 5) && !difference; i++) {
+		/* The second goes back by reading all again. */
+		tsdl_reader_set_resync(readers[i], i == 5);
+		difference = compare_positions(readers[i]);
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
 		tsdl_reader_free(readers[i]);

@@ -96,3 +96,43 @@ Test(batch, a_selection_made_while_reading_applies_from_the_next_event)
 		tsdl_reader_free(narrowed);
 	}
 }
+
+Test(paths, a_bare_name_is_the_payloads_or_else_a_contexts)
+{
+	tsdl_reader *reader = open_sample();
+
+	tsdl_reader_select_events(reader, "demo:request_end");
+
+	const tsdl_event *event = tsdl_reader_next(reader, NULL);
+	const char *pairs[][2] = { { "bytes", "payload.bytes" },
+				   { "cpu_id", "packet.cpu_id" },
+				   { "packet.cpu_id", "packet.cpu_id" } };
+
+	for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+		tsdl_field bare = tsdl_event_find(event, pairs[i][0]);
+		tsdl_field full = tsdl_event_field(event, pairs[i][1]);
+
+		cr_expect(bare.type && bare.type == full.type && bare.position == full.position);
+	}
+	cr_expect_null(tsdl_event_field(event, "bytes").type);
+	cr_expect_null(tsdl_event_find(event, "magic").type);
+	tsdl_reader_free(reader);
+}
+
+Test(paths, a_slip_gets_a_suggestion)
+{
+	tsdl_reader *reader = open_sample();
+	const tsdl_event_class *event_class = tsdl_metadata_find_event_class_by_name(
+		tsdl_trace_metadata(tsdl_reader_trace(reader, 0)), "demo:request_end");
+	const char *slips[] = { "payload.byts", "paylod.bytes", "common.bytes", "bytes" };
+
+	for (size_t i = 0; i < sizeof slips / sizeof *slips; i++) {
+		tsdl_error *error = NULL;
+
+		cr_expect_null(tsdl_path_new(event_class, slips[i], &error));
+		cr_expect_not_null(
+			strstr(tsdl_error_message(error), "did you mean 'payload.bytes'?"));
+		tsdl_error_free(error);
+	}
+	tsdl_reader_free(reader);
+}
