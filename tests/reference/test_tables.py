@@ -108,6 +108,14 @@ class Batches(TableCase):
                              event(3, n, "z", "a,b")][n * n // 5 % 4] for n in range(2000)))
         self.check_with_threads(trace, self.lines(trace), rows=301)
 
+    def test_classes_that_are_nearly_the_same_are_told_apart(self):
+        usual = "u8 n; enum : u8 { A, B } k; string s;"
+        fields = [usual, usual, usual.replace("u8 n", "i8 n"), usual.replace("B", "C"),
+                  usual.replace("B", "B = 2"), "enum : u8 { A, B } k; u8 n; string s;"]
+        trace = self.trace(metadata([("e", each) for each in fields]), stream=b"".join(
+            event(n * n // 7 % 6, n, "BBz", 255 - n % 5, n % 3, str(n)) for n in range(300)))
+        self.check_with_threads(trace, self.lines(trace))
+
     def test_large_buffers_grow_and_shrink(self):
         lengths = [length for length in (9, 10, 30, 2, 40, 0) for _ in range(2500)]
         trace = self.trace(metadata([("e", "string s;")]), stream=b"".join(

@@ -190,7 +190,49 @@ static bool goes_by_column(const struct step *step)
 	       (step->operation == STORE_BITS || step->operation == STORE_LABELS);
 }
 
-const struct binding *binding_new(struct arena *arena, const struct table *table,
+static bool have_same_labels(const tsdl_type *a, const tsdl_type *b)
+{
+	if (a->mapping_count != b->mapping_count)
+		return false;
+	for (size_t i = 0; i < a->mapping_count; i++) {
+		const tsdl_mapping *one = &a->mappings[i], *other = &b->mappings[i];
+
+		if (strcmp(one->label, other->label) != 0 ||
+		    one->range_count != other->range_count ||
+		    (one->range_count && memcmp(one->ranges, other->ranges,
+						one->range_count * sizeof *one->ranges) != 0))
+			return false;
+	}
+	return true;
+}
+
+/* For numbers and texts. */
+static bool load_alike(const struct layout_field *a, const struct layout_field *b)
+{
+	const tsdl_type *one = a->type, *other = b->type;
+
+	return a->load == b->load && a->node.slot == b->node.slot &&
+	       a->node.offset == b->node.offset && a->node.detail == b->node.detail &&
+	       one->kind == other->kind && one->bits == other->bits &&
+	       one->byte_order == other->byte_order && one->length == other->length &&
+	       have_same_labels(one, other);
+}
+
+static bool can_stand_in(const struct binding *a, const struct binding *b)
+{
+	if (a->by_row.count || b->by_row.count || a->by_column.count != b->by_column.count)
+		return false;
+	for (size_t i = 0; i < a->by_column.count; i++) {
+		const struct step *one = &a->by_column.items[i], *other = &b->by_column.items[i];
+
+		if (one->operation != other->operation || one->column != other->column ||
+		    (one->operation != STORE_STRUCT && !load_alike(one->source, other->source)))
+			return false;
+	}
+	return true;
+}
+
+const struct binding *binding_new(struct arena *arena, struct table *table,
 				  const struct layout_field *const roots[SCOPE_COUNT])
 {
 	struct binding *binding = arena_new(arena, struct binding, 1);
@@ -208,5 +250,7 @@ const struct binding *binding_new(struct arena *arena, const struct table *table
 	binding->table = table;
 	binding->by_column = finish_steps(arena, by_column);
 	binding->by_row = finish_steps(arena, by_row);
-	return binding;
+	if (!table->first_binding)
+		table->first_binding = binding;
+	return can_stand_in(table->first_binding, binding) ? table->first_binding : binding;
 }

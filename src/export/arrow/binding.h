@@ -47,8 +47,11 @@ struct binding {
 	struct steps by_row;    /* those that need a cursor */
 };
 
-/* `roots` has the layout of each scope of the class, or NULL. The table must be laid out. */
-const struct binding *binding_new(struct arena *arena, const struct table *table,
+/*
+ * `roots` has the layout of each scope of the class, or NULL. The table must be laid out. Classes
+ * that declare the same, as in the traces of several processes, may get the same binding.
+ */
+const struct binding *binding_new(struct arena *arena, struct table *table,
 				  const struct layout_field *const roots[SCOPE_COUNT]);
 
 #endif

@@ -95,70 +95,79 @@ static void make_parts(struct piece *piece)
 	}
 }
 
-static void store_in_part(struct piece *piece, tsdl_batch *batch, const struct routed_group *routed,
-			  size_t first, size_t end)
+static void store_in_part(struct piece *piece, tsdl_batch *batch, struct part *part,
+			  const struct binding *binding, struct group rows)
 {
-	struct part *part = part_at(piece, routed->table_number);
-	struct group rows = group_range(routed->group, first, end);
-
 	piece->filling.vectors = vectors_of(piece, part);
-	store_rows(routed->form, batch, &rows, part->stored, &piece->filling);
+	store_rows(binding, batch, &rows, part->stored, &piece->filling);
 	part->stored += rows.count;
 }
 
-/* While the classes of one table are put back in order. */
-struct interleaving {
-	uint32_t *next_index;
-	const struct routed_group *waiting; /* whose rows from `first` to `end` come next */
-	size_t first, end;
+/* A row of a table that has several classes. */
+struct mixed_row {
+	const struct routed_group *owner;
+	struct group_row row;
 };
 
-/* Where classes share a table, their rows are stored in runs: as far as one class goes on. */
+/* The rows of such a table, as they are put back in order. */
+struct merged_rows {
+	struct group group;
+	const struct binding *binding; /* of those that are not yet stored */
+};
+
+static void store_merged(struct piece *piece, tsdl_batch *batch, struct part *part,
+			 const struct merged_rows *merged)
+{
+	if (merged->binding)
+		store_in_part(piece, batch, part, merged->binding,
+			      group_range(merged->group, part->stored, merged->group.count));
+}
+
+/* By index in the batch; the others have no owner. */
+static struct mixed_row *list_mixed_rows(const struct piece *piece)
+{
+	struct mixed_row *rows = g_new0(struct mixed_row, piece->end);
+
+	for (guint i = 0; i < piece->routing.groups->len; i++) {
+		const struct routed_group *routed = routed_group(&piece->routing, i);
+		const struct group *group = &routed->group;
+
+		if (part_at(piece, routed->table_number)->class_count == 1)
+			continue;
+		for (size_t row = 0; row < group->count; row++)
+			rows[group->indexes[row]] = (struct mixed_row){ routed, group->rows[row] };
+	}
+	return rows;
+}
+
+/* Where classes share a table, their rows are stored in runs: as far as one binding goes on. */
 static void store_mixed_parts(struct piece *piece, tsdl_batch *batch)
 {
-	const struct routing *routing = &piece->routing;
-	g_autofree struct interleaving *states = g_new0(struct interleaving, piece->parts->len);
-	g_autofree const struct routed_group **owners =
-		g_new0(const struct routed_group *, piece->end);
-	uint32_t *spare_indexes = piece->indexes;
+	g_autofree struct mixed_row *mixed = list_mixed_rows(piece);
+	g_autofree struct merged_rows *tables = g_new0(struct merged_rows, piece->parts->len);
+	g_autofree struct group_row *rows = g_new(struct group_row, piece->end);
 
-	for (guint i = 0; i < piece->parts->len; i++) {
-		struct part *part = part_at(piece, i);
-
-		if (part->class_count > 1) {
-			part->indexes = states[i].next_index = spare_indexes;
-			spare_indexes += part->count;
-		}
-	}
-	for (guint i = 0; i < routing->groups->len; i++) {
-		const struct routed_group *routed = routed_group(routing, i);
-
-		for (size_t row = 0;
-		     states[routed->table_number].next_index && row < routed->group.count; row++)
-			owners[routed->group.indexes[row]] = routed;
+	for (size_t i = 0, used = 0; i < piece->parts->len; used += part_at(piece, i++)->count) {
+		tables[i].group =
+			(struct group){ .rows = rows + used, .indexes = piece->indexes + used };
+		if (part_at(piece, i)->class_count > 1)
+			part_at(piece, i)->indexes = tables[i].group.indexes;
 	}
 	for (size_t index = piece->next; index < piece->end; index++) {
-		const struct routed_group *owner = owners[index];
+		const struct routed_group *owner = mixed[index].owner;
 
 		if (!owner)
 			continue;
-		struct interleaving *state = &states[owner->table_number];
+		struct merged_rows *merged = &tables[owner->table_number];
 
-		if (state->waiting != owner) {
-			if (state->waiting)
-				store_in_part(piece, batch, state->waiting, state->first,
-					      state->end);
-			state->waiting = owner;
-			state->first = state->end = count_indexes_below(owner->group.indexes,
-									owner->group.count, index);
-		}
-		state->end++;
-		*state->next_index++ = (uint32_t)index;
+		if (merged->binding != owner->form)
+			store_merged(piece, batch, part_at(piece, owner->table_number), merged);
+		merged->binding = owner->form;
+		merged->group.rows[merged->group.count] = mixed[index].row;
+		merged->group.indexes[merged->group.count++] = (uint32_t)index;
 	}
 	for (guint i = 0; i < piece->parts->len; i++)
-		if (states[i].waiting)
-			store_in_part(piece, batch, states[i].waiting, states[i].first,
-				      states[i].end);
+		store_merged(piece, batch, part_at(piece, i), &tables[i]);
 }
 
 static bool try_to_fill(struct piece *piece, struct router *router, tsdl_batch *batch, size_t count)
@@ -173,9 +182,10 @@ static bool try_to_fill(struct piece *piece, struct router *router, tsdl_batch *
 	filling->refusal = REFUSED_NOTHING;
 	for (guint i = 0; i < piece->routing.groups->len; i++) {
 		const struct routed_group *routed = routed_group(&piece->routing, i);
+		struct part *part = part_at(piece, routed->table_number);
 
-		if (part_at(piece, routed->table_number)->class_count == 1)
-			store_in_part(piece, batch, routed, 0, routed->group.count);
+		if (part->class_count == 1)
+			store_in_part(piece, batch, part, routed->form, routed->group);
 	}
 	if (routing_mixes_classes(&piece->routing))
 		store_mixed_parts(piece, batch);

@@ -15,6 +15,7 @@ struct table {
 	GPtrArray *columns;                   /* `batch` and all below it, by number */
 	struct shape *scopes[SCOPE_COUNT];
 	GPtrArray *classes;
+	const struct binding *first_binding;
 	char *name;
 	size_t index;
 };
