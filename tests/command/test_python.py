@@ -238,6 +238,19 @@ class Choices(Case):
         self.assertEqual([len(batch) for batch in tsdl.read(trace, "e0", batch_rows=40).batches()],
                          [40, 40, 20])
 
+    @unittest.skipUnless(os.path.isdir("/proc/self/task"), "threads cannot be counted")
+    def test_jobs_start_threads_and_change_nothing(self):
+        def read(**options):
+            before = set(os.listdir("/proc/self/task"))
+            batches = tsdl.batches(LTTNG, batch_rows=2, **options)
+            first = next(batches)
+            return bool(set(os.listdir("/proc/self/task")) - before), [first, *batches]
+
+        has_threads, alone = read(jobs=1)
+        self.assertFalse(has_threads)
+        self.assertEqual(read(jobs=2), (True, alone))
+        self.assertEqual(read(), (len(os.sched_getaffinity(0)) > 1, alone))
+
     def test_several_paths(self):
         paths = [samples.texts(self, "a"), samples.texts(self, "b")]
         with self.assertWarnsRegex(tsdl.TraceWarning, "incomparable-clocks") as caught:
@@ -274,6 +287,7 @@ class Choices(Case):
                 (TypeError, "'colums'", "alloc", {"colums": []}),
                 (TypeError, "begin must be an integer", "alloc", {"begin": 1.5e18}),
                 (ValueError, "limit must be", "alloc", {"limit": -1}),
+                (ValueError, "jobs must be", "alloc", {"jobs": 0}),
                 (ValueError, "on_damage", "alloc", {"on_damage": "ignore"})):
             with self.assertRaisesRegex(kind, message):
                 tsdl.read(LTTNG, name, **options)
