@@ -9,6 +9,7 @@
 enum {
 	NARROWEST_WATCHED_TIME = 16, /* bits; a narrower timestamp wraps too often to look at */
 	SHORTEST_ZERO_RUN = 4,       /* events */
+	FEWEST_TELLING_STEPS = 3,    /* of the clock, to know its pace */
 	SWAP_TRIAL_STEPS = 8,
 };
 
@@ -182,7 +183,8 @@ static void check_byte_order(struct stream_decoder *stream, unsigned bits)
 	trial->swapped += (double)((swap_bytes(now, bits) - swap_bytes(last, bits)) & mask);
 	/* Steps that leave the highest byte alone are plausible. Few steps must be more striking.
 	 */
-	if (trial->steps < 3 || trial->stated < trial->steps * (double)(mask >> 10) ||
+	if (trial->steps < FEWEST_TELLING_STEPS ||
+	    trial->stated < trial->steps * (double)(mask >> 10) ||
 	    trial->stated <= trial->swapped * (trial->steps < SWAP_TRIAL_STEPS ? 200 : 16))
 		return;
 	warn(stream,
@@ -213,7 +215,8 @@ static bool looks_like_reboot(const struct stream_decoder *stream, uint64_t mask
 	uint64_t pause = event->cycles - stream->last_cycles, stamp = event->cycles & mask;
 	uint64_t first = uptime->first_cycles & mask, here = stream_offset(stream, event->start);
 
-	if (here <= uptime->first_offset || stamp >= (stream->last_cycles & mask) ||
+	if (stream->checks.swap_trial.steps < FEWEST_TELLING_STEPS ||
+	    here <= uptime->first_offset || stamp >= (stream->last_cycles & mask) ||
 	    pause / 4 <= uptime->longest_wrap_pause)
 		return false;
 	double usual_pause = (double)(stream->last_cycles - uptime->first_cycles) *
