@@ -62,10 +62,12 @@ static const char put_string[] =
 	"{\n"
 	"\tuint_fast32_t next = at / 8, stop = end / 8;\n"
 	"\n"
-	"\tfor (text = text ? text : \"\"; next < stop; next++)\n"
-	"\t\tif (!(buffer[next] = (uint8_t)*text++))\n"
-	"\t\t\treturn 8 * (uint32_t)next + 8;\n"
-	"\treturn ${PREFIX}_NO_ROOM_;\n"
+	"\ttext = text ? text : \"\";\n"
+	"\tdo {\n"
+	"\t\tif (next >= stop)\n"
+	"\t\t\treturn ${PREFIX}_NO_ROOM_;\n"
+	"\t} while ((buffer[next++] = (uint8_t)*text++) != 0);\n"
+	"\treturn 8 * (uint32_t)next;\n"
 	"}\n";
 
 static const char put_text[] =
@@ -113,7 +115,7 @@ static void append_store(struct generator *generator, GString *out, const char *
 		return;
 	g_string_append_printf(
 		out, "\n%s void %s_%s_(uint8_t *out, uint%u_t value)\n{\n",
-		bits == 64 ? generator_text(generator, "%s_SHARED_", generator->macro_prefix)
+		bits == 64 ? generator_text(generator, "%s_WIDE_", generator->macro_prefix)
 			   : "static inline",
 		generator->prefix, name, bits);
 	for (unsigned byte = 0; byte < bits / 8; byte++) {

@@ -89,12 +89,12 @@ static void stop(void)
 #endif
 
 /* The events come in a cycle, as a program's do: a random order would time the mispredictions. */
-static void emit_five(uint64_t random)
+static void emit_five(uint64_t random, unsigned turn)
 {
 	static const char *const names[] = { "idle", "radio", "sensor_poll", "watchdog" };
 	uint16_t a = random >> 8 & 0xfff, b = random >> 20 & 0xfff, c = random >> 32 & 0xfff;
 	uint16_t samples[] = { a, b, c, a ^ b };
-	const char *name = names[now / 1000 % 4];
+	const char *name = names[turn];
 
 #ifdef PACKED
 	EMIT(gpio, a & 7, b & 31, c & 1);
@@ -104,7 +104,7 @@ static void emit_five(uint64_t random)
 	EMIT(task, a & 31, name);
 #else
 	EMIT(irq_entry, a & 15);
-	EMIT(adc, 0.5 * a, now / 1000 % 4 + 1, samples);
+	EMIT(adc, 0.5 * a, turn + 1, samples);
 	EMIT(irq_exit, a & 15);
 	EMIT(motor, b & 3, c - 2048, 0.25F * b);
 	EMIT(boot, name, random >> 32);
@@ -121,7 +121,7 @@ int main(int argc, char **argv)
 	for (uint64_t left = strtoull(argv[1], NULL, 10) / 5; left > 0; left--) {
 		random ^= random << 13, random ^= random >> 7, random ^= random << 17;
 		now += 1000;
-		emit_five(random);
+		emit_five(random, left % 4);
 	}
 	stop();
 	return output && fclose(output) != 0;
