@@ -1,6 +1,7 @@
 dist_man_MANS = docs/libtsdl.3 docs/tsdl.1
 EXTRA_DIST += \
 	docs/architecture.md \
+	docs/captures.md \
 	docs/checks.md \
 	docs/command.md \
 	docs/ctf2.md \

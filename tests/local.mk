@@ -39,6 +39,7 @@ command_tests = \
 	tests/command/test_python.py \
 	tests/command/test_salvage.py \
 	tests/command/test_recordings.py \
+	tests/command/test_resync.py \
 	tests/command/test_samples.py \
 	tests/command/test_scheduler.py \
 	tests/reference/test_ways.py \

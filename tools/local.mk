@@ -18,6 +18,7 @@ EXTRA_DIST += \
 	tools/build \
 	tools/check-conversion \
 	tools/check-exports \
+	tools/check-resync \
 	tools/checks_page.py \
 	tools/completion.bash \
 	tools/coverage \
