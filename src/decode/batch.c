@@ -72,13 +72,32 @@ static struct kept_rows *keep_rows(tsdl_batch *batch, const struct row *first,
 	return kept;
 }
 
-void batch_keep(tsdl_batch *batch, size_t first)
+/* Marks the last row of each block. False if the rows fill too little of what lies between them. */
+static bool mark_blocks(const struct timed_row *begin, const struct timed_row *end)
+{
+	size_t spanned = 0;
+
+	for (const struct timed_row *timed = begin; timed < end; timed++) {
+		struct block *block = (struct block *)timed->row->block;
+
+		spanned += block->last_kept ? (size_t)(timed->row - block->last_kept) : 1;
+		block->last_kept = timed->row;
+	}
+	if (2 * spanned <= 5 * (size_t)(end - begin))
+		return true;
+	for (const struct timed_row *timed = begin; timed < end; timed++)
+		((struct block *)timed->row->block)->last_kept = NULL;
+	return false;
+}
+
+bool batch_keep(tsdl_batch *batch, size_t first)
 {
 	struct timed_row *begin = batch->rows + first, *end = batch->rows + batch->count;
+
+	if (end[-1].row->block->is_large || !mark_blocks(begin, end))
+		return false;
 	struct row *copy = scratch_new(&batch->room, struct row, end - begin);
 
-	for (const struct timed_row *timed = begin; timed < end; timed++)
-		((struct block *)timed->row->block)->last_kept = timed->row;
 	for (struct timed_row *timed = begin; timed < end; timed++, copy++) {
 		const struct row *row = timed->row;
 		struct block *block = (struct block *)row->block;
@@ -90,6 +109,7 @@ void batch_keep(tsdl_batch *batch, size_t first)
 		copy->tape = block->kept->block.tape + (row->tape - block->kept->original_tape);
 		timed->row = copy;
 	}
+	return true;
 }
 
 /* Makes room for one more row of a class, and opens its group if that is the first. */

@@ -50,9 +50,10 @@ void batch_reset(tsdl_batch *batch);
 
 /*
  * Copies what the rows from `first` on point to, so that their streams can go on. Each block's rows
- * must be in its own order, and no block may be large.
+ * must be in its own order. It declines, and returns false, where the copy would cost more than
+ * another thread could save: if the last row's block is large, or most rows have been left out.
  */
-void batch_keep(tsdl_batch *batch, size_t first);
+bool batch_keep(tsdl_batch *batch, size_t first);
 
 /* Call it once the rows are final. */
 const struct group *batch_groups(tsdl_batch *batch, size_t *count);

@@ -6,6 +6,7 @@ enum {
 	LONGEST_KEPT_COPY = 2 * LONGEST_TEXT,
 	STEP_ROOM = LONGEST_TEXT + LONGEST_KEPT_COPY,
 	REMEMBERED_VALUES = 32,
+	KEPT_STREAMS = 512, /* more streams share their kept texts */
 };
 
 struct remembered {
@@ -17,6 +18,7 @@ struct remembered {
 
 /* A text that lasts as long as a stream's packet, or its common context within that. */
 struct kept_text {
+	const tsdl_stream *stream;
 	uint64_t serial; /* of the packet */
 	size_t length, capacity;
 	uint8_t context[LARGEST_KEPT_CONTEXT];
@@ -35,7 +37,13 @@ static void run_any_template(struct line_writer *writer, struct buffer *out, str
 
 static struct kept_text **kept_text_of(GPtrArray *texts, const tsdl_event *event)
 {
-	return (struct kept_text **)entry_at(texts, event->packet->origin.stream->index);
+	return (struct kept_text **)entry_at(texts,
+					     event->packet->origin.stream->index % KEPT_STREAMS);
+}
+
+static ALWAYS_INLINE bool is_of_packet(const struct kept_text *kept, const tsdl_packet *packet)
+{
+	return kept && kept->serial == packet->serial && kept->stream == packet->origin.stream;
 }
 
 /* Takes what `text` holds. */
@@ -47,6 +55,7 @@ static void keep_text(struct kept_text **kept, struct buffer *text, const tsdl_e
 		*kept = g_realloc(*kept, sizeof **kept + length + TEXT_BLOCK);
 		(*kept)->capacity = length;
 	}
+	(*kept)->stream = event->packet->origin.stream;
 	(*kept)->serial = event->packet->serial;
 	(*kept)->length = length;
 	memcpy((*kept)->text, text->begin, length);
@@ -76,7 +85,7 @@ static ALWAYS_INLINE const struct kept_text *packet_text(struct line_writer *wri
 {
 	struct kept_text **kept = kept_text_of(writer->packet_texts, event);
 
-	if (G_UNLIKELY(!*kept || (*kept)->serial != event->packet->serial)) {
+	if (G_UNLIKELY(!is_of_packet(*kept, event->packet))) {
 		writer->syntax->put_packet(writer, &writer->packet_scratch, event->packet);
 		keep_text(kept, &writer->packet_scratch, event);
 	}
@@ -91,7 +100,7 @@ static ALWAYS_INLINE const struct kept_text *contexts_text(struct line_writer *w
 	struct kept_text **kept = kept_text_of(writer->context_texts, event);
 	size_t size = step->room;
 
-	if (G_UNLIKELY(!*kept || (*kept)->serial != event->packet->serial ||
+	if (G_UNLIKELY(!is_of_packet(*kept, event->packet) ||
 		       memcmp((*kept)->context, context, size) != 0)) {
 		run_any_template(writer, &writer->context_scratch, step->inner, event);
 		keep_text(kept, &writer->context_scratch, event);

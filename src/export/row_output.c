@@ -3,7 +3,7 @@
 #include <errno.h>
 
 enum {
-	USUAL_TEXT_BYTES = 256 << 10, /* of a batch: the number of rows is steered towards this */
+	USUAL_TEXT_BYTES = 768 << 10, /* of a batch: the number of rows is steered towards this */
 	MOST_TEXT_BYTES = 2 << 20,
 };
 

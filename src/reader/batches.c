@@ -5,7 +5,7 @@
 enum {
 	/* Batches double from here, so that the first output and the threads start at once. */
 	FIRST_BATCH_ROWS = 16,
-	MOST_KEPT_BYTES = 256 << 10,
+	MOST_KEPT_BYTES = 512 << 10,
 	MOST_HELD_MESSAGES = 64
 };
 
@@ -70,9 +70,8 @@ static enum claim fill_task(struct batch_run *run, struct batch_task *task, size
 		if (step->kind != TSDL_STEP_EVENT)
 			continue;
 		reader_add_rows(run->reader, batch, most_rows - first);
-		if (!run->has_threads || batch->rows[batch->count - 1].row->block->is_large)
+		if (!run->has_threads || !batch_keep(batch, first))
 			return CLAIM_ALONE;
-		batch_keep(batch, first);
 	}
 	return CLAIM_TASK;
 }

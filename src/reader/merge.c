@@ -3,7 +3,7 @@
 /* All windows together stay in the cache if they can, and always in a budget. */
 enum {
 	CACHE_BUDGET = 512 << 10,
-	MEMORY_BUDGET = 8 << 20,
+	MEMORY_BUDGET = 4 << 20, /* blocks take half as much again */
 	EFFICIENT_WINDOW = 32 << 10,
 	SMALLEST_WINDOW = 512,
 	SHORT_MERGES = 16,

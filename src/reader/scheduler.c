@@ -1,14 +1,16 @@
 #include "reader/scheduler.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 enum {
-	TASKS_PER_THREAD = 2
+	TASKS_PER_PROCESSOR = 2
 };
 
 struct slot {
 	GList link;
-	void *task; /* NULL until it is first needed */
+	void *task;    /* NULL until it is first needed */
+	int processor; /* that last ran it */
 	bool is_prepared;
 	bool is_alone;
 };
@@ -20,12 +22,14 @@ struct scheduler {
 	size_t slot_count;
 	pthread_t *workers;
 	unsigned most_workers;
+	unsigned most_awake; /* more threads than processors would only push each other aside */
 
 	pthread_mutex_t lock; /* of all that follows */
 	pthread_cond_t can_claim, caller_can_go_on;
 	unsigned worker_count;
-	GQueue spare;   /* the last one used comes first, since its memory is still in the cache */
-	GQueue claimed; /* in order */
+	unsigned awake;      /* the caller, and the workers that run a task */
+	GQueue spare;        /* the last one used comes first */
+	GQueue claimed;      /* in order */
 	struct slot *handed; /* to the caller */
 	bool source_is_busy, has_ended, caller_waits;
 };
@@ -46,19 +50,38 @@ static void offer_claim(struct scheduler *scheduler)
 		if (pthread_create(&scheduler->workers[scheduler->worker_count], NULL, work,
 				   scheduler) == 0) {
 			scheduler->worker_count++;
-			return;
+		} else {
+			scheduler->most_workers = scheduler->worker_count;
 		}
-		scheduler->most_workers = scheduler->worker_count;
 	}
-	pthread_cond_signal(scheduler->caller_waits ? &scheduler->caller_can_go_on
-						    : &scheduler->can_claim);
+	if (scheduler->caller_waits)
+		pthread_cond_signal(&scheduler->caller_can_go_on);
+	else if (scheduler->awake < scheduler->most_awake)
+		pthread_cond_signal(&scheduler->can_claim);
+}
+
+/* A task's memory is still in the cache of the processor that last ran it. */
+static struct slot *take_spare(struct scheduler *scheduler)
+{
+	int processor = sched_getcpu();
+	GList *link = scheduler->spare.head;
+
+	while (link && ((struct slot *)link->data)->task &&
+	       ((struct slot *)link->data)->processor != processor)
+		link = link->next;
+
+	struct slot *slot = (link ? link : scheduler->spare.head)->data;
+
+	g_queue_unlink(&scheduler->spare, &slot->link);
+	slot->processor = processor;
+	return slot;
 }
 
 /* Claims and prepares one task. It is called with the lock, and works without it. */
 static void run_task(struct scheduler *scheduler)
 {
 	const struct job *job = &scheduler->job;
-	struct slot *slot = g_queue_pop_head_link(&scheduler->spare)->data;
+	struct slot *slot = take_spare(scheduler);
 
 	scheduler->source_is_busy = true;
 	pthread_mutex_unlock(&scheduler->lock);
@@ -91,10 +114,13 @@ static void *work(void *data)
 
 	pthread_mutex_lock(&scheduler->lock);
 	while (!scheduler->has_ended) {
-		if (can_claim(scheduler))
+		if (can_claim(scheduler) && scheduler->awake < scheduler->most_awake) {
+			scheduler->awake++;
 			run_task(scheduler);
-		else
+			scheduler->awake--;
+		} else {
 			pthread_cond_wait(&scheduler->can_claim, &scheduler->lock);
+		}
 	}
 	pthread_mutex_unlock(&scheduler->lock);
 	return NULL;
@@ -105,7 +131,10 @@ struct scheduler *scheduler_new(const struct job *job, unsigned threads)
 	struct scheduler *scheduler = g_new0(struct scheduler, 1);
 
 	scheduler->job = *job;
-	scheduler->slot_count = (size_t)TASKS_PER_THREAD * threads;
+	scheduler->awake = 1;
+	/* Two take turns even on one processor, so that it can test what threads do. */
+	scheduler->most_awake = MIN(threads, MAX(g_get_num_processors(), 2));
+	scheduler->slot_count = (size_t)TASKS_PER_PROCESSOR * scheduler->most_awake;
 	scheduler->slots = g_new0(struct slot, scheduler->slot_count);
 	scheduler->workers = g_new(pthread_t, threads - 1);
 	scheduler->most_workers = threads - 1;
