@@ -34,6 +34,7 @@ _tsdl() {
 		;;
 	*:-f | *:--format) _tsdl_offer "$current" "text json" ;;
 	*:--color) _tsdl_offer "$current" "auto always never" ;;
+	cut:--to) _tsdl_offer "$current" "ctf1 ctf2" ;;
 	*:--time-origin) _tsdl_offer "$current" first ;;
 	lint:--explain | lint:--disable)
 		_tsdl_offer "$current" "$("$program" lint --list | sed 's/ .*//')"

@@ -120,6 +120,39 @@ TSDL_API bool tsdl_stream_writer_add_discarded(tsdl_stream_writer *stream, uint6
 /* Closes the current packet, and writes it. */
 TSDL_API bool tsdl_stream_writer_flush(tsdl_stream_writer *stream, tsdl_error **error);
 
+typedef enum tsdl_cut_format {
+	TSDL_CUT_SAME_FORMAT, /* that of each trace; CTF 1.8 for CPEL and CSEL */
+	TSDL_CUT_CTF1,
+	TSDL_CUT_CTF2,
+} tsdl_cut_format;
+
+/* Zero it, then set `size` to its sizeof. Zero is the default of every other member. */
+typedef struct tsdl_cut_options {
+	size_t size;
+	tsdl_cut_format format;
+	/* Adds state dumps, library loads and ROS 2's registrations from outside the selection. */
+	bool keep_state;
+	/* Globs of the names of other events to add. */
+	const char *const *kept;
+	size_t kept_count;
+	/* Globs of the paths of fields to blank, and of "env.NAME". Each must match something. */
+	const char *const *redacted;
+	size_t redacted_count;
+	/* Asked now and then. If it says yes, the cut fails with ECANCELED. */
+	bool (*is_cancelled)(void *data);
+	void *cancel_data;
+} tsdl_cut_options;
+
+/*
+ * Writes the events that the reader selects as traces under `folder`, which must be missing or
+ * empty. The reader's observer is told of what has to change its form. `options` may be NULL.
+ *
+ * After a TSDL_ERROR_WRITE or a TSDL_ERROR_ARGUMENT nothing is left behind. False with any other
+ * error tells of damage: the output is sound, and holds every readable event.
+ */
+TSDL_API bool tsdl_export_ctf(tsdl_reader *reader, const char *folder,
+			      const tsdl_cut_options *options, tsdl_error **error);
+
 TSDL_END_DECLS
 
 #endif

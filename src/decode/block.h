@@ -67,6 +67,14 @@ static ALWAYS_INLINE struct view row_view(const struct row *row)
 			      .program = row->program };
 }
 
+/* The stored byte that holds the row's first bit. Those of the block's later rows follow it. */
+static ALWAYS_INLINE const uint8_t *row_bytes(const struct row *row)
+{
+	struct view view = row_view(row);
+
+	return view_bytes(&view, row->start);
+}
+
 /* An event that shows one row after another. */
 struct row_event {
 	tsdl_event event;

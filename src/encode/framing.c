@@ -59,13 +59,14 @@ static unsigned context_bits(const tsdl_stream_class *stream_class, tsdl_role ro
 
 struct framing framing_of(const tsdl_stream_class *stream_class)
 {
+	const tsdl_type *header = stream_class->event_header;
 	unsigned content = context_bits(stream_class, TSDL_ROLE_CONTENT_SIZE);
 	unsigned size = context_bits(stream_class, TSDL_ROLE_PACKET_SIZE);
 	unsigned begin = context_bits(stream_class, TSDL_ROLE_TIME);
 	unsigned end = context_bits(stream_class, TSDL_ROLE_END_TIME);
 	unsigned discarded = context_bits(stream_class, TSDL_ROLE_DISCARDED_EVENTS);
 	unsigned sequence = context_bits(stream_class, TSDL_ROLE_SEQUENCE_NUMBER);
-	struct widths time = role_widths(stream_class, stream_class->event_header, TSDL_ROLE_TIME);
+	struct widths time = role_widths(stream_class, header, TSDL_ROLE_TIME);
 	struct widths stream_id = role_widths(stream_class, stream_class->metadata->packet_header,
 					      TSDL_ROLE_STREAM_ID);
 	unsigned size_bits = content && size ? MIN(content, size) : content | size;
@@ -77,11 +78,13 @@ struct framing framing_of(const tsdl_stream_class *stream_class)
 		.largest_stream_id = low_mask(stream_id.most),
 		.discarded_mask = low_mask(discarded),
 		.safe_step = low_mask(time.least),
+		.header_alignment = header ? header->alignment : 1,
 		.states_content_size = content,
 		.states_packet_size = size,
 		.has_full_times = begin >= 64 && end >= 64,
 		.has_late_fields = end || discarded,
-		.states_any_time =
-			!stream_class->clock || time.most >= 64 || (size_bits && begin >= 64),
+		.states_any_time = !stream_class->clock || time.least >= 64 ||
+				   (time.most >= 64 && type_is_only_roles(header)) ||
+				   (size_bits && begin >= 64),
 	};
 }

@@ -30,6 +30,7 @@ struct framing {
 	uint64_t largest_stream_id;         /* 0 if there is no such field */
 	uint64_t discarded_mask;
 	uint64_t safe_step; /* every form of the event header can move the clock this far */
+	uint64_t header_alignment;
 	bool states_content_size, states_packet_size;
 	bool has_full_times;  /* packets state 64 bits of their begin and end */
 	bool has_late_fields; /* whose values are known only at the end of the packet */
@@ -96,37 +97,40 @@ enum encode_result stream_encoder_append(struct stream_encoder *stream,
 enum encode_result stream_encoder_flush(struct stream_encoder *stream);
 enum encode_result stream_encoder_finish(struct stream_encoder *stream);
 
-/* Whole events as they are stored in another stream of the same layout. */
-struct stored_events {
-	const uint8_t *bytes;
-	uint64_t start, end; /* in bits from the start of their packet */
-	uint64_t first_time, last_time;
-	uint64_t header_alignment, largest_alignment;
+/*
+ * Whole events of another stream with the same layout can be copied as they are stored, if their
+ * padding stays right, and if the first is within the reach of the shortest timestamp.
+ */
+
+/* Where a copy would start, and how large it may be. Both are in bits. */
+struct copy_room {
+	uint64_t start, size;
 };
 
-/*
- * Appends them as they are, if they mean the same here: their padding must stay right, and the
- * first must be within a short timestamp's reach. Otherwise returns false, and changes nothing.
- */
-static ALWAYS_INLINE bool stream_encoder_copy(struct stream_encoder *stream,
-					      const struct stored_events *events)
+/* False if an event at `time` must be encoded. */
+static ALWAYS_INLINE bool stream_encoder_find_room(const struct stream_encoder *stream,
+						   uint64_t time, struct copy_room *room)
 {
-	struct encoder *encoder = &stream->encoder;
-	struct bit_buffer *buffer = &encoder->buffer;
-	uint64_t start = align_up(buffer->position, events->header_alignment);
-	uint64_t end = start + (events->end - events->start);
+	room->start = align_up(stream->encoder.buffer.position, stream->framing.header_alignment);
+	room->size = stream->copy_limit - room->start;
+	return room->start < stream->copy_limit && time >= stream->last_time &&
+	       time - stream->encoder.clock <= stream->framing.safe_step;
+}
 
-	if (end > stream->copy_limit || (events->start | events->end) % 8 ||
-	    (start ^ events->start) & ((events->largest_alignment - 1) | 7) ||
-	    events->first_time < stream->last_time ||
-	    events->first_time - encoder->clock > stream->framing.safe_step ||
-	    !bit_buffer_reserve(buffer, end / 8 - buffer->passed))
+/* `start` is at a whole byte. Returns false, and changes nothing, if memory is short. */
+static ALWAYS_INLINE bool stream_encoder_copy(struct stream_encoder *stream, uint64_t start,
+					      const uint8_t *bytes, uint64_t size,
+					      uint64_t last_time)
+{
+	struct bit_buffer *buffer = &stream->encoder.buffer;
+
+	if (!bit_buffer_reserve(buffer, start / 8 - buffer->passed + size))
 		return false;
 	bit_buffer_move(buffer, start);
-	memcpy(bit_buffer_at(buffer, start), events->bytes, (end - start) / 8);
-	buffer->position = end;
-	buffer->size = end / 8 - buffer->passed;
-	encoder->clock = stream->last_time = events->last_time;
+	memcpy(bit_buffer_at(buffer, start), bytes, size);
+	buffer->position += 8 * size;
+	buffer->size += size;
+	stream->encoder.clock = stream->last_time = last_time;
 	return true;
 }
 

@@ -1,4 +1,5 @@
 /* The special fields of headers and packet contexts, which TSDL knows by their names. */
+#include "tsdl/compile.h"
 #include "tsdl/compiler.h"
 
 #define TIME_ROLES (TSDL_ROLE_TIME | TSDL_ROLE_END_TIME)
@@ -74,11 +75,10 @@ const tsdl_clock *first_clock(struct compiler *compiler, const tsdl_type *type)
 	return clock;
 }
 
-static unsigned role_by_name(const struct role_copy *setting, const char *name)
+unsigned special_field_role(tsdl_scope scope, const char *name)
 {
-	for (size_t i = 0; setting->knows_names && i < G_N_ELEMENTS(special_fields); i++)
-		if (special_fields[i].scope == setting->scope &&
-		    strcmp(special_fields[i].name, name) == 0)
+	for (size_t i = 0; i < G_N_ELEMENTS(special_fields); i++)
+		if (special_fields[i].scope == scope && strcmp(special_fields[i].name, name) == 0)
 			return special_fields[i].role;
 	return 0;
 }
@@ -155,7 +155,8 @@ static const tsdl_type *with_roles(struct compiler *compiler, const struct role_
 {
 	const tsdl_type *type = member->type;
 	const tsdl_clock *clock = type->clock;
-	unsigned roles = role_by_name(setting, member->name);
+	unsigned roles =
+		setting->knows_names ? special_field_role(setting->scope, member->name) : 0;
 	const char *wanted = roles ? wanted_type(type, roles) : NULL;
 
 	if (roles == TSDL_ROLE_CHECKSUM && !type_find_displayed(setting->type, "checksum_scheme"))

@@ -14,6 +14,7 @@ enum status {
 /* Each gets its own name as argv[0]. */
 enum status command_count(int argc, char **argv);
 enum status command_generate(int argc, char **argv);
+enum status command_cut(int argc, char **argv);
 enum status command_info(int argc, char **argv);
 enum status command_inspect(int argc, char **argv);
 enum status command_lint(int argc, char **argv);

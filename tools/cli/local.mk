@@ -1,6 +1,7 @@
 tsdl_SOURCES += \
 	tools/cli/cli.h \
 	tools/cli/count.c \
+	tools/cli/cut.c \
 	tools/cli/findings.c \
 	tools/cli/findings.h \
 	tools/cli/generate.c \

@@ -17,6 +17,7 @@ static const struct command {
 	{ "lint", command_lint, "check metadata" },
 	{ "metadata", command_metadata, "show metadata as stored, converted, or as a layout" },
 	{ "inspect", command_inspect, "show every packet and field with its bits" },
+	{ "cut", command_cut, "write a part of a trace, or a converted or repaired one" },
 	{ "write", command_write, "turn JSON Lines into a trace" },
 	{ "generate", command_generate, "turn metadata into a tracer in C" },
 };

@@ -1,0 +1,109 @@
+/* The names and ids that the streams of a cut share out between them. */
+#include <inttypes.h>
+
+#include "export/ctf/cut.h"
+
+/* With several paths, the name of each trace starts with its path as it was typed. */
+static char *find_common_path(const tsdl_reader *reader)
+{
+	size_t count = tsdl_reader_trace_count(reader);
+	const char *first = count ? tsdl_trace_name(tsdl_reader_trace(reader, 0)) : "";
+	size_t length = reader->catalog.intake.has_several_paths ? strlen(first) : 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const char *name = tsdl_trace_name(tsdl_reader_trace(reader, i));
+		size_t own = strlen(name), same = 0;
+
+		while (own && name[own - 1] == '/')
+			own--;
+		while (same < MIN(length, own) && name[same] == first[same])
+			same++;
+		length = same;
+	}
+	while (length && first[length - 1] != '/')
+		length--;
+	return g_strndup(first, length);
+}
+
+void cut_pass_init(struct cut_pass *pass, struct cut *cut, struct trace_folder *folder)
+{
+	*pass = (struct cut_pass){
+		.cut = cut,
+		.folder = folder,
+		.subfolders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.stream_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.common_path = find_common_path(cut->reader),
+	};
+	row_event_init(&pass->viewer);
+	for (size_t i = 0; i < tsdl_reader_stream_count(cut->reader); i++) {
+		uint64_t id;
+
+		if (tsdl_stream_id(tsdl_reader_stream(cut->reader, i), &id))
+			pass->fresh_stream_id = MAX(pass->fresh_stream_id, id + 1);
+	}
+}
+
+void cut_pass_clear(struct cut_pass *pass)
+{
+	trace_folder_free(pass->folder);
+	g_hash_table_unref(pass->subfolders);
+	g_hash_table_unref(pass->stream_ids);
+	g_free(pass->common_path);
+	arena_clear(&pass->arena);
+	event_clear(&pass->viewer.event);
+}
+
+const char *cut_pass_subfolder(struct cut_pass *pass, const tsdl_trace *trace, const char *chunk)
+{
+	g_autofree char *key = g_strdup_printf("%zu %s", tsdl_trace_index(trace), chunk);
+	const char *subfolder = g_hash_table_lookup(pass->subfolders, key);
+
+	if (!subfolder) {
+		if (g_str_has_prefix(chunk, pass->common_path))
+			chunk += strlen(pass->common_path);
+		subfolder = trace_folder_add_trace(pass->folder, chunk);
+		g_hash_table_insert(pass->subfolders, g_steal_pointer(&key), (void *)subfolder);
+	}
+	return subfolder;
+}
+
+static bool take_stream_id(struct cut_pass *pass, const tsdl_trace *trace,
+			   const tsdl_stream_class *stream_class, uint64_t id)
+{
+	return g_hash_table_add(pass->stream_ids,
+				g_strdup_printf("%zu %" PRIu64 " %" PRIu64, tsdl_trace_index(trace),
+						stream_class->id, id));
+}
+
+uint64_t cut_pass_stream_id(struct cut_pass *pass, const tsdl_trace *trace,
+			    const tsdl_stream_class *stream_class, uint64_t wish)
+{
+	if (take_stream_id(pass, trace, stream_class, wish))
+		return wish;
+	while (!take_stream_id(pass, trace, stream_class, pass->fresh_stream_id))
+		pass->fresh_stream_id++;
+	return pass->fresh_stream_id <= framing_of(stream_class).largest_stream_id
+		       ? pass->fresh_stream_id
+		       : wish;
+}
+
+void cut_pass_write_metadata(struct cut_pass *pass, const struct cut_trace *trace)
+{
+	g_autofree char *prefix = g_strdup_printf("%zu ", tsdl_trace_index(trace->source));
+	bool is_written = false;
+	GHashTableIter chunks;
+
+	g_hash_table_iter_init(&chunks, pass->subfolders);
+	for (void *key, *subfolder; g_hash_table_iter_next(&chunks, &key, &subfolder);) {
+		if (g_str_has_prefix(key, prefix)) {
+			trace_folder_write_metadata(pass->folder, subfolder,
+						    trace->conversion->text);
+			is_written = true;
+		}
+	}
+	if (!is_written)
+		trace_folder_write_metadata(
+			pass->folder,
+			cut_pass_subfolder(pass, trace->source, tsdl_trace_name(trace->source)),
+			trace->conversion->text);
+}

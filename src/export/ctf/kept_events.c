@@ -1,0 +1,168 @@
+#include "export/ctf/kept_events.h"
+
+enum {
+	/* State comes first, so a cut by time need not read a whole trace to find some. */
+	SEARCHED_BYTES = 4 << 20,
+	WINDOW_BYTES = LARGEST_WINDOW / 4
+};
+
+/* What is told once, and gives the events after it their names and symbols. */
+static const char *const state_globs[] = {
+	"lttng_statedump_*",
+	"lttng_ust_statedump:*",
+	"lttng_ust_lib:*",
+	"lttng_ust_dl:*",
+	"ust_baddr_statedump:*",
+	"ros2:*_init",
+	"ros2:*_callback_added",
+	"ros2:rclcpp_callback_register",
+	"ros2:rclcpp_timer_link_node",
+	"ros2:rclcpp_construct_ring_buffer",
+	"ros2:rclcpp_buffer_to_ipb",
+	"ros2:rclcpp_ipb_to_subscription",
+};
+
+static void add_globs(struct selection *selection, const char *const *globs, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		g_ptr_array_add(selection->globs, g_strdup(globs[i]));
+}
+
+void keeper_init(struct keeper *keeper, struct cut *cut, bool looks_for_state)
+{
+	const tsdl_cut_options *options = &cut->options;
+	bool can_read = !cut->selects_all && !reader_is_live(cut->reader);
+
+	*keeper = (struct keeper){
+		.cut = cut,
+		.keeps = can_read && (options->keep_state || options->kept_count),
+		.looks_for_state = can_read && looks_for_state && !options->keep_state,
+	};
+	selection_init(&keeper->named);
+	add_globs(&keeper->named, options->kept, options->kept_count);
+	selection_init(&keeper->selection);
+	keeper->selection.resyncs = cut->reader->selection.resyncs;
+	add_globs(&keeper->selection, options->kept, options->kept_count);
+	if (options->keep_state || keeper->looks_for_state)
+		add_globs(&keeper->selection, state_globs, G_N_ELEMENTS(state_globs));
+	workspace_init(&keeper->workspace, &cut->reader->catalog, &keeper->selection,
+		       descriptor_budget() / 2);
+}
+
+void keeper_clear(struct keeper *keeper)
+{
+	workspace_clear(&keeper->workspace);
+	selection_clear(&keeper->selection);
+	selection_clear(&keeper->named);
+}
+
+static bool has_wanted_class(struct keeper *keeper, const tsdl_stream *stream)
+{
+	const GPtrArray *classes = tsdl_trace_metadata(tsdl_stream_trace(stream))->event_classes;
+
+	selection_update(&keeper->selection, keeper->workspace.catalog);
+	for (guint i = 0; i < classes->len; i++)
+		if (keeper->selection.classes->data[((tsdl_event_class *)classes->pdata[i])->index])
+			return true;
+	return false;
+}
+
+/* Moves the cursor on to its next row, if it holds none. */
+static void find_row(struct kept_stream *stream)
+{
+	struct cursor *cursor = stream->cursor;
+	bool is_needed = stream->keeper->keeps || stream->keeper->looks_for_state;
+
+	while (is_needed && cursor->kind != TSDL_STEP_END &&
+	       (cursor->kind != TSDL_STEP_EVENT || cursor->next == cursor->end) &&
+	       !cut_has_ended(stream->keeper->cut))
+		cursor_advance(cursor);
+	if (!is_needed || cursor->kind != TSDL_STEP_EVENT || cursor->next == cursor->end)
+		g_clear_pointer(&stream->cursor, cursor_free);
+}
+
+void kept_stream_init(struct kept_stream *stream, struct keeper *keeper, struct cut_pass *pass,
+		      const struct stream_plan *plan)
+{
+	struct stream_plan own = { .stream = plan->stream,
+				   .end = plan->stream->segments->len,
+				   .window = ALL_TIME };
+
+	*stream = (struct kept_stream){ .keeper = keeper,
+					.copy = stream_copy_new(pass, plan->stream, plan->window) };
+	if ((!keeper->keeps && !keeper->looks_for_state) || !has_wanted_class(keeper, plan->stream))
+		return;
+	if (!keeper->keeps &&
+	    (plan->first || plan->end < own.end || keeper->cut->reader->limit != NO_LIMIT)) {
+		uint64_t bytes = 0;
+
+		for (own.end = 0; own.end < plan->stream->segments->len && bytes < SEARCHED_BYTES;
+		     own.end++)
+			bytes += stream_segment(plan->stream, own.end)->end -
+				 stream_segment(plan->stream, own.end)->offset;
+	}
+	stream->cursor = cursor_new(&keeper->workspace, &own, WINDOW_BYTES);
+	find_row(stream);
+}
+
+/* Deals with the cursor's next row, which the selection has passed over. */
+static void take_unselected(struct kept_stream *stream)
+{
+	struct keeper *keeper = stream->keeper;
+	const tsdl_cut_options *options = &keeper->cut->options;
+	const tsdl_event_class *event_class = stream->cursor->next->row->program->event_class;
+
+	if (options->keep_state ||
+	    (options->kept_count && selection_matches(&keeper->named, event_class))) {
+		stream_copy_rows(stream->copy, stream->cursor, stream->cursor->next, 1);
+	} else if (keeper->looks_for_state) {
+		keeper->left_out = event_class;
+		keeper->looks_for_state = false;
+	}
+}
+
+static struct stream_place next_place(const struct kept_stream *stream)
+{
+	return cursor_place(stream->cursor, stream->cursor->next->row->start);
+}
+
+/* Takes the rows before `place`, and passes over one that is there: the selection has it. */
+static void catch_up(struct kept_stream *stream, struct stream_place place, bool is_of_event)
+{
+	while (stream->cursor && compare_places(next_place(stream), place) < is_of_event) {
+		if (compare_places(next_place(stream), place) < 0)
+			take_unselected(stream);
+		stream->cursor->next++;
+		if (stream->keeper->cut->failure)
+			stream->cursor->next = stream->cursor->end;
+		find_row(stream);
+	}
+}
+
+void kept_stream_notice(struct kept_stream *stream, const struct cursor *cursor)
+{
+	if (cursor->kind != TSDL_STEP_PACKET && cursor->kind != TSDL_STEP_LOSS)
+		return;
+	catch_up(stream, cursor_place(cursor, 0), false);
+	(cursor->kind == TSDL_STEP_LOSS ? stream_copy_loss : stream_copy_packet)(stream->copy,
+										 cursor);
+}
+
+void kept_stream_rows(struct kept_stream *stream, const struct cursor *cursor,
+		      const struct timed_row *rows, size_t count)
+{
+	for (size_t run; count; rows += run, count -= run) {
+		catch_up(stream, cursor_place(cursor, rows->row->start), true);
+		run = stream->cursor ? 1 : count;
+		while (run < count && compare_places(cursor_place(cursor, rows[run].row->start),
+						     next_place(stream)) < 0)
+			run++;
+		stream_copy_rows(stream->copy, cursor, rows, run);
+	}
+}
+
+void kept_stream_finish(struct kept_stream *stream)
+{
+	catch_up(stream, (struct stream_place){ .segment = G_MAXUINT }, false);
+	stream_copy_finish(stream->copy);
+}
