@@ -67,6 +67,7 @@ include src/layout/local.mk
 include src/decode/local.mk
 include src/encode/local.mk
 include src/source/local.mk
+include src/filter/local.mk
 include src/reader/local.mk
 include src/analysis/local.mk
 include src/lint/local.mk

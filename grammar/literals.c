@@ -1,9 +1,11 @@
 /* The values of numbers, strings and characters. */
+#include "grammar/literals.h"
+
 #include <string.h>
 
 #include "grammar/parse.h"
 
-static bool is_integer_suffix(const char *suffix)
+bool is_integer_suffix(const char *suffix)
 {
 	static const char *const suffixes[] = { "", "u", "l", "ul", "lu", "ll", "ull", "llu" };
 
@@ -13,7 +15,7 @@ static bool is_integer_suffix(const char *suffix)
 	return false;
 }
 
-static unsigned take_base(const char **text)
+unsigned take_base(const char **text)
 {
 	const char *digits = *text;
 
@@ -89,8 +91,7 @@ static const char *take_universal(GString *out, const char *text, size_t digits)
 	return text + digits;
 }
 
-/* `text` follows a backslash. Returns the end of the escape sequence, or NULL if it is none. */
-static const char *take_escape(GString *out, const char *text)
+const char *take_escape(GString *out, const char *text)
 {
 	static const char letters[] = "'\"?\\abfnrtv", meanings[] = "'\"?\\\a\b\f\n\r\t\v";
 	const char *letter = strchr(letters, *text);

@@ -90,8 +90,21 @@ TSDL_API void tsdl_reader_set_resync(tsdl_reader *reader, bool resyncs);
 
 /* Selection. Set it before the first step, or seek afterwards. */
 
-/* Adds the events whose name matches `glob` (with * and ?). With none, all are selected. */
+/*
+ * Adds the events whose name matches `glob` (with * and ?). With none, all are selected. A glob that
+ * matches no full name may leave out the provider, as "callback_start" does "ros2:".
+ */
 TSDL_API void tsdl_reader_select_events(tsdl_reader *reader, const char *glob);
+/* Leaves out the events whose name matches, whatever else selects them. */
+TSDL_API void tsdl_reader_exclude_events(tsdl_reader *reader, const char *glob);
+/*
+ * Keeps the events for which an expression is true, such as `ret < 0 && $name == "syscall_exit*"`;
+ * see docs/filters.md. Each call adds a condition. It fails, and changes nothing, on a mistake or a
+ * field that no class has; the error's diagnostic points into the expression.
+ */
+TSDL_API bool tsdl_reader_select_where(tsdl_reader *reader, const char *expression,
+				       tsdl_error **error);
+/* Whether these three let any event of the class pass. */
 TSDL_API bool tsdl_reader_selects(const tsdl_reader *reader, const tsdl_event_class *event_class);
 /* Keeps times from `begin` to `end`, both included. Fails if a stream has no clock. */
 TSDL_API bool tsdl_reader_select_times(tsdl_reader *reader, int64_t begin, int64_t end,

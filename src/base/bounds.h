@@ -14,6 +14,7 @@
 #define LIMIT_EXPANSION (UINT64_C(1) << 20)
 /* The code of a tracer, and the work of making it. */
 #define LIMIT_GENERATED_BYTES (UINT64_C(64) << 20)
+#define LIMIT_FILTER_BYTES 65536
 #define LIMIT_DIAGNOSTICS 10000
 /* How often a text is compiled again to confirm fixes. */
 #define LIMIT_FIX_TRIALS 500

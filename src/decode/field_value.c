@@ -60,7 +60,7 @@ size_t tsdl_field_words(const tsdl_field *field, uint64_t *words, size_t count)
 	return number.count;
 }
 
-static void read_real(struct real *real, const tsdl_field *field)
+void field_real(struct real *real, const tsdl_field *field)
 {
 	struct number number;
 
@@ -87,7 +87,7 @@ static NEVER_INLINE double unusual_double(const tsdl_field *field)
 	if (field->type->is_plain)
 		return field->kind == TSDL_KIND_SIGNED ? (double)(int64_t)low_word(field)
 						       : (double)low_word(field);
-	read_real(&real, field);
+	field_real(&real, field);
 	return real_to_double(&real);
 }
 
@@ -125,6 +125,11 @@ static bool fits_format(const tsdl_type *type, unsigned bits, unsigned exponent_
 	       type->bits - type->exponent_bits <= bits - exponent_bits;
 }
 
+bool float_fits_double(const tsdl_type *type)
+{
+	return fits_format(type, 64, 11);
+}
+
 char *put_field_decimal(char *out, const tsdl_field *field)
 {
 	struct number number;
@@ -135,9 +140,9 @@ char *put_field_decimal(char *out, const tsdl_field *field)
 		 */
 		if (fits_format(field->type, 32, 8))
 			return put_shortest_float(out, (float)tsdl_field_double(field));
-		if (fits_format(field->type, 64, 11))
+		if (float_fits_double(field->type))
 			return put_shortest_double(out, tsdl_field_double(field));
-		read_real(&real, field);
+		field_real(&real, field);
 
 		char *end = put_shortest_real(out, &real);
 

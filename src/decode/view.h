@@ -88,6 +88,8 @@ static inline uint64_t plain_value(const struct view *view, const tsdl_type *typ
 
 /* A plain float of any format, from its bits. */
 double float_to_double(const tsdl_type *type, uint64_t bits);
+/* Whether a double holds each value of a float type exactly. */
+bool float_fits_double(const tsdl_type *type);
 
 /* Any number: its bits, and above them its sign. */
 struct number {
@@ -119,6 +121,7 @@ static inline size_t elements_step(const tsdl_type *type)
 tsdl_value field_value(const tsdl_field *field);
 /* Of a field that is a number. */
 void field_number(struct number *number, const tsdl_field *field);
+void field_real(struct real *real, const tsdl_field *field);
 /* The next mapping from `from` on that applies to the field, or NO_OWNER. */
 uint32_t field_next_mapping(const tsdl_field *field, uint32_t from);
 /* As tsdl_field_decimal(), with the conventions of put_wide_decimal(). */

@@ -27,6 +27,7 @@ void workspace_own_engines(struct workspace *workspace)
 void workspace_clear(struct workspace *workspace)
 {
 	g_clear_pointer(&workspace->engines, g_ptr_array_unref);
+	g_clear_pointer(&workspace->sieve, sieve_free);
 	g_clear_pointer(&workspace->ledgers, g_hash_table_unref);
 }
 
@@ -104,7 +105,7 @@ static void make_live(struct cursor *cursor)
 void cursor_set_window(struct cursor *cursor, struct time_window window)
 {
 	cursor->plan.window = window;
-	cursor->filters = !window_is_all_time(window) || cursor->workspace->selection->globs->len;
+	cursor->filters = !window_is_all_time(window) || selection_judges_classes(cursor->workspace->selection);
 }
 
 struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan *plan,
@@ -255,7 +256,26 @@ static const guint8 *selected_classes(const struct cursor *cursor)
 	struct workspace *workspace = cursor->workspace;
 
 	selection_update(workspace->selection, workspace->catalog);
-	return workspace->selection->globs->len ? workspace->selection->classes->data : NULL;
+	return selection_judges_classes(workspace->selection) ? workspace->selection->classes->data : NULL;
+}
+
+/* Moves the rows that pass the filter to the front, and returns their number. */
+static size_t apply_filter(struct workspace *workspace, struct timed_row *rows, size_t count)
+{
+	if (!workspace->selection->filter)
+		return count;
+	if (!workspace->sieve)
+		workspace->sieve = sieve_new(workspace->selection->filter);
+	count = sieve_keep(workspace->sieve, rows, count);
+	workspace->has_matched |= count > 0;
+	return count;
+}
+
+static struct timed_row *room_for_rows(struct cursor *cursor)
+{
+	if (!cursor->selected)
+		cursor->selected = g_new(struct timed_row, cursor->block.capacity);
+	return cursor->selected;
 }
 
 /* Lists the block's selected rows from `first` on. */
@@ -263,11 +283,7 @@ static void select_rows(struct cursor *cursor, const struct row *first)
 {
 	const struct block *block = &cursor->block;
 	const guint8 *classes = cursor->filters ? selected_classes(cursor) : NULL;
-
-	if (!cursor->selected)
-		cursor->selected = g_new(struct timed_row, block->capacity);
-
-	struct timed_row *begin = cursor->selected,
+	struct timed_row *begin = room_for_rows(cursor),
 			 *end = begin + (block->rows + block->count - first);
 
 	rows_time(first, end - begin, begin);
@@ -281,9 +297,9 @@ static void select_rows(struct cursor *cursor, const struct row *first)
 
 		for (const struct timed_row *timed = begin; timed < end; timed++) {
 			*kept = *timed;
-			kept += classes[timed->row->program->event_class->index];
+			kept += classes[timed->row->program->class_index];
 		}
-		end = kept;
+		end = begin + apply_filter(cursor->workspace, begin, kept - begin);
 	}
 	cursor->first_selected = cursor->next = begin;
 	cursor->end = end;
@@ -448,7 +464,7 @@ void cursor_advance_past(struct cursor *cursor, const struct event_mark *mark)
 static uint64_t count_rows(struct cursor *cursor)
 {
 	const struct block *block = &cursor->block;
-	uint64_t count = 0;
+	size_t count = 0;
 
 	if (!window_is_all_time(cursor->plan.window)) {
 		select_rows(cursor, block->rows);
@@ -456,9 +472,16 @@ static uint64_t count_rows(struct cursor *cursor)
 	}
 	const guint8 *classes = selected_classes(cursor);
 
-	for (size_t i = 0; classes && i < block->count; i++)
-		count += classes[block->rows[i].program->event_class->index];
-	return classes ? count : block->count;
+	if (!classes)
+		return block->count;
+	struct timed_row *listed = room_for_rows(cursor);
+
+#pragma GCC unroll 4
+	for (const struct row *row = block->rows, *end = row + block->count; row < end; row++) {
+		listed[count].row = row;
+		count += classes[row->program->class_index];
+	}
+	return apply_filter(cursor->workspace, listed, count);
 }
 
 uint64_t cursor_count(struct cursor *cursor)

@@ -35,6 +35,7 @@ libinternal_la_SOURCES += \
 	src/reader/tail.c \
 	src/reader/tail.h \
 	src/reader/times.c \
-	src/reader/traces.c
+	src/reader/traces.c \
+	src/reader/where.c
 
 pkginclude_HEADERS += include/tsdl/summary.h include/tsdl/threads.h

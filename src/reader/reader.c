@@ -114,8 +114,10 @@ static GArray *plan_cursors(tsdl_reader *reader)
 {
 	struct workspace *workspace = &reader->merge.workspace;
 
-	if (reader->stages)
+	if (reader->stages) {
+		reader_stage_filter(reader);
 		workspace->selection = stages_select(reader->stages);
+	}
 	return selection_plan(workspace->selection, &reader->catalog);
 }
 
@@ -158,6 +160,8 @@ static void end_reading(tsdl_reader *reader, bool has_selected)
 	if (!reader->has_ended && !has_selected && !window_is_all_time(reader->selection.window) &&
 	    !catalog_time_range(&reader->catalog, &begin, &end))
 		catalog_report(&reader->catalog, selection_warn_of_window(&reader->catalog));
+	else if (!reader->has_ended && reader->limit)
+		reader_explain_no_match(reader);
 	reader->has_ended = true;
 }
 

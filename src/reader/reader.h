@@ -64,6 +64,13 @@ static inline const tsdl_event *reader_next(tsdl_reader *reader, tsdl_error **er
 	return tsdl_reader_next(reader, error);
 }
 
+/* Open cursors go on from where they are, under the new selection. */
+void reader_change_selection(tsdl_reader *reader);
+/* where.c: for a reader with stages, adds its filter to them, if it has one. */
+void reader_stage_filter(tsdl_reader *reader);
+/* At the end: warns if it has a filter that no event has passed. */
+void reader_explain_no_match(tsdl_reader *reader);
+
 /* Drops the cursors, so that the next step starts anew from the selection. */
 void reader_rewind(tsdl_reader *reader);
 void reader_open_merge(tsdl_reader *reader);

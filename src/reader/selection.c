@@ -2,10 +2,16 @@
 
 #include <inttypes.h>
 
+struct glob {
+	bool is_short; /* it matched no full name, so it may leave out the provider and its colon */
+	char text[];
+};
+
 void selection_init(struct selection *selection)
 {
 	*selection = (struct selection){
 		.globs = g_ptr_array_new_with_free_func(g_free),
+		.excluded = g_ptr_array_new_with_free_func(g_free),
 		.classes = g_byte_array_new(),
 		.window = ALL_TIME,
 		.seek_time = INT64_MIN,
@@ -16,29 +22,58 @@ void selection_init(struct selection *selection)
 void selection_clear(struct selection *selection)
 {
 	g_ptr_array_unref(selection->globs);
+	g_ptr_array_unref(selection->excluded);
+	g_clear_pointer(&selection->filter, filter_free);
 	g_byte_array_unref(selection->classes);
 }
 
-static bool glob_matches(const char *glob, const tsdl_event_class *event_class)
+static bool glob_matches(const struct glob *glob, const tsdl_event_class *event_class)
 {
 	const char *name = event_class->identity.name ? event_class->identity.name : "";
-	g_autofree char *valid_glob = g_utf8_make_valid(glob, -1);
+	g_autofree char *valid_glob = g_utf8_make_valid(glob->text, -1);
 	g_autofree char *valid_name = g_utf8_make_valid(name, -1);
+	g_autofree char *with_provider = glob->is_short ? g_strconcat("*:", valid_glob, NULL) : NULL;
 
-	return g_pattern_match_simple(valid_glob, valid_name);
+	return g_pattern_match_simple(valid_glob, valid_name) ||
+	       (with_provider && g_pattern_match_simple(with_provider, valid_name));
+}
+
+static bool glob_matches_any(const struct glob *glob, const struct catalog *catalog)
+{
+	for (guint i = 0; i < catalog->event_classes->len; i++)
+		if (glob_matches(glob, catalog->event_classes->pdata[i]))
+			return true;
+	return false;
+}
+
+void selection_add_glob(GPtrArray *list, const char *text, const struct catalog *catalog)
+{
+	size_t size = strlen(text) + 1;
+	struct glob *glob = g_malloc0(sizeof *glob + size);
+
+	memcpy(glob->text, text, size);
+	glob->is_short = !glob_matches_any(glob, catalog);
+	g_ptr_array_add(list, glob);
+}
+
+static bool list_matches(const GPtrArray *list, const tsdl_event_class *event_class)
+{
+	for (guint i = 0; i < list->len; i++)
+		if (glob_matches(list->pdata[i], event_class))
+			return true;
+	return false;
 }
 
 bool selection_matches(const struct selection *selection, const tsdl_event_class *event_class)
 {
-	for (guint i = 0; i < selection->globs->len; i++)
-		if (glob_matches(selection->globs->pdata[i], event_class))
-			return true;
-	return !selection->globs->len;
+	return (!selection->globs->len || list_matches(selection->globs, event_class)) &&
+	       !list_matches(selection->excluded, event_class) &&
+	       (!selection->filter || filter_may_match(selection->filter, event_class));
 }
 
 void selection_update(struct selection *selection, const struct catalog *catalog)
 {
-	while (selection->globs->len && selection->classes->len < catalog->event_classes->len) {
+	while (selection_judges_classes(selection) && selection->classes->len < catalog->event_classes->len) {
 		guint8 matches = selection_matches(
 			selection, catalog->event_classes->pdata[selection->classes->len]);
 
@@ -153,22 +188,29 @@ tsdl_diagnostic *selection_warn_of_window(const struct catalog *catalog)
 			      (int64_t)((uint64_t)end - (uint64_t)catalog->origin_ns));
 }
 
+static void check_globs(const GPtrArray *list, struct catalog *catalog)
+{
+	for (guint i = 0; i < list->len; i++) {
+		const struct glob *glob = list->pdata[i];
+
+		if (glob_matches_any(glob, catalog))
+			continue;
+		const char *near = event_name_suggest(catalog->event_classes, glob->text);
+		g_autofree char *advice = near ? g_strdup_printf("; did you mean '%s'?", near) : NULL;
+
+		catalog_report(catalog, diagnostic_new(CHECK_EMPTY_SELECTION, catalog->first_path,
+						       "no event name matches '%s'%s%s", glob->text,
+						       catalog->is_following ? " yet" : "",
+						       advice ? advice : ""));
+	}
+}
+
 void selection_check(const struct selection *selection, struct catalog *catalog)
 {
 	int64_t begin, end;
 
-	for (guint i = 0; i < selection->globs->len; i++) {
-		const char *glob = selection->globs->pdata[i];
-		bool matches = false;
-
-		for (guint j = 0; j < catalog->event_classes->len && !matches; j++)
-			matches = glob_matches(glob, catalog->event_classes->pdata[j]);
-		if (!matches)
-			catalog_report(catalog,
-				       diagnostic_new(CHECK_EMPTY_SELECTION, catalog->first_path,
-						      "no event name matches '%s'%s", glob,
-						      catalog->is_following ? " yet" : ""));
-	}
+	check_globs(selection->globs, catalog);
+	check_globs(selection->excluded, catalog);
 	if (!catalog->is_following && catalog_time_range(catalog, &begin, &end) &&
 	    (selection->window.begin > end || selection->window.end < begin))
 		catalog_report(catalog, selection_warn_of_window(catalog));

@@ -2,6 +2,7 @@
 #ifndef READER_SELECTION_H
 #define READER_SELECTION_H
 
+#include "filter/filter.h"
 #include "reader/catalog.h"
 
 /* Both ends are included. These times are those of the clocks, before the origin is subtracted. */
@@ -12,8 +13,9 @@ struct time_window {
 #define ALL_TIME ((struct time_window){ INT64_MIN, INT64_MAX })
 
 struct selection {
-	GPtrArray *globs;
-	GByteArray *classes; /* by index: whether it is selected; empty without globs */
+	GPtrArray *globs, *excluded; /* struct glob */
+	struct filter *filter; /* or NULL */
+	GByteArray *classes; /* by index: whether it is selected; empty without those three */
 	struct time_window window;
 	int64_t seek_time;
 	bool resyncs; /* the events of streams without packets are searched for */
@@ -30,6 +32,9 @@ struct stream_plan {
 
 void selection_init(struct selection *selection);
 void selection_clear(struct selection *selection);
+/* To `globs` or `excluded`. */
+void selection_add_glob(GPtrArray *list, const char *text, const struct catalog *catalog);
+/* False also if the filter lets no event of the class pass. */
 bool selection_matches(const struct selection *selection, const tsdl_event_class *event_class);
 /* Extends `classes` to the classes that the catalog has gained. */
 void selection_update(struct selection *selection, const struct catalog *catalog);
@@ -38,6 +43,11 @@ GArray *selection_plan(const struct selection *selection, const struct catalog *
 /* Warns of globs that match nothing, and of windows outside the traces. */
 void selection_check(const struct selection *selection, struct catalog *catalog);
 tsdl_diagnostic *selection_warn_of_window(const struct catalog *catalog);
+
+static inline bool selection_judges_classes(const struct selection *selection)
+{
+	return selection->globs->len || selection->excluded->len || selection->filter;
+}
 
 static inline bool window_is_all_time(struct time_window window)
 {

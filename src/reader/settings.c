@@ -37,12 +37,12 @@ void tsdl_reader_set_limit(tsdl_reader *reader, uint64_t count)
 	reader->follows_merge = false;
 }
 
-/* Open cursors go on from where they are, under the new filters. */
-static void change_selection(tsdl_reader *reader)
+void reader_change_selection(tsdl_reader *reader)
 {
 	g_autoptr(GArray) plans =
 		reader->is_open ? selection_plan(&reader->selection, &reader->catalog) : NULL;
 
+	g_byte_array_set_size(reader->selection.classes, 0);
 	reader->has_checked_selection = reader->follows_merge = false;
 	reader->selection_has_changed = reader->is_open;
 	for (size_t i = 0; plans && i < reader->merge.count; i++)
@@ -52,9 +52,14 @@ static void change_selection(tsdl_reader *reader)
 
 void tsdl_reader_select_events(tsdl_reader *reader, const char *glob)
 {
-	g_ptr_array_add(reader->selection.globs, g_strdup(glob));
-	g_byte_array_set_size(reader->selection.classes, 0);
-	change_selection(reader);
+	selection_add_glob(reader->selection.globs, glob, &reader->catalog);
+	reader_change_selection(reader);
+}
+
+void tsdl_reader_exclude_events(tsdl_reader *reader, const char *glob)
+{
+	selection_add_glob(reader->selection.excluded, glob, &reader->catalog);
+	reader_change_selection(reader);
 }
 
 bool tsdl_reader_selects(const tsdl_reader *reader, const tsdl_event_class *event_class)
@@ -91,7 +96,7 @@ bool tsdl_reader_select_times(tsdl_reader *reader, int64_t begin, int64_t end, t
 		return false;
 	reader->selection.window =
 		(struct time_window){ clock_time(reader, begin), clock_time(reader, end) };
-	change_selection(reader);
+	reader_change_selection(reader);
 	return true;
 }
 
@@ -109,7 +114,7 @@ bool tsdl_reader_select_intersection(tsdl_reader *reader, tsdl_error **error)
 					 "intersection is unknown");
 	}
 	reader->selection.intersects = true;
-	change_selection(reader);
+	reader_change_selection(reader);
 	return true;
 }
 

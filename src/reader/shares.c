@@ -110,6 +110,7 @@ static void free_share(void *data, void *task)
 	for (guint i = 0; share->class_counts && i < share->class_counts->len; i++)
 		*class_count(run->class_counts, i) += *class_count(share->class_counts, i);
 	run->reader->merge.workspace.has_selected |= share->workspace.has_selected;
+	run->reader->merge.workspace.has_matched |= share->workspace.has_matched;
 	workspace_clear(&share->workspace);
 	g_clear_pointer(&share->class_counts, g_array_unref);
 	g_array_unref(share->losses);

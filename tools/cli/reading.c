@@ -35,6 +35,11 @@ void reading_init(struct reading *reading)
 		  "Keep the time in which all streams of a trace are active", NULL },
 		{ "event", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->events,
 		  "Keep events with such a name; repeatable", "GLOB" },
+		{ "exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->excluded,
+		  "Leave out events with such a name; repeatable", "GLOB" },
+		{ "where", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->filters,
+		  "Keep events for which this is true, as in 'ret < 0 && $tid == 7'; repeatable",
+		  "EXPR" },
 		{ "limit", 0, 0, G_OPTION_ARG_FILENAME, &reading->limit, "End after N events",
 		  "N" },
 		{ "clock-gmt", 0, 0, G_OPTION_ARG_NONE, &reading->is_utc,
@@ -241,6 +246,23 @@ static bool refuse_output(const char *path)
 	return true;
 }
 
+static enum status select_events(struct reading *reading)
+{
+	tsdl_error *error = NULL;
+
+	for (char **glob = reading->events; glob && *glob; glob++)
+		tsdl_reader_select_events(reading->reader, *glob);
+	for (char **glob = reading->excluded; glob && *glob; glob++)
+		tsdl_reader_exclude_events(reading->reader, *glob);
+	for (char **filter = reading->filters; filter && *filter; filter++) {
+		if (!tsdl_reader_select_where(reading->reader, *filter, &error)) {
+			report_error(error);
+			return STATUS_USAGE;
+		}
+	}
+	return STATUS_OK;
+}
+
 bool output_replaces_input(const tsdl_reader *reader, const char *path)
 {
 	return is_existing_file(path) && tsdl_reader_has_input(reader, path) && refuse_output(path);
@@ -336,9 +358,7 @@ enum status reading_open(struct reading *reading, int argc, char **argv, const c
 
 	enum status status = select_times(reading);
 
-	for (char **glob = reading->events; glob && *glob; glob++)
-		tsdl_reader_select_events(reading->reader, *glob);
-	return status;
+	return status == STATUS_OK ? select_events(reading) : status;
 }
 
 enum status reading_close(struct reading *reading, enum status status)

@@ -8,7 +8,7 @@
 struct reading {
 	char *metadata;
 	char *begin, *end, *timerange, *time_origin;
-	char **events;
+	char **events, **excluded, **filters;
 	char *limit, *jobs, *idle_ms, *offset_seconds, *offset_ns;
 	gboolean intersects, is_strict, resyncs, follows, is_utc, forces_correlation;
 	bool keeps_file_order;

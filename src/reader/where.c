@@ -1,0 +1,88 @@
+/*
+ * The reader's filter. Cursors apply it to their blocks, so that it needs no merge. Where stages
+ * must see the rows first, it runs among them instead.
+ */
+#include "reader/reader.h"
+#include "reader/stages.h"
+
+struct filter_stage {
+	struct stage stage;
+	struct workspace *workspace;
+	struct sieve *sieve;
+};
+
+static void run_filter(struct stage *stage, tsdl_batch *batch)
+{
+	struct filter_stage *own = (struct filter_stage *)stage;
+
+	sieve_mark(own->sieve, batch->rows, batch->computed, batch->count);
+	for (size_t i = 0; i < batch->count && !own->workspace->has_matched; i++)
+		own->workspace->has_matched = !batch->computed[i].omissions;
+}
+
+static void free_filter(struct stage *stage)
+{
+	sieve_free(((struct filter_stage *)stage)->sieve);
+	g_free(stage);
+}
+
+void reader_stage_filter(tsdl_reader *reader)
+{
+	if (!reader->selection.filter || reader_stage(reader, STAGE_FILTER))
+		return;
+	struct filter_stage *own = g_new(struct filter_stage, 1);
+
+	*own = (struct filter_stage){ { .run = run_filter, .free = free_filter },
+				      &reader->merge.workspace,
+				      sieve_new(reader->selection.filter) };
+	reader_set_stage(reader, STAGE_FILTER, &own->stage);
+}
+
+bool tsdl_reader_select_where(tsdl_reader *reader, const char *expression, tsdl_error **error)
+{
+	struct catalog *catalog = &reader->catalog;
+	struct selection *selection = &reader->selection;
+	struct filter_tree *tree = filter_parse(expression, error);
+	g_autoptr(tsdl_diagnostics) found = diagnostics_new();
+
+	if (!tree)
+		return false;
+	filter_check(tree, catalog->event_classes, catalog->is_following, found);
+	if (found->fatal_count) {
+		filter_tree_free(tree);
+		return error_from_list(error, found);
+	}
+	for (guint i = 0; i < found->items->len; i++)
+		catalog_report(catalog, diagnostic_copy(found->items->pdata[i]));
+	if (!selection->filter)
+		selection->filter = filter_new();
+	filter_add(selection->filter, tree);
+	if (selection->filter->needs & NEEDS_THREADS)
+		tsdl_reader_track_threads(reader);
+	reader_change_selection(reader);
+	return true;
+}
+
+void reader_explain_no_match(tsdl_reader *reader)
+{
+	const struct selection *selection = &reader->selection;
+	const GPtrArray *classes = reader->catalog.event_classes;
+	bool may_match = false;
+
+	/* Another partition may have some. */
+	if (!selection->filter || reader->merge.workspace.has_matched ||
+	    selection->partition_count > 1)
+		return;
+	for (guint i = 0; i < classes->len && !may_match; i++)
+		may_match = selection_matches(selection, classes->pdata[i]);
+	catalog_report(
+		&reader->catalog,
+		diagnostic_new(CHECK_EMPTY_SELECTION, reader->catalog.first_path,
+			       "no event matches the filter%s",
+			       !may_match ? "; none of the selected kinds of event can, by its name "
+					    "and the fields that it has"
+			       : selection->filter->needs & NEEDS_THREADS
+				       ? "; $cpu, $tid, $pid and $comm are unknown where neither a "
+					 "context nor the scheduler's events tell them"
+				       : ""));
+}
