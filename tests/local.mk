@@ -6,6 +6,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/metadata_details.c \
 	tests/unit/metadata_spelling.c \
 	tests/unit/numbers.c \
+	tests/unit/providers.c \
 	tests/unit/public_api.c \
 	tests/unit/reader.c \
 	tests/unit/tables.c

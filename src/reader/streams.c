@@ -24,14 +24,14 @@ static GArray *new_segments(void)
 
 static void append_segments(tsdl_stream *stream, const struct segment *segments, size_t count)
 {
-	g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) known = count > 1 ? g_hash_table_new(NULL, NULL) : NULL;
 
 	g_array_append_vals(stream->segments, segments, count);
 	stream->has_news = true;
 	for (size_t i = 0; i < count; i++) {
 		struct source_file *file = (struct source_file *)segments[i].file;
 
-		if (g_hash_table_add(known, file) && file->stream != stream)
+		if ((!known || g_hash_table_add(known, file)) && file->stream != stream)
 			g_ptr_array_add(stream->files, file);
 		if (!file->stream || segments[i].is_open)
 			file->stream = stream;
@@ -131,6 +131,11 @@ void catalog_add_log(struct catalog *catalog, struct source_file *file)
 	}
 }
 
+static void free_key(void *key)
+{
+	g_string_free(key, TRUE);
+}
+
 static void free_group(void *data)
 {
 	struct group *group = data;
@@ -152,11 +157,15 @@ static struct group *new_group(struct grouping *grouping, enum file_nature natur
 static struct group *group_of(struct grouping *grouping, const struct scanned_file *scanned,
 			      const struct packet_tally *tally)
 {
-	bool is_alone = !tally->has_stream_id && !scanned->shares_packets;
-	char *key = g_strdup_printf("%ju %ju %p %s", (uintmax_t)tally->class_id,
-				    (uintmax_t)tally->stream_id,
-				    is_alone ? (const void *)scanned : NULL,
-				    tally->has_stream_id ? "" : scanned->file->name);
+	uint64_t ids[] = { tally->class_id, tally->stream_id, 0 };
+
+	if (!tally->has_stream_id && !scanned->shares_packets)
+		ids[2] = (uintptr_t)scanned;
+
+	GString *key = g_string_new_len((const char *)ids, sizeof ids);
+
+	g_string_append(key, tally->has_stream_id ? "" : scanned->file->name);
+
 	struct group *group = g_hash_table_lookup(grouping->groups_by_id, key);
 
 	if (!group)
@@ -324,8 +333,8 @@ static void skip_stray_file(struct catalog *catalog, struct source_file *file)
 void catalog_group_files(struct catalog *catalog, tsdl_trace *trace, GArray *scanned)
 {
 	g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
-	g_autoptr(GHashTable) groups_by_id =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) groups_by_id = g_hash_table_new_full(
+		(GHashFunc)g_string_hash, (GEqualFunc)g_string_equal, free_key, NULL);
 	struct grouping grouping = { catalog, trace, groups, groups_by_id, trace->streams->len };
 	bool has_real_stream = grouping.earlier_streams || catalog->is_following;
 

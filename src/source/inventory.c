@@ -9,13 +9,41 @@ static GHashTable *new_table(GDestroyNotify free_value)
 	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
 }
 
+struct named_identity {
+	dev_t device;
+	ino_t inode;
+	const char *name; /* the end of a path, which a file keeps even after it has moved */
+};
+
+static struct named_identity named_identity(const char *path, const struct stat *status)
+{
+	const char *slash = strrchr(path, '/');
+
+	return (struct named_identity){ status->st_dev, status->st_ino, slash ? slash + 1 : path };
+}
+
+static guint hash_identity(const void *data)
+{
+	const struct named_identity *identity = data;
+
+	return (guint)identity->inode ^ g_str_hash(identity->name) * 31;
+}
+
+static gboolean identities_are_equal(const void *a, const void *b)
+{
+	const struct named_identity *first = a, *second = b;
+
+	return first->device == second->device && first->inode == second->inode &&
+	       strcmp(first->name, second->name) == 0;
+}
+
 struct inventory *inventory_new(void)
 {
 	struct inventory *inventory = g_new(struct inventory, 1);
 
 	*inventory = (struct inventory){
 		.folders = new_table(NULL),
-		.files = new_table(NULL),
+		.files = g_hash_table_new_full(hash_identity, identities_are_equal, g_free, NULL),
 		.inodes = new_table(NULL),
 		.metadata = new_table(g_free),
 		.moved_traces = new_table(NULL),
@@ -34,20 +62,13 @@ void inventory_free(struct inventory *inventory)
 	g_free(inventory);
 }
 
-static char *named_identity(const char *path, const struct stat *status)
-{
-	const char *slash = strrchr(path, '/');
-
-	return g_strdup_printf("%ju:%ju:%s", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino,
-			       slash ? slash + 1 : path);
-}
-
 void inventory_add(struct inventory *inventory, struct source_file *file)
 {
 	struct stat status = { .st_dev = file->device, .st_ino = file->inode };
+	struct named_identity identity =
+		named_identity(file->feed ? file->name : file->path, &status);
 
-	g_hash_table_insert(inventory->files,
-			    named_identity(file->feed ? file->name : file->path, &status), file);
+	g_hash_table_insert(inventory->files, g_memdup2(&identity, sizeof identity), file);
 	if (file->growth)
 		g_hash_table_insert(inventory->inodes, identity_on_disk(&status), file);
 }
@@ -55,9 +76,9 @@ void inventory_add(struct inventory *inventory, struct source_file *file)
 struct source_file *inventory_find(const struct inventory *inventory, const char *path,
 				   const struct stat *status)
 {
-	g_autofree char *identity = named_identity(path, status);
+	struct named_identity identity = named_identity(path, status);
 
-	return g_hash_table_lookup(inventory->files, identity);
+	return g_hash_table_lookup(inventory->files, &identity);
 }
 
 struct source_file *inventory_find_inode(const struct inventory *inventory,

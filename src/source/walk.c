@@ -20,6 +20,13 @@ static int compare_entries(const void *a, const void *b)
 	return strcmp(((const struct walk_entry *)a)->base, ((const struct walk_entry *)b)->base);
 }
 
+/* During a rotation, LTTng goes on writing two chunks under these names. */
+static bool is_hidden(const char *name)
+{
+	return *name == '.' && strcmp(name, ".tmp_old_chunk") != 0 &&
+	       strcmp(name, ".tmp_new_chunk") != 0;
+}
+
 static void list_names(struct listing *listing, const char *folder, bool may_change)
 {
 	DIR *names = opendir(folder);
@@ -32,7 +39,7 @@ static void list_names(struct listing *listing, const char *folder, bool may_cha
 		return;
 	}
 	for (const struct dirent *found; (found = readdir(names));) {
-		if (found->d_name[0] == '.')
+		if (is_hidden(found->d_name))
 			continue;
 		struct walk_entry entry = { .path = g_build_filename(folder, found->d_name, NULL) };
 

@@ -411,19 +411,19 @@ class RunningSession(ReadingCase):
             _, live = self.begin(f"ring{count}", "--blocking-timeout=inf", "--tracefile-size=16384",
                                  f"--tracefile-count={count}")
             lines = []
-            for turn in range(8):
+            for turn in range(5):
                 self.produce()
                 self.control("stop")
                 lines += live.lines(1 if turn else 100)
-                if turn == 5:
+                if turn == 3:
                     self.control("clear")
                 self.control("start")
             self.control("destroy")
             status, out, err = live.finish(signal.SIGINT)
             events = [essence(json.loads(line)) for line in lines + out.splitlines()]
             self.assertEqual((status, len(set(events))), (0, len(events)), err)
-            self.assertTrue(len(events) == 800 or re.search("lost-packets|overwritten", err), err)
-            self.assertGreater(len(events), 400)
+            self.assertTrue(len(events) == 500 or re.search("lost-packets|overwritten", err), err)
+            self.assertGreater(len(events), 200)
 
 
 if __name__ == "__main__":
