@@ -5,6 +5,9 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir) 
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-semantic-interposition \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla $(WERROR)
 
+# Both libraries take position-independent objects, so libtool need not compile each file twice.
+AM_LIBTOOLFLAGS = --tag=disable-static
+
 BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
@@ -20,6 +23,7 @@ libinternal_la_LIBADD = $(GLIB_LIBS) -lm
 
 lib_LTLIBRARIES = libtsdl.la
 libtsdl_la_SOURCES =
+libtsdl_la_LIBTOOLFLAGS =
 libtsdl_la_LIBADD = libinternal.la
 libtsdl_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/libtsdl.map \
 	-Wl,-Bsymbolic-functions
