@@ -18,7 +18,7 @@
 #ifndef TSDL_ARROW_H
 #define TSDL_ARROW_H
 
-#include <tsdl/base.h>
+#include <tsdl/tables.h>
 
 TSDL_BEGIN_DECLS
 
@@ -98,6 +98,13 @@ typedef struct tsdl_arrow_options {
  */
 TSDL_API tsdl_arrow *tsdl_arrow_new(tsdl_reader *reader, const tsdl_arrow_options *options,
 				    tsdl_error **error);
+/*
+ * The same, but with one table, "slices", of the columns ts, dur, name, pid, tid and depth. Its
+ * rows are those of tsdl_slices_next().
+ */
+TSDL_API tsdl_arrow *tsdl_arrow_new_slices(tsdl_reader *reader, const tsdl_arrow_options *options,
+					   const tsdl_slice_pair *pairs, size_t pair_count,
+					   tsdl_error **error);
 /* Frees the reader too. Accepts NULL. */
 TSDL_API void tsdl_arrow_free(tsdl_arrow *arrow);
 

@@ -14,6 +14,8 @@
 #include <tsdl/lint.h>
 #include <tsdl/metadata.h>
 #include <tsdl/reader.h>
+#include <tsdl/slices.h>
+#include <tsdl/statistics.h>
 #include <tsdl/summary.h>
 #include <tsdl/tables.h>
 #include <tsdl/threads.h>

@@ -1,5 +1,7 @@
 #include "analysis/slices.h"
 
+#include <inttypes.h>
+
 #include "analysis/spelling.h"
 #include "base/slots.h"
 #include "reader/reader.h"
@@ -58,6 +60,8 @@ struct slices {
 	struct stopwatches stopwatches;
 	GPtrArray *classes, *places; /* their states, by index */
 	int64_t now;
+	enum time_source worst_time_source;
+	uint64_t selected_count, doubtful_count; /* those abandoned at gaps */
 
 	uint64_t gap_count;
 	int64_t gaps_end;
@@ -138,6 +142,7 @@ static void abandon_doubtful(struct slices *slices, struct place_state *state)
 		slice->is_abandoned =
 			gaps && (gaps->last_number > seen->gap_count || gaps->end > seen->time);
 		is_any |= slice->is_abandoned;
+		slices->doubtful_count += slice->is_abandoned && !slice->omissions;
 	}
 	if (is_any)
 		abandon_marked(slices, &state->stack, ABANDONED_AT_GAP,
@@ -237,8 +242,8 @@ static uint64_t read_key(const struct clue *key, const struct moment *moment)
 }
 
 /* Ends the innermost slice of the same pair and key, if there is one. */
-static void close_slice(const struct slices *slices, const struct moment *moment,
-			struct stack *stack, const struct slice_role *role, uint64_t key)
+static void close_slice(struct slices *slices, const struct moment *moment, struct stack *stack,
+			const struct slice_role *role, uint64_t key)
 {
 	for (size_t inner = 0; inner < MIN(stack->count, DEEPEST_SEARCH); inner++) {
 		size_t depth = stack->count - 1 - inner;
@@ -249,6 +254,7 @@ static void close_slice(const struct slices *slices, const struct moment *moment
 		    (slice->key != key && begin->key.type && role->key.type &&
 		     begin->shows_key == role->shows_key))
 			continue;
+		slices->selected_count += slice_is_selected(slice, moment);
 		slices->listener.close(slices->listener.data, moment, stack, depth);
 		if (inner)
 			memmove(slice, slice + 1, inner * sizeof *slice);
@@ -274,6 +280,7 @@ static void open_slice(const struct slices *slices, const struct moment *moment,
 				 .key = key,
 				 .begin = moment->time,
 				 .omissions = moment->computed->omissions,
+				 .depth = (uint32_t)stack->count - 1,
 				 .trace = row_stream(moment_row(moment))->trace };
 	if (slices->listener.open)
 		slices->listener.open(slices->listener.data, moment, slice);
@@ -328,9 +335,12 @@ static void pass_rows(struct stage *stage, tsdl_batch *batch)
 	for (size_t i = 0; i < batch->count; i++) {
 		struct moment moment = { batch, i, &batch->computed[i], 0, TIME_OF_CLOCK };
 
-		if (G_UNLIKELY(!batch_time(batch, i, &moment.time)))
+		if (G_UNLIKELY(!batch_time(batch, i, &moment.time))) {
 			moment.time_source =
 				stopwatches_read(&slices->stopwatches, batch, i, &moment.time);
+			slices->worst_time_source =
+				MAX(slices->worst_time_source, moment.time_source);
+		}
 		slices->now = moment.time;
 		pass_row(slices, &moment);
 	}
@@ -443,6 +453,12 @@ const struct slice_name *slices_name(struct slices *slices, const struct moment 
 	return recent->name;
 }
 
+static void warn(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
+{
+	reporter_add(&reader->reporter, diagnostic, 0);
+	diagnostic_free(diagnostic);
+}
+
 static bool matches_class(const tsdl_reader *reader, const char *glob, bool must_be_selected)
 {
 	for (size_t i = 0; i < tsdl_reader_event_class_count(reader); i++) {
@@ -461,13 +477,57 @@ void slices_check_pairs(const struct slices *slices, bool must_be_selected)
 		const tsdl_slice_pair *pair = &slices->pairing.pairs[i / 2];
 		const char *glob = i % 2 ? pair->end : pair->begin;
 
-		if (matches_class(slices->reader, glob, must_be_selected))
-			continue;
-		g_autoptr(tsdl_diagnostic) warning = diagnostic_new(
-			must_be_selected ? CHECK_EXPORT_CHANGED : CHECK_EMPTY_SELECTION, NULL,
-			"no %sevent matches '%s' of the slice %s=%s",
-			must_be_selected ? "selected " : "", glob, pair->begin, pair->end);
-
-		reporter_add(&slices->reader->reporter, warning, 0);
+		if (!matches_class(slices->reader, glob, must_be_selected))
+			warn(slices->reader,
+			     diagnostic_new(must_be_selected ? CHECK_EXPORT_CHANGED
+							     : CHECK_EMPTY_SELECTION,
+					    NULL, "no %sevent matches '%s' of the slice %s=%s",
+					    must_be_selected ? "selected " : "", glob, pair->begin,
+					    pair->end));
 	}
+}
+
+static bool has_pairs(const struct slices *slices)
+{
+	for (guint i = 0; i < slices->classes->len; i++) {
+		const struct class_state *state = slices->classes->pdata[i];
+
+		if (state && *state->role.begins)
+			return true;
+	}
+	return false;
+}
+
+void slices_report(const struct slices *slices)
+{
+	tsdl_reader *reader = slices->reader;
+	uint64_t doubtful = slices->doubtful_count;
+
+	slices_check_pairs(slices, false);
+	if (slices->worst_time_source != TIME_OF_CLOCK)
+		warn(reader, diagnostic_new(CHECK_EXPORT_CHANGED, NULL,
+					    "events have no time, so durations %s",
+					    slices->worst_time_source == TIME_OF_FIELD
+						    ? "take their timestamp field for nanoseconds"
+						    : "count them, one to a microsecond"));
+	if (doubtful)
+		warn(reader,
+		     diagnostic_new(CHECK_EXPORT_CHANGED, NULL,
+				    "%" PRIu64
+				    " slice%s left out, because events were lost while %s open",
+				    doubtful, doubtful == 1 ? " is" : "s are",
+				    doubtful == 1 ? "it was" : "they were"));
+	if (slices->listener.close && !slices->selected_count)
+		warn(reader,
+		     diagnostic_new(
+			     CHECK_EMPTY_SELECTION, NULL, "%s",
+			     has_pairs(slices)
+				     ? "no slice both begins and ends within the selection"
+				     : "there are no slices: no two event names differ only in a "
+				       "word such as entry and exit; name a pair as BEGIN=END"));
+}
+
+uint64_t slices_selected_count(const struct slices *slices)
+{
+	return slices->selected_count;
 }

@@ -23,6 +23,7 @@ struct slice {
 	uint64_t key; /* a hash, if it is text */
 	int64_t begin;
 	unsigned omissions; /* of its beginning */
+	uint32_t depth;     /* of the stack, when it began */
 	bool is_abandoned;
 	const tsdl_trace *trace;
 	void *data; /* the listener's */
@@ -78,6 +79,10 @@ const struct slice_name *slices_name(struct slices *slices, const struct moment 
 				     const struct slice *slice);
 /* Warns of the caller's pairs that match no class; or no selected class. */
 void slices_check_pairs(const struct slices *slices, bool must_be_selected);
+/* For those who measure: warns of all that makes slices fewer or less exact than expected. */
+void slices_report(const struct slices *slices);
+/* Those that have ended so far. */
+uint64_t slices_selected_count(const struct slices *slices);
 
 static inline const struct row *moment_row(const struct moment *moment)
 {

@@ -11,6 +11,7 @@ libinternal_la_SOURCES += \
 	src/export/lines.h \
 	src/export/row_output.c \
 	src/export/row_output.h \
+	src/export/statistics.c \
 	src/export/template.c \
 	src/export/template.h \
 	src/export/text.c \

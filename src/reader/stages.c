@@ -166,7 +166,7 @@ struct selection *stages_select(struct stages *stages)
 	intake->partition = needs_past ? 0 : own->partition;
 	intake->partition_count = needs_past ? 1 : own->partition_count;
 	for (struct stage *const *stage = stages->list; *stage; stage++)
-		if ((*stage)->needs_future && !reader_is_live(reader))
+		if ((*stage)->needs_future && needs_past && !reader_is_live(reader))
 			intake->window.end = INT64_MAX;
 	stages->is_narrower =
 		needs_past && (!window_is_all_time(own->window) || own->seek_time != INT64_MIN ||

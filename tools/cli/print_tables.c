@@ -61,25 +61,39 @@ enum status print_csv(tsdl_reader *reader, const char *output_path)
 	return close_file(&output, error);
 }
 
+static void clear_pair(void *pair)
+{
+	g_free((char *)((tsdl_slice_pair *)pair)->begin);
+}
+
+GArray *parse_slice_pairs(char **texts)
+{
+	g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(tsdl_slice_pair));
+
+	g_array_set_clear_func(pairs, clear_pair);
+	for (char **text = texts; text && *text; text++) {
+		const char *sign = strchr(*text, '=');
+
+		if (!sign || sign == *text || !sign[1]) {
+			usage_error("--slice takes two event names, BEGIN=END, not '%s'", *text);
+			return NULL;
+		}
+		tsdl_slice_pair pair = { g_strndup(*text, sign - *text), sign + 1 };
+
+		g_array_append_val(pairs, pair);
+	}
+	return g_steal_pointer(&pairs);
+}
+
 enum status print_chrome(tsdl_reader *reader, const char *output_path, char **slices)
 {
-	size_t count = slices ? g_strv_length(slices) : 0;
-	g_auto(GStrv) texts = g_strdupv(slices);
-	g_autofree tsdl_slice_pair *pairs = g_new(tsdl_slice_pair, count);
+	g_autoptr(GArray) pairs = parse_slice_pairs(slices);
 
-	for (size_t i = 0; i < count; i++) {
-		char *sign = strchr(texts[i], '=');
-
-		if (!sign || sign == texts[i] || !sign[1])
-			return usage_error("--slice takes two event names, BEGIN=END, not '%s'",
-					   slices[i]);
-		*sign = '\0';
-		pairs[i] = (tsdl_slice_pair){ texts[i], sign + 1 };
-	}
-
+	if (!pairs)
+		return STATUS_USAGE;
 	tsdl_chrome_options options = { .size = sizeof options,
-					.pairs = pairs,
-					.pair_count = count };
+					.pairs = (const tsdl_slice_pair *)(void *)pairs->data,
+					.pair_count = pairs->len };
 	struct output output;
 	tsdl_error *error = NULL;
 

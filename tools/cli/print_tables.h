@@ -8,5 +8,7 @@
 enum status print_csv(tsdl_reader *reader, const char *output_path);
 /* `slices` holds the values of --slice, BEGIN=END, up to a NULL; it may be NULL itself. */
 enum status print_chrome(tsdl_reader *reader, const char *output_path, char **slices);
+/* The tsdl_slice_pair of each --slice, which points into `texts`. NULL after a message. */
+GArray *parse_slice_pairs(char **texts);
 
 #endif

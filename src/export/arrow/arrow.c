@@ -5,6 +5,7 @@
 
 #include "export/arrow/delivery.h"
 #include "export/arrow/piece.h"
+#include "export/arrow/slice_table.h"
 #include "export/tables/cells.h"
 #include "reader/batches.h"
 
@@ -27,7 +28,8 @@ struct tsdl_arrow {
 	struct router router; /* its lock covers the members above, and the laying out of tables */
 
 	/* These are the caller's alone. */
-	struct batch_run *run; /* NULL before the first batch and after the end */
+	struct slice_table *slices; /* if set, it fills the only table, and there is no run */
+	struct batch_run *run;      /* NULL before the first batch and after the end */
 	tsdl_batch *batch;
 	struct piece *piece; /* of that batch */
 	struct renumbering renumbering;
@@ -128,8 +130,9 @@ static bool check_columns(tsdl_arrow *arrow, tsdl_error **error)
 	return true;
 }
 
-tsdl_arrow *tsdl_arrow_new(tsdl_reader *reader, const tsdl_arrow_options *options,
-			   tsdl_error **error)
+/* One without tables. */
+static tsdl_arrow *arrow_new(tsdl_reader *reader, const tsdl_arrow_options *options,
+			     tsdl_error **error)
 {
 	tsdl_arrow_options chosen;
 
@@ -149,8 +152,36 @@ tsdl_arrow *tsdl_arrow_new(tsdl_reader *reader, const tsdl_arrow_options *option
 	arrow->tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
 	arrow->tables_by_name = g_hash_table_new(g_str_hash, g_str_equal);
 	router_init(&arrow->router, make_route, arrow);
+	return arrow;
+}
+
+tsdl_arrow *tsdl_arrow_new(tsdl_reader *reader, const tsdl_arrow_options *options,
+			   tsdl_error **error)
+{
+	tsdl_arrow *arrow = arrow_new(reader, options, error);
+
+	if (!arrow)
+		return NULL;
 	learn_classes(arrow);
 	if (!check_columns(arrow, error))
+		g_clear_pointer(&arrow, tsdl_arrow_free);
+	return arrow;
+}
+
+tsdl_arrow *tsdl_arrow_new_slices(tsdl_reader *reader, const tsdl_arrow_options *options,
+				  const tsdl_slice_pair *pairs, size_t pair_count,
+				  tsdl_error **error)
+{
+	tsdl_arrow *arrow = arrow_new(reader, options, error);
+
+	if (!arrow)
+		return NULL;
+	struct table *table = table_new(g_strdup("slices"), 0);
+
+	g_ptr_array_add(arrow->tables, table);
+	g_hash_table_insert(arrow->tables_by_name, table->name, table);
+	arrow->slices = slice_table_new(table, reader, &arrow->options, pairs, pair_count, error);
+	if (!arrow->slices)
 		g_clear_pointer(&arrow, tsdl_arrow_free);
 	return arrow;
 }
@@ -161,6 +192,7 @@ void tsdl_arrow_free(tsdl_arrow *arrow)
 		return;
 	if (arrow->run)
 		batch_run_end(arrow->run, NULL);
+	g_clear_pointer(&arrow->slices, slice_table_free);
 	g_hash_table_unref(arrow->tables_by_name);
 	g_ptr_array_unref(arrow->tables);
 	router_clear(&arrow->router);
@@ -274,11 +306,28 @@ static bool next_piece(tsdl_arrow *arrow)
 	return true;
 }
 
+static struct table *fill_with_slices(tsdl_arrow *arrow)
+{
+	struct table *table = arrow->tables->pdata[0];
+	tsdl_error **damage = arrow->options.tolerate_damage ? NULL : &arrow->error;
+
+	arrow->has_rows = true;
+	while (table->row_count < arrow->options.batch_rows &&
+	       table->size < arrow->options.batch_bytes) {
+		if (arrow->cancellation || !slice_table_add_next(arrow->slices, damage))
+			return NULL;
+		arrow->size = table->size;
+	}
+	return table;
+}
+
 /* Reads until a table is due, and returns it. NULL at the end. */
 static struct table *fill(tsdl_arrow *arrow)
 {
 	struct table *full = NULL;
 
+	if (arrow->slices)
+		return fill_with_slices(arrow);
 	if (!arrow->run)
 		arrow->run = batch_run_start(
 			arrow->reader,
@@ -302,7 +351,8 @@ static void end_reading(tsdl_arrow *arrow)
 {
 	bool wants_damage = !arrow->error && !arrow->options.tolerate_damage;
 
-	batch_run_end(g_steal_pointer(&arrow->run), wants_damage ? &arrow->error : NULL);
+	if (arrow->run)
+		batch_run_end(g_steal_pointer(&arrow->run), wants_damage ? &arrow->error : NULL);
 	arrow->has_ended = true;
 }
 
@@ -375,5 +425,5 @@ bool arrow_keep_only(tsdl_arrow *arrow, const char *name, size_t *table, tsdl_er
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "no selected event is named '%s'",
 				 name);
 	*table = arrow->only->index;
-	return check_columns(arrow, error);
+	return arrow->slices || check_columns(arrow, error);
 }

@@ -21,6 +21,8 @@ libinternal_la_SOURCES += \
 	src/export/arrow/rows.h \
 	src/export/arrow/shape.c \
 	src/export/arrow/shape.h \
+	src/export/arrow/slice_table.c \
+	src/export/arrow/slice_table.h \
 	src/export/arrow/store.c \
 	src/export/arrow/store.h \
 	src/export/arrow/stream.c \

@@ -2,9 +2,10 @@
 
 >>> switches = tsdl.read("path/to/trace", "sched_switch").to_pandas()
 """
+from ._analysis import slices, stats
 from ._errors import DamageWarning, Error, LibraryError, TraceWarning
 from ._reading import Options
 from ._tables import Table, batches, names, read, read_all
 
 __all__ = ["DamageWarning", "Error", "LibraryError", "Options", "Table", "TraceWarning",
-           "batches", "names", "read", "read_all"]
+           "batches", "names", "read", "read_all", "slices", "stats"]

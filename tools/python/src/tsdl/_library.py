@@ -17,6 +17,7 @@ NAME = "libtsdl.so.1"
 SEVERITY_ERROR = 2
 
 Observer = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
+Writer = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_size_t)
 ErrorOut = POINTER(c_void_p)
 
 
@@ -33,12 +34,24 @@ class ArrowOptions(ctypes.Structure):
                 ("tolerate_damage", c_bool)]
 
 
+class Sink(ctypes.Structure):
+    _fields_ = [("write", Writer), ("data", c_void_p)]
+
+
+class StatisticsOptions(ctypes.Structure):
+    _fields_ = [("size", c_size_t), ("by", POINTER(c_char_p)), ("of", c_char_p), ("top", c_size_t),
+                ("pairs", POINTER(c_char_p)), ("pair_count", c_size_t), ("subject", c_int),
+                ("histogram", c_bool)]
+
+
 # The result, then the arguments.
 SIGNATURES: dict[str, list[Any]] = {
     "tsdl_arrow_cancel": [None, c_void_p, c_char_p],
     "tsdl_arrow_free": [None, c_void_p],
     "tsdl_arrow_into_stream": [c_bool, c_void_p, c_char_p, c_void_p, ErrorOut],
     "tsdl_arrow_new": [c_void_p, c_void_p, POINTER(ArrowOptions), ErrorOut],
+    "tsdl_arrow_new_slices": [c_void_p, c_void_p, POINTER(ArrowOptions), POINTER(c_char_p),
+                              c_size_t, ErrorOut],
     "tsdl_arrow_next": [c_bool, c_void_p, POINTER(c_size_t), c_void_p, ErrorOut],
     "tsdl_arrow_schema": [c_bool, c_void_p, c_size_t, c_void_p],
     "tsdl_arrow_table_count": [c_size_t, c_void_p],
@@ -62,6 +75,9 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_reader_set_jobs": [None, c_void_p, c_uint],
     "tsdl_reader_set_limit": [None, c_void_p, c_uint64],
     "tsdl_reader_set_resync": [None, c_void_p, c_bool],
+    "tsdl_reader_statistics": [c_bool, c_void_p, POINTER(StatisticsOptions), c_void_p, ErrorOut],
+    "tsdl_statistics_free": [None, c_void_p],
+    "tsdl_statistics_write": [c_bool, c_void_p, c_int, c_void_p, ErrorOut],
 }
 
 

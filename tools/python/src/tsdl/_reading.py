@@ -17,6 +17,7 @@ from ._library import SEVERITY_ERROR, ArrowOptions, Observer, ReaderOptions, lib
 
 Path = Union[str, bytes, "os.PathLike[str]"]
 Settings = Mapping[str, Any]
+Pairs = Sequence[tuple[str, str]]
 EARLIEST, LATEST = -2**63, 2**63 - 1
 LARGEST_SIZE = c_size_t(-1).value
 ALL_PROCESSORS, MOST_JOBS = 0, 65536
@@ -73,6 +74,13 @@ def c_text(text: Path) -> bytes:
 
 def c_texts(texts: Sequence[Path]) -> ctypes.Array[c_char_p]:
     return (c_char_p * (len(texts) + 1))(*map(c_text, texts))
+
+
+def c_pairs(pairs: Pairs) -> ctypes.Array[c_char_p]:
+    """An array of `tsdl_slice_pair`, each of which is two pointers."""
+    if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
+        raise TypeError("pairs must be a list of (begin, end)")
+    return c_texts([name for pair in pairs for name in pair])
 
 
 def diagnostic_text(diagnostic: int) -> str:
@@ -195,13 +203,17 @@ def arrow_options(options: Settings) -> ArrowOptions:
 
 
 class Reading:
-    """Owns a `tsdl_arrow`. Use it in a `with` statement."""
+    """Owns a `tsdl_arrow`. With `pairs`, its table is of slices. Use it in a `with` statement."""
 
-    def __init__(self, paths: Sequence[Path], globs: Sequence[str], options: Settings) -> None:
+    def __init__(self, paths: Sequence[Path], globs: Sequence[str], options: Settings,
+                 pairs: Pairs | None = None) -> None:
+        names = c_pairs(pairs or ())
         settings = arrow_options(options)
         self.tolerates_damage: bool = settings.tolerate_damage
         self.reader = open_reader(paths, globs, options)
-        self.arrow: int | None = call(library().tsdl_arrow_new, self.reader, settings)
+        self.arrow: int | None = (
+            call(library().tsdl_arrow_new, self.reader, settings) if pairs is None else
+            call(library().tsdl_arrow_new_slices, self.reader, settings, names, len(pairs)))
         heard: list[TraceWarning] = []
         self.heard = heard
         self.observer = Observer(lambda _, diagnostic: heard.append(as_warning(diagnostic)))

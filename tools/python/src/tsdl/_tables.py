@@ -59,9 +59,11 @@ class Table:
 
     def batches(self) -> Iterator[pyarrow.RecordBatch]:
         """The rows in order, in bounded memory."""
-        for name, batch in stream_batches(self._paths, [self.name], self._options):
-            if name == self.name:
-                yield batch
+        import pyarrow
+        with self._open() as reading:
+            while found := reading.next():
+                if found[0] == self.name:
+                    yield pyarrow.record_batch(found[1])
 
     def to_arrow(self) -> pyarrow.Table:
         import pyarrow

@@ -1,0 +1,48 @@
+/* What a query groups by or summarises: a field, or a name that starts with $. */
+#ifndef ANALYSIS_STATISTICS_TERM_H
+#define ANALYSIS_STATISTICS_TERM_H
+
+#include "analysis/statistics/table.h"
+#include "decode/batch.h"
+
+enum term_kind {
+	TERM_NAME,
+	TERM_TIME,
+	TERM_TID,
+	TERM_PID,
+	TERM_COMM,
+	TERM_CPU,
+	TERM_FIELD,
+};
+
+struct term {
+	const char *text;
+	enum term_kind kind;
+	bool is_number;      /* it is summarised; otherwise an enumeration gives its labels */
+	GPtrArray *bindings; /* of a field, by class index */
+	GString *spelling;
+};
+
+/* What the $ names stand for, of an event, a slice or a thread's run. */
+struct item {
+	const char *name;
+	tsdl_cell time;
+	const tsdl_thread *thread;
+};
+
+/* `text` must outlive it. It is false if no class has such a field; clear the term even then. */
+bool term_init(struct term *term, const char *text, bool is_number, const tsdl_reader *reader,
+	       tsdl_error **error);
+void term_clear(struct term *term);
+
+/* Null if the row lacks the field. A text lasts until the term or the batch is next used. */
+tsdl_cell term_read_field(struct term *term, tsdl_batch *batch, size_t index);
+/* For the other kinds. Null if it is unknown. */
+tsdl_cell term_read_item(const struct term *term, const struct item *item);
+
+static inline bool term_needs_threads(const struct term *term)
+{
+	return term->kind >= TERM_TID && term->kind <= TERM_CPU;
+}
+
+#endif
