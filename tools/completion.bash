@@ -25,6 +25,7 @@ _tsdl() {
 	fi
 	case $command:$previous in
 	print:-f | print:--format) _tsdl_offer "$current" "text jsonl csv chrome" ;;
+	stats:-f | stats:--format) _tsdl_offer "$current" "text csv json" ;;
 	metadata:-f | metadata:--format | lint:-f | lint:--format)
 		if [[ $command == lint || " ${COMP_WORDS[*]} " == *" --compare "* ]]; then
 			_tsdl_offer "$current" "text json sarif github"

@@ -3,6 +3,7 @@ EXTRA_DIST += \
 	tools/bench \
 	tools/benchmark/__init__.py \
 	tools/benchmark/emit.c \
+	tools/benchmark/analysis.py \
 	tools/benchmark/by_hand.c \
 	tools/benchmark/engine.py \
 	tools/benchmark/generate.c \
@@ -28,6 +29,7 @@ EXTRA_DIST += \
 	tools/python/pyproject.toml \
 	tools/python/setup.py \
 	tools/python/src/tsdl/__init__.py \
+	tools/python/src/tsdl/_analysis.py \
 	tools/python/src/tsdl/_capsules.py \
 	tools/python/src/tsdl/_errors.py \
 	tools/python/src/tsdl/_library.py \

@@ -1,6 +1,6 @@
 /*
  * Writes the benchmark's synthetic traces into the current directory, from a fixed seed.
- * Usage: generate kernel|bulky|unframed|cpel|csel EVENTS STREAMS
+ * Usage: generate kernel|scheduled|bulky|unframed|cpel|csel EVENTS STREAMS
  */
 #include <err.h>
 #include <stdbool.h>
@@ -15,12 +15,17 @@ enum {
 	PACKET_HEADER_BYTES = 60,
 	KERNEL_CLASSES = 1000,
 	COMPACT_CLASSES = 31,
+	SYSTEM_CALLS = 300,
+	COMMON_CALLS = 10,
+	THREADS_PER_CPU = 32,
 };
 
 struct stream {
 	FILE *file;
 	uint64_t random, now;
 	bool is_big_endian;
+	unsigned cpu, thread;            /* that runs; 0 is the idle one */
+	unsigned calls[THREADS_PER_CPU]; /* the id of each one's next exit, or 0 */
 	size_t size;
 	uint8_t bytes[PACKET_BYTES];
 };
@@ -181,6 +186,62 @@ static void put_kernel_event(struct stream *stream)
 			put(stream, value % 4, 1);
 		else
 			put(stream, (value >> (44 + value % 20)) - 1, *field == 'i' ? 4 : 8);
+	}
+}
+
+/* After sched_switch and sched_wakeup, the entry and the exit of each system call. */
+static void describe_scheduled(FILE *file)
+{
+	fputs(framing, file);
+	fputs("typealias integer { size = 8; encoding = UTF8; } := character;\n"
+	      "event { name = sched_switch; id = 0; fields := struct {\n"
+	      "\tcharacter prev_comm[16]; u32 prev_tid; u32 prev_prio; u64 prev_state;\n"
+	      "\tcharacter next_comm[16]; u32 next_tid; u32 next_prio; }; };\n"
+	      "event { name = sched_wakeup; id = 1; fields := struct {\n"
+	      "\tcharacter comm[16]; u32 tid; u32 prio; u32 target_cpu; }; };\n",
+	      file);
+	for (unsigned call = 1; call <= SYSTEM_CALLS; call++)
+		fprintf(file,
+			"event { name = syscall_entry_call%u; id = %u;\n"
+			"\tfields := struct { u32 fd; u64 buf; u64 count; }; };\n"
+			"event { name = syscall_exit_call%u; id = %u;\n"
+			"\tfields := struct { u64 ret; u64 buf; }; };\n",
+			call, 2 * call, call, 2 * call + 1);
+}
+
+static void put_thread(struct stream *stream, unsigned thread)
+{
+	put_text(stream, thread ? "postgres" : "swapper", 16);
+	put(stream, thread ? 1000 + stream->cpu * THREADS_PER_CPU + thread : 0, 4);
+	put(stream, 20, 4);
+}
+
+/* One event in eight is a switch, and most others belong to system calls. */
+static void put_scheduled_event(struct stream *stream)
+{
+	unsigned choice = draw(stream) % 8, other = draw(stream) % THREADS_PER_CPU;
+	unsigned *call = &stream->calls[stream->thread];
+
+	if (choice == 0) {
+		put_event_header(stream, 0);
+		put_thread(stream, stream->thread);
+		put(stream, 1, 8);
+		put_thread(stream, stream->thread = other);
+	} else if (choice == 1 || !stream->thread) {
+		put_event_header(stream, 1);
+		put_thread(stream, other);
+		put(stream, stream->cpu, 4);
+	} else {
+		bool enters = !*call;
+		unsigned kinds = draw(stream) % 5 ? COMMON_CALLS : SYSTEM_CALLS;
+		unsigned id = enters ? 2 + 2 * (unsigned)(draw(stream) % kinds) : *call;
+
+		put_event_header(stream, id);
+		if (enters)
+			put(stream, other, 4);
+		put(stream, draw(stream) % 4096, 8);
+		put(stream, draw(stream) >> 16, 8);
+		*call = enters ? id + 1 : 0;
 	}
 }
 
@@ -347,6 +408,7 @@ static void put_csel_entry(struct stream *stream, uint64_t rank)
 
 enum shape {
 	KERNEL,
+	SCHEDULED,
 	BULKY,
 	UNFRAMED,
 	CPEL,
@@ -375,16 +437,19 @@ static void write_records(struct stream *stream, enum shape shape, uint64_t even
 
 int main(int argc, char **argv)
 {
-	static const char *const names[] = { "kernel", "bulky", "unframed", "cpel", "csel" };
-	static void (*const describe[SHAPE_COUNT])(FILE *) = { describe_kernel, describe_bulky,
-							       describe_unframed };
+	static const char *const names[] = { "kernel",   "scheduled", "bulky",
+					     "unframed", "cpel",      "csel" };
+	static void (*const describe[SHAPE_COUNT])(FILE *) = { describe_kernel, describe_scheduled,
+							       describe_bulky, describe_unframed };
+	static void (*const put_in_packet[SHAPE_COUNT])(
+		struct stream *) = { put_kernel_event, put_scheduled_event, put_bulky_event };
 	static struct stream stream = { .random = 0x9e3779b97f4a7c15 };
 	enum shape shape = KERNEL;
 
 	while (argc == 4 && shape < SHAPE_COUNT && strcmp(argv[1], names[shape]) != 0)
 		shape++;
 	if (argc != 4 || shape == SHAPE_COUNT)
-		errx(2, "usage: generate kernel|bulky|unframed|cpel|csel EVENTS STREAMS");
+		errx(2, "usage: generate kernel|scheduled|bulky|unframed|cpel|csel EVENTS STREAMS");
 	if (describe[shape]) {
 		FILE *file = create("metadata");
 
@@ -402,9 +467,9 @@ int main(int argc, char **argv)
 		snprintf(name, sizeof name, "%s_%u", names[shape], number);
 		stream.file = create(name);
 		stream.now = 1000000000;
-		if (shape == KERNEL || shape == BULKY)
-			write_packets(&stream, number, share,
-				      shape == KERNEL ? put_kernel_event : put_bulky_event);
+		stream.cpu = number;
+		if (put_in_packet[shape])
+			write_packets(&stream, number, share, put_in_packet[shape]);
 		else
 			write_records(&stream, shape, share);
 		finish(stream.file);

@@ -20,6 +20,7 @@ enum status command_inspect(int argc, char **argv);
 enum status command_lint(int argc, char **argv);
 enum status command_metadata(int argc, char **argv);
 enum status command_print(int argc, char **argv);
+enum status command_stats(int argc, char **argv);
 enum status command_write(int argc, char **argv);
 
 /*

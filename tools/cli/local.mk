@@ -25,6 +25,7 @@ tsdl_SOURCES += \
 	tools/cli/quoting.h \
 	tools/cli/reading.c \
 	tools/cli/reading.h \
+	tools/cli/stats.c \
 	tools/cli/summary.h \
 	tools/cli/time_argument.c \
 	tools/cli/write.c

@@ -13,6 +13,7 @@ static const struct command {
 	{ "print", command_print,
 	  "print events in time order: text, JSON Lines, CSV or Chrome JSON" },
 	{ "count", command_count, "read and check every event, and print their number" },
+	{ "stats", command_stats, "count events, time slices, or sum the CPU time of threads" },
 	{ "info", command_info, "summarise traces, streams, time range, losses and events" },
 	{ "lint", command_lint, "check metadata" },
 	{ "metadata", command_metadata, "show metadata as stored, converted, or as a layout" },
