@@ -16,7 +16,8 @@ void filter_mistake(struct filter_parse *parse, tsdl_span span, const char *fix,
 	if (parse->mistake)
 		return;
 	va_start(arguments, format);
-	parse->mistake = diagnostic_new_valist(CHECK_BAD_ARGUMENT, NULL, format, arguments);
+	parse->mistake = diagnostic_new_valist(CHECK_BAD_ARGUMENT, parse->tree->source.name, format,
+					       arguments);
 	va_end(arguments);
 	diagnostic_place(parse->mistake, &parse->tree->source, span);
 	if (fix)
@@ -58,9 +59,10 @@ void filter_unexpected(struct filter_parse *parse, tsdl_span span, const char *e
 			       "'not' is written '!'");
 	else
 		filter_mistake(parse, span, NULL, "expected %s before '%.40s'%s", expected, found,
-			       lacks_left_side ? "; if a $ name stood here, put the filter in single "
-						 "quotes, or the shell removes it"
-					       : "");
+			       lacks_left_side
+				       ? "; if a $ name stood here, put the filter in single "
+					 "quotes, or the shell removes it"
+				       : "");
 }
 
 static struct filter_node *new_node(struct filter_parse *parse, enum filter_operator op,
@@ -80,7 +82,8 @@ static void add_operand(struct filter_node *node, struct filter_node *operand)
 }
 
 struct filter_node *filter_apply(struct filter_parse *parse, enum filter_operator op,
-				 tsdl_span span, struct filter_node *left, struct filter_node *right)
+				 tsdl_span span, struct filter_node *left,
+				 struct filter_node *right)
 {
 	struct filter_node *node = left;
 

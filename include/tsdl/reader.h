@@ -91,8 +91,8 @@ TSDL_API void tsdl_reader_set_resync(tsdl_reader *reader, bool resyncs);
 /* Selection. Set it before the first step, or seek afterwards. */
 
 /*
- * Adds the events whose name matches `glob` (with * and ?). With none, all are selected. A glob that
- * matches no full name may leave out the provider, as "callback_start" does "ros2:".
+ * Adds the events whose name matches `glob` (with * and ?). With none, all are selected. A glob
+ * that matches no full name may leave out the provider, as "callback_start" does "ros2:".
  */
 TSDL_API void tsdl_reader_select_events(tsdl_reader *reader, const char *glob);
 /* Leaves out the events whose name matches, whatever else selects them. */

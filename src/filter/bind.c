@@ -31,8 +31,9 @@ static const struct term *constant(struct binder *binder, struct scalar value)
 static const struct layout_field *find_leaf(const struct layout *layout, const tsdl_path *path)
 {
 	size_t taken = 0;
-	const struct layout_field *leaf =
-		layout && layout_root(layout, path->scope) ? layout_find(layout, path, &taken) : NULL;
+	const struct layout_field *leaf = layout && layout_root(layout, path->scope)
+						  ? layout_find(layout, path, &taken)
+						  : NULL;
 
 	return taken == path->step_count ? leaf : NULL;
 }

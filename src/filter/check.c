@@ -10,7 +10,7 @@ enum {
 
 struct finding {
 	size_t fit_count;
-	enum misfit misfit; /* the last in that enumeration, which says the most */
+	enum misfit misfit;                  /* the last in that enumeration, which says the most */
 	const tsdl_event_class *event_class; /* that showed it; NULL if the expression alone does */
 };
 
@@ -156,9 +156,10 @@ static void report(struct checker *checker, const struct filter_node *node,
 		   const struct filter_node *parent)
 {
 	const struct finding *finding = &checker->findings[node->index];
-	bool may_pass = checker->may_gain_classes &&
-			(finding->misfit == MISFIT_ABSENT ? *node->name != '$' || strchr(node->name, '.')
-							  : finding->event_class != NULL);
+	bool may_pass =
+		checker->may_gain_classes &&
+		(finding->misfit == MISFIT_ABSENT ? *node->name != '$' || strchr(node->name, '.')
+						  : finding->event_class != NULL);
 
 	if (may_pass && checker->found->items->len >= MOST_LISTED)
 		return;

@@ -26,7 +26,8 @@ static bool is_integer_leaf(const struct term *term)
 static bool holds_at(enum filter_operator op, uint64_t key, bool is_signed, struct scalar bound)
 {
 	return has_truth(
-		scalar_apply(op, scalar_of_word(range_key(key, is_signed), is_signed), bound), true);
+		scalar_apply(op, scalar_of_word(range_key(key, is_signed), is_signed), bound),
+		true);
 }
 
 /*
@@ -73,10 +74,10 @@ static void try_range(struct test *test)
 	bool is_inverse = op == FILTER_LESS || op == FILTER_AT_MOST || op == FILTER_UNEQUAL;
 	bool passes_within = test->wanted != is_inverse;
 	uint64_t key;
-	bool is_empty = !find_least_key(is_strict ? FILTER_GREATER : FILTER_AT_LEAST, is_signed,
-					bound->constant, &key) ||
-			(op >= FILTER_EQUAL &&
-			 !holds_at(FILTER_EQUAL, key, is_signed, bound->constant));
+	bool is_empty =
+		!find_least_key(is_strict ? FILTER_GREATER : FILTER_AT_LEAST, is_signed,
+				bound->constant, &key) ||
+		(op >= FILTER_EQUAL && !holds_at(FILTER_EQUAL, key, is_signed, bound->constant));
 
 	*test = (struct test){
 		TEST_RANGE,

@@ -36,7 +36,8 @@ static struct scalar read_field(const struct term *term, struct row_scope *scope
 	if (leaf && leaf_is_text(leaf))
 		return (struct scalar){ SCALAR_TEXT, .text = leaf_text(leaf, &view) };
 	if (leaf && leaf_is_number(leaf) && leaf->type->kind != TSDL_KIND_FLOAT)
-		return scalar_of_word(leaf_value(leaf, &view), leaf->type->kind == TSDL_KIND_SIGNED);
+		return scalar_of_word(leaf_value(leaf, &view),
+				      leaf->type->kind == TSDL_KIND_SIGNED);
 
 	tsdl_field field = find_field(term, scope);
 
@@ -106,7 +107,8 @@ struct scalar term_evaluate(const struct term *term, struct row_scope *scope)
 		if (term->op >= FILTER_AND)
 			return join(term, scope);
 		return scalar_apply(term->op, term_evaluate(term->operands[0], scope),
-				    term->operand_count > 1 ? term_evaluate(term->operands[1], scope)
-							    : UNKNOWN_SCALAR);
+				    term->operand_count > 1
+					    ? term_evaluate(term->operands[1], scope)
+					    : UNKNOWN_SCALAR);
 	}
 }

@@ -105,7 +105,8 @@ static void make_live(struct cursor *cursor)
 void cursor_set_window(struct cursor *cursor, struct time_window window)
 {
 	cursor->plan.window = window;
-	cursor->filters = !window_is_all_time(window) || selection_judges_classes(cursor->workspace->selection);
+	cursor->filters = !window_is_all_time(window) ||
+			  selection_judges_classes(cursor->workspace->selection);
 }
 
 struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan *plan,
@@ -256,7 +257,8 @@ static const guint8 *selected_classes(const struct cursor *cursor)
 	struct workspace *workspace = cursor->workspace;
 
 	selection_update(workspace->selection, workspace->catalog);
-	return selection_judges_classes(workspace->selection) ? workspace->selection->classes->data : NULL;
+	return selection_judges_classes(workspace->selection) ? workspace->selection->classes->data
+							      : NULL;
 }
 
 /* Moves the rows that pass the filter to the front, and returns their number. */

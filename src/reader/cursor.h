@@ -23,8 +23,8 @@ struct workspace {
 	GPtrArray *engines; /* by trace; NULL in the caller's thread, which uses the traces' own */
 	struct descriptor_pool pool;
 	struct sieve *sieve; /* for the selection's filter; NULL until it is used */
-	bool has_selected; /* an event has lain in the selected time */
-	bool has_matched; /* an event has passed the filter */
+	bool has_selected;   /* an event has lain in the selected time */
+	bool has_matched;    /* an event has passed the filter */
 
 	GHashTable *ledgers; /* of the followed streams; NULL until there is one */
 	struct horizon horizon;

@@ -32,7 +32,8 @@ static bool glob_matches(const struct glob *glob, const tsdl_event_class *event_
 	const char *name = event_class->identity.name ? event_class->identity.name : "";
 	g_autofree char *valid_glob = g_utf8_make_valid(glob->text, -1);
 	g_autofree char *valid_name = g_utf8_make_valid(name, -1);
-	g_autofree char *with_provider = glob->is_short ? g_strconcat("*:", valid_glob, NULL) : NULL;
+	g_autofree char *with_provider =
+		glob->is_short ? g_strconcat("*:", valid_glob, NULL) : NULL;
 
 	return g_pattern_match_simple(valid_glob, valid_name) ||
 	       (with_provider && g_pattern_match_simple(with_provider, valid_name));
@@ -71,9 +72,27 @@ bool selection_matches(const struct selection *selection, const tsdl_event_class
 	       (!selection->filter || filter_may_match(selection->filter, event_class));
 }
 
+static void describe_globs(const GPtrArray *list, const char *role, GString *out)
+{
+	for (guint i = 0; i < list->len; i++)
+		g_string_append_printf(out, "%s %s\n", role, ((struct glob *)list->pdata[i])->text);
+}
+
+void selection_describe_events(const struct selection *selection, GString *out)
+{
+	describe_globs(selection->globs, "event", out);
+	describe_globs(selection->excluded, "exclude", out);
+	for (guint i = 0; selection->filter && i < selection->filter->trees->len; i++) {
+		const struct filter_tree *tree = selection->filter->trees->pdata[i];
+
+		g_string_append_printf(out, "where %s\n", tree->source.text);
+	}
+}
+
 void selection_update(struct selection *selection, const struct catalog *catalog)
 {
-	while (selection_judges_classes(selection) && selection->classes->len < catalog->event_classes->len) {
+	while (selection_judges_classes(selection) &&
+	       selection->classes->len < catalog->event_classes->len) {
 		guint8 matches = selection_matches(
 			selection, catalog->event_classes->pdata[selection->classes->len]);
 
@@ -196,7 +215,8 @@ static void check_globs(const GPtrArray *list, struct catalog *catalog)
 		if (glob_matches_any(glob, catalog))
 			continue;
 		const char *near = event_name_suggest(catalog->event_classes, glob->text);
-		g_autofree char *advice = near ? g_strdup_printf("; did you mean '%s'?", near) : NULL;
+		g_autofree char *advice =
+			near ? g_strdup_printf("; did you mean '%s'?", near) : NULL;
 
 		catalog_report(catalog, diagnostic_new(CHECK_EMPTY_SELECTION, catalog->first_path,
 						       "no event name matches '%s'%s%s", glob->text,

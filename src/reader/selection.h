@@ -14,7 +14,7 @@ struct time_window {
 
 struct selection {
 	GPtrArray *globs, *excluded; /* struct glob */
-	struct filter *filter; /* or NULL */
+	struct filter *filter;       /* or NULL */
 	GByteArray *classes; /* by index: whether it is selected; empty without those three */
 	struct time_window window;
 	int64_t seek_time;
@@ -36,6 +36,8 @@ void selection_clear(struct selection *selection);
 void selection_add_glob(GPtrArray *list, const char *text, const struct catalog *catalog);
 /* False also if the filter lets no event of the class pass. */
 bool selection_matches(const struct selection *selection, const tsdl_event_class *event_class);
+/* Appends a line for each glob and each expression. */
+void selection_describe_events(const struct selection *selection, GString *out);
 /* Extends `classes` to the classes that the catalog has gained. */
 void selection_update(struct selection *selection, const struct catalog *catalog);
 /* A plan for each stream of the catalog, by its index. */

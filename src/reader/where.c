@@ -79,8 +79,9 @@ void reader_explain_no_match(tsdl_reader *reader)
 		&reader->catalog,
 		diagnostic_new(CHECK_EMPTY_SELECTION, reader->catalog.first_path,
 			       "no event matches the filter%s",
-			       !may_match ? "; none of the selected kinds of event can, by its name "
-					    "and the fields that it has"
+			       !may_match
+				       ? "; none of the selected kinds of event can, by its name "
+					 "and the fields that it has"
 			       : selection->filter->needs & NEEDS_THREADS
 				       ? "; $cpu, $tid, $pid and $comm are unknown where neither a "
 					 "context nor the scheduler's events tell them"

@@ -247,8 +247,7 @@ static void describe_alteration(struct cut *cut)
 				selection->window.begin, selection->window.end,
 				selection->seek_time, selection->intersects, selection->partition,
 				selection->partition_count, reader->limit);
-	append_texts(text, "event", (const char *const *)selection->globs->pdata,
-		     selection->globs->len);
+	selection_describe_events(selection, text);
 	cut->selects_all = !text->len;
 	append_texts(text, "keep", options->kept, cut->selects_all ? 0 : options->kept_count);
 	append_texts(text, "redact", options->redacted, options->redacted_count);

@@ -22,10 +22,11 @@ static const char *const state_globs[] = {
 	"ros2:rclcpp_ipb_to_subscription",
 };
 
-static void add_globs(struct selection *selection, const char *const *globs, size_t count)
+static void add_globs(const struct cut *cut, struct selection *selection, const char *const *globs,
+		      size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		g_ptr_array_add(selection->globs, g_strdup(globs[i]));
+		selection_add_glob(selection->globs, globs[i], &cut->reader->catalog);
 }
 
 void keeper_init(struct keeper *keeper, struct cut *cut, bool looks_for_state)
@@ -39,12 +40,12 @@ void keeper_init(struct keeper *keeper, struct cut *cut, bool looks_for_state)
 		.looks_for_state = can_read && looks_for_state && !options->keep_state,
 	};
 	selection_init(&keeper->named);
-	add_globs(&keeper->named, options->kept, options->kept_count);
+	add_globs(cut, &keeper->named, options->kept, options->kept_count);
 	selection_init(&keeper->selection);
 	keeper->selection.resyncs = cut->reader->selection.resyncs;
-	add_globs(&keeper->selection, options->kept, options->kept_count);
+	add_globs(cut, &keeper->selection, options->kept, options->kept_count);
 	if (options->keep_state || keeper->looks_for_state)
-		add_globs(&keeper->selection, state_globs, G_N_ELEMENTS(state_globs));
+		add_globs(cut, &keeper->selection, state_globs, G_N_ELEMENTS(state_globs));
 	workspace_init(&keeper->workspace, &cut->reader->catalog, &keeper->selection,
 		       descriptor_budget() / 2);
 }
