@@ -13,7 +13,8 @@ enum {
 enum {
 	SUSPECTS = 3, /* the bytes after a changed event may decode, wrongly, for a few more */
 	LARGEST_CHANGE = 256,
-	LONGEST_TRIAL = 48, /* events */
+	LONGEST_TRIAL = 256, /* events; enough for all trials to cover the same bytes */
+	MOST_FITTING_CLASSES = 32,
 };
 
 struct inquiry {
@@ -28,7 +29,7 @@ struct inquiry {
 struct trial {
 	struct drift drift;
 	uint64_t new_id;
-	const tsdl_event_class *fitting[LONGEST_TRIAL];
+	const tsdl_event_class *fitting[MOST_FITTING_CLASSES];
 	unsigned fitting_count;
 	struct pace pace;
 	int evidence;
@@ -86,7 +87,7 @@ static bool is_changed(const struct trial *trial, const tsdl_event_class *event_
 
 static void note_fit(struct trial *trial, const tsdl_event_class *event_class)
 {
-	if (event_class && trial->fitting_count < LONGEST_TRIAL &&
+	if (event_class && trial->fitting_count < MOST_FITTING_CLASSES &&
 	    !is_among(trial->fitting, trial->fitting_count, event_class))
 		trial->fitting[trial->fitting_count++] = event_class;
 }
@@ -198,10 +199,7 @@ static bool is_text(const struct inquiry *inquiry, uint64_t place, int size)
 	const uint8_t *bytes =
 		window_at(inquiry->examiner.source, inquiry->examiner.origin + place / 8);
 
-	for (int i = 0; i < size; i++)
-		if (!g_ascii_isprint(bytes[i]) && !g_ascii_isspace(bytes[i]))
-			return false;
-	return size >= 4;
+	return size >= SHORTEST_CONSOLE_TEXT && ascii_text_length(bytes, size) == (size_t)size;
 }
 
 static void try_size(struct inquiry *inquiry, struct trial trial, const struct sighting *suspect,

@@ -107,12 +107,13 @@ static int weigh_id(const struct examiner *examiner, const struct attempt *attem
 /* Tidy text is printable characters, and then only zeros. */
 static void weigh_text(const tsdl_field *field, struct sighting *event)
 {
-	size_t size, length = 0;
+	size_t size;
 	const uint8_t *bytes = tsdl_field_bytes(field, &size);
 
 	size = MIN(size, LONGEST_TEXT_WEIGHED);
-	while (length < size && (g_ascii_isprint(bytes[length]) || g_ascii_isspace(bytes[length])))
-		length++;
+
+	size_t length = ascii_text_length(bytes, size);
+
 	if (length < size && !bytes_are_zero(bytes + length, size - length))
 		event->is_distinct = false;
 	else if (length >= 2)
@@ -178,11 +179,22 @@ void examiner_learn(struct examiner *examiner, const struct sighting *event)
 	}
 }
 
+size_t ascii_text_length(const uint8_t *bytes, size_t size)
+{
+	size_t length = 0;
+
+	while (length < size && (g_ascii_isprint(bytes[length]) || g_ascii_isspace(bytes[length])))
+		length++;
+	return length;
+}
+
 static bool is_filler(const struct examiner *examiner, const struct sighting *event)
 {
 	size_t size = (event->end + 7) / 8 - event->start / 8;
 	const uint8_t *bytes = bytes_at(examiner, event->start);
 
+	if (size >= SHORTEST_CONSOLE_TEXT && ascii_text_length(bytes, size) == size)
+		return true;
 	if (size > 1)
 		return memcmp(bytes, bytes + 1, size - 1) == 0;
 	return event->start >= examiner->event.packet->header_end + 8 && bytes[-1] == bytes[0];

@@ -35,7 +35,7 @@ struct sighting {
 	uint64_t stamp;
 	unsigned time_bits;
 	int evidence;     /* of its id and its fields */
-	bool is_filler;   /* one byte, repeated */
+	bool is_filler;   /* one byte repeated, or nothing but text */
 	bool is_distinct; /* its id is not 0, its texts are tidy, and its class usually looks so */
 };
 
@@ -52,6 +52,12 @@ uint64_t examiner_skip(const struct examiner *examiner, uint64_t place, uint64_t
 struct sighting examine(struct examiner *examiner, uint64_t place, unsigned phase, uint64_t limit);
 /* Takes note of a true event. Later ones of its class are expected to share bytes with it. */
 void examiner_learn(struct examiner *examiner, const struct sighting *event);
+
+enum {
+	SHORTEST_CONSOLE_TEXT = 4
+};
+
+size_t ascii_text_length(const uint8_t *bytes, size_t size);
 
 /* What a row of events says about the time of the next one. A zeroed one knows nothing. */
 struct pace {

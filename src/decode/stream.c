@@ -43,6 +43,7 @@ void stream_reset(struct stream_decoder *stream, const struct packet_tally *prev
 	stream->clock = stream->frame_limit = stream->packets.last_size = 0;
 	stream->has_last_event = stream->packets.warned_of_uuid = false;
 	stream->checks = (struct event_checks){ 0 };
+	stream->recovery.rejected_events = 0;
 	stream->state = STREAM_ENDED;
 }
 

@@ -105,6 +105,7 @@ struct recovery {
 	tsdl_diagnostic *held_error; /* it turns into a warning if only zeros follow */
 	bool resyncs; /* the owner sets it: look for the events of a stream without packets */
 	struct resync *resync;
+	uint64_t rejected_events;
 };
 
 struct stream_decoder {

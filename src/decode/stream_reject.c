@@ -5,6 +5,11 @@
 #include "decode/stream.h"
 #include "model/salvage.h"
 
+/* Looking for drift takes milliseconds, and later errors are only counted anyway. */
+enum {
+	MOST_DRIFT_SEARCHES = 64
+};
+
 static tsdl_diagnostic *explain_cut(const struct stream_decoder *stream, const struct fault *fault)
 {
 	const tsdl_packet *packet = &stream->packet;
@@ -116,7 +121,8 @@ static char *describe_drift(const struct stream_decoder *stream)
 		.end = MIN(MIN(here + near, stream->content_size), held),
 	};
 
-	if (is_judged_at_once(stream) || packet->origin.has_class_id || scene.end <= scene.error ||
+	if (stream->recovery.rejected_events >= MOST_DRIFT_SEARCHES || is_judged_at_once(stream) ||
+	    packet->origin.has_class_id || scene.end <= scene.error ||
 	    (stream->recovery.resyncs && stream_is_capture(stream)))
 		return NULL;
 	scene.ends_content = scene.end == stream->content_size ||
@@ -198,6 +204,7 @@ enum stream_progress stream_reject_event(struct stream_decoder *stream)
 	event->end = MAX(attempt.skim.position, event->start);
 	if (attempt.verdict == EVENT_FAULTY && diagnostic->offset < stream->source->end)
 		diagnostic->field = view_unreadable_path(attempt.skim.view);
+	stream->recovery.rejected_events++;
 	stream_end_zero_run(stream);
 	stream_recover(stream, diagnostic, stream_offset(stream, stream->position + 7),
 		       may_be_padding(stream, &attempt));

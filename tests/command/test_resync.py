@@ -75,6 +75,12 @@ class Resync(ReadingCase):
                                  range(1, 9), SKIPPED)
         self.assertEqual(done.events[0]["ts"], 1000)
 
+    def test_text_that_decodes_is_no_event(self):
+        layout = unframed(time="H")
+        metadata = layout.metadata + "event { name = sp; id = 32; fields := struct { u32 n; }; };"
+        stream = b"".join(layout.event(n, 0x6000 + 99 * n) for n in (1, 3, 5, 7))
+        self.expect_found(metadata, stream + b"done: all ok", [1, 3, 5, 7], SKIPPED)
+
     def test_an_event_that_lost_bytes_does_not_swallow_the_next(self):
         stream = capture(range(1, 6))[:-2] + capture(range(6, 12))
         self.expect_found(NARROW.metadata, stream, [1, 2, 3, 4, *range(6, 12)], SKIPPED)
@@ -198,6 +204,10 @@ class Drift(ReadingCase):
                           "{adc} is 4 bytes shorter, as if value were missing")
         self.expect_words(self.events({16: b"\xe8\3\0\0"}, ids=(16,)),
                           "{adc} is 1 byte shorter, as if channel were missing")
+
+    def test_a_change_that_skips_events_does_not_win(self):
+        events = self.events({17: self.bodies[17][:-2]}, ids=(17, 18, 16) * 9)
+        self.expect_words(events, "{task} is 2 bytes shorter")
 
     def test_a_wider_id(self):
         self.expect_words(self.events({}, "<HI"), "{isr}, {adc} and {task} are 1 byte longer, "
