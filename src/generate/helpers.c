@@ -115,7 +115,7 @@ static void append_store(struct generator *generator, GString *out, const char *
 		return;
 	g_string_append_printf(
 		out, "\n%s void %s_%s_(uint8_t *out, uint%u_t value)\n{\n",
-		bits == 64 ? generator_text(generator, "%s_WIDE_", generator->macro_prefix)
+		bits == 64 ? generator_text(generator, "%s_SHORT_", generator->macro_prefix)
 			   : "static inline",
 		generator->prefix, name, bits);
 	for (unsigned byte = 0; byte < bits / 8; byte++) {
