@@ -6,7 +6,8 @@ enum {
 	/* Batches double from here, so that the first output and the threads start at once. */
 	FIRST_BATCH_ROWS = 16,
 	MOST_KEPT_BYTES = 512 << 10,
-	MOST_HELD_MESSAGES = 64
+	MOST_HELD_MESSAGES = 64,
+	MANY_GROUPS = 48
 };
 
 struct batch_task {
@@ -21,6 +22,7 @@ struct batch_run {
 	struct batch_job job;
 	struct scheduler *scheduler;
 	bool has_threads;
+	bool keeps_rows; /* so that a batch can go on past the end of a block */
 	struct batch_task *handed;
 	atomic_size_t most_rows;
 	size_t last_rows; /* that the last claim allowed */
@@ -50,7 +52,7 @@ static void free_task(void *data, void *own)
 	g_free(task);
 }
 
-/* Alone, a batch points into the streams' windows, and so ends as soon as one of them must move. */
+/* Unless it keeps its rows, a batch points into the windows, and so ends when one must move. */
 static enum claim fill_task(struct batch_run *run, struct batch_task *task, size_t most_rows)
 {
 	tsdl_batch *batch = &task->batch;
@@ -70,7 +72,7 @@ static enum claim fill_task(struct batch_run *run, struct batch_task *task, size
 		if (step->kind != TSDL_STEP_EVENT)
 			continue;
 		reader_add_rows(run->reader, batch, most_rows - first);
-		if (!run->has_threads || !batch_keep(batch, first))
+		if (!run->keeps_rows || !batch_keep(batch, first))
 			return CLAIM_ALONE;
 	}
 	return CLAIM_TASK;
@@ -112,7 +114,7 @@ struct batch_run *batch_run_start(tsdl_reader *reader, const struct batch_job *j
 
 	run->reader = reader;
 	run->job = *job;
-	run->has_threads = threads > 1;
+	run->has_threads = run->keeps_rows = threads > 1;
 	run->most_rows = MOST_BATCH_ROWS;
 	reader->merge.workspace.pool.reports_progress = !run->has_threads;
 	run->scheduler = scheduler_new(
@@ -129,6 +131,9 @@ static void finish_task(tsdl_reader *reader, struct batch_task *task)
 
 tsdl_batch *batch_run_next(struct batch_run *run, void **state)
 {
+	/* Work that goes group by group needs large batches to fill many groups. */
+	if (run->handed && !run->has_threads)
+		run->keeps_rows = run->handed->batch.groups->len >= MANY_GROUPS;
 	do {
 		if (run->handed)
 			finish_task(run->reader, run->handed);
