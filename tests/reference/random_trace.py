@@ -113,7 +113,8 @@ class StreamClass:
 
 
 class RandomTrace:
-    def __init__(self, dialect, seed):
+    def __init__(self, dialect, seed, is_tidy=False):
+        self.is_tidy = is_tidy
         self.random = random = Random(f"{dialect} {seed}")
         self.types = types = RandomTypes(random, dialect)
         self.frequency = 10**9 if types.is_plain else random.choice(
@@ -183,7 +184,7 @@ class RandomTrace:
 
     def packet(self, stream, name, number, now, count):
         """The bytes of a packet of `count` events, those events, and the clock after them."""
-        writer = Writer(self.random, not self.types.is_plain)
+        writer = Writer(self.random, not self.types.is_plain, self.is_tidy)
         roles = stream.packet.members
         if "timestamp_begin" in roles:
             now += 1 + self.random.getrandbits(self.random.choice([3, 20, 34]))
@@ -200,7 +201,7 @@ class RandomTrace:
                 "payload": event.payload.encode(writer)})
         content = writer.position
         if stream.is_framed:
-            writer.skip(-content % 8 + 8 * self.random.choice([0, 0, 1, 37]))
+            writer.skip(-content % 8 + 8 * self.random.choice([0, 0, 1, 37]) * (not self.is_tidy))
         final = {"content_size": content, "packet_size": writer.position, "timestamp_end": now}
         for role in final.keys() & roles.keys():
             roles[role].rewrite(writer, final[role])
@@ -215,7 +216,7 @@ class RandomTrace:
             packets = self.random.randint((most_packets + 3) // 4, most_packets)
             with open(folder / name, "wb") as file:
                 for number in range(packets if stream.is_framed else 1):
-                    count = self.random.randint(not stream.is_framed, most_events)
+                    count = self.random.randint(self.is_tidy or not stream.is_framed, most_events)
                     content, events, now = self.packet(stream, name, number, now, count)
                     file.write(content)
                     expected[name] += events

@@ -18,17 +18,21 @@ LETTERS = "abcdefghijklmnopqrstuvwxyz" * 4 + " \"\\'?%\t\n\x01\x7fé€😀"
 
 
 class Writer:
-    """The bits of one packet. Padding is noise, so that a wrong mask shows."""
+    """The bits of one packet. Padding is noise, so that a wrong mask shows.
 
-    def __init__(self, random, allows_empty_text):
-        self.random = random
+    A tidy writer leaves nothing to chance but the values: its padding is zero, and none is spare.
+    """
+
+    def __init__(self, random, allows_empty_text, is_tidy=False):
+        self.random, self.is_tidy = random, is_tidy
+        self.padding = bytes if is_tidy else random.randbytes
         self.shortest_text = 0 if allows_empty_text else 1
         self.bytes = bytearray()
         self.position = 0
 
     def skip(self, bits):
         self.position += bits
-        self.bytes += self.random.randbytes(max(0, (self.position + 7) // 8 - len(self.bytes)))
+        self.bytes += self.padding(max(0, (self.position + 7) // 8 - len(self.bytes)))
 
     def align(self, alignment):
         self.skip(-self.position % alignment)
@@ -102,8 +106,10 @@ class Integer(Type):
         writer.align(self.alignment)
         self.last, self.last_position = value, writer.position
         if self.is_variable:
-            size = -(-(value if value >= 0 else ~value).bit_length() // 7)
-            size = max(size + writer.random.randint(self.kind == "signed-integer", 1), 1)
+            bits = (value if value >= 0 else ~value).bit_length()
+            is_signed = self.kind == "signed-integer"
+            size = max(-(-(bits + is_signed) // 7) if writer.is_tidy else
+                       -(-bits // 7) + writer.random.randint(is_signed, 1), 1)
             writer.put_bytes(bytes(value >> 7 * i & 127 | (128 if i < size - 1 else 0)
                                    for i in range(size)))
         else:
@@ -220,7 +226,7 @@ class Text(Sized):
             return text
         while len(text.encode(self.encoding)) > self.count():
             text = text[:-1]
-        stored = (text + "\0").encode(self.encoding) + random.randbytes(self.count())
+        stored = (text + "\0").encode(self.encoding) + writer.padding(self.count())
         writer.put_bytes(stored[:self.count()])
         return text
 

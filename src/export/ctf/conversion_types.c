@@ -295,7 +295,7 @@ static bool is_dropped(struct setting setting, const tsdl_type *member)
 static const tsdl_type *convert_structure(struct setting setting, const tsdl_type *source,
 					  const tsdl_member *added, size_t added_count)
 {
-	bool drops_gaps = setting.simplifies || added_count;
+	bool drops_gaps = setting.simplifies || setting.converter->request.reframes;
 	tsdl_type draft = *source;
 	struct structure structure;
 

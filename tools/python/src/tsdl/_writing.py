@@ -1,0 +1,88 @@
+"""Writing traces: a cut of others, or one from events."""
+from __future__ import annotations
+
+import ctypes
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal
+
+from ._errors import Error, TraceWarning
+from ._library import CutOptions, Observer, library
+from ._reading import Path, as_warning, c_text, c_texts, call, open_reader, warn
+
+FORMATS = {None: 0, "ctf1": 1, "ctf2": 2}
+# After any other failure, the cut is complete.
+REFUSALS = "write-failed", "bad-argument", "bad-value", "export-refused"
+
+
+def as_list(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, (list, tuple)) else [given]
+
+
+def cut(path: Path | Sequence[Path], folder: Path, events: str | Sequence[str] = (), *,
+        begin: int | datetime | None = None, end: int | datetime | None = None,
+        limit: int | None = None, metadata: Path | None = None, resync: bool = False,
+        clock_offset: int = 0, to: Literal["ctf1", "ctf2"] | None = None, keep_state: bool = False,
+        keep: str | Sequence[str] = (), redact: str | Sequence[str] = ()) -> None:
+    """Writes the selected events as a trace in `folder`, as `tsdl cut` does.
+
+    Damage is a `DamageWarning`: the output then holds every readable event.
+    """
+    if to not in FORMATS:
+        raise ValueError(f"to must be 'ctf1', 'ctf2' or None, not {to!r}")
+    kept, redacted, target = as_list(keep), as_list(redact), c_text(folder)
+    options = CutOptions(size=ctypes.sizeof(CutOptions), format=FORMATS[to], keep_state=keep_state,
+                         kept=c_texts(kept), kept_count=len(kept),
+                         redacted=c_texts(redacted), redacted_count=len(redacted))
+    heard: list[TraceWarning] = []
+    observer = Observer(lambda _, diagnostic: heard.append(as_warning(diagnostic)))
+    reader = open_reader(as_list(path), as_list(events), {
+        "begin": begin, "end": end, "limit": limit, "metadata": metadata, "resync": resync,
+        "clock_offset": clock_offset})
+    try:
+        library().tsdl_reader_on_diagnostic(reader, observer, None)
+        call(library().tsdl_export_ctf, reader, target, options)
+    except Error as error:
+        if error.check in REFUSALS:
+            raise
+    finally:
+        library().tsdl_reader_free(reader)
+    for warning in heard:
+        warn(warning)
+
+
+def plain(value: Any) -> Any:
+    """What JSON Lines has for a value that JSON lacks."""
+    if isinstance(value, float) and value - value != 0:
+        return json.dumps(value)
+    if isinstance(value, (bytes, bytearray)):
+        return value.hex()
+    if isinstance(value, Mapping):
+        return {key: plain(each) for key, each in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [plain(each) for each in value]
+    # NumPy's arrays and scalars.
+    return plain(value.tolist()) if hasattr(value, "tolist") else value
+
+
+def write(events: Iterable[Mapping[str, Any]], folder: Path, *, metadata: Path) -> None:
+    """Writes a trace from events with the keys of JSON Lines, as `tsdl write --strict` does.
+
+    The first bad event raises an `Error` with its number, from 1, and nothing is written.
+    """
+    target = c_text(folder)
+    compiled = call(library().tsdl_metadata_open, c_text(metadata), None)
+    try:
+        writer = call(library().tsdl_trace_writer_open, target, compiled, None)
+    finally:
+        library().tsdl_metadata_unref(compiled)
+    try:
+        for number, event in enumerate(events, 1):
+            line = json.dumps(plain(event)).encode()
+            call(library().tsdl_trace_writer_append_json, writer, line, len(line), b"<events>",
+                 number)
+    except BaseException:
+        library().tsdl_trace_writer_discard(writer)
+        raise
+    call(library().tsdl_trace_writer_close, writer)
