@@ -16,6 +16,7 @@ EXTRA_DIST += \
 	tools/benchmark/traces.py \
 	tools/benchmark/workload.c \
 	tools/benchmark/workload_tp.h \
+	tools/benchmark/writing.py \
 	tools/build \
 	tools/check-conversion \
 	tools/check-exports \
@@ -35,6 +36,7 @@ EXTRA_DIST += \
 	tools/python/src/tsdl/_library.py \
 	tools/python/src/tsdl/_reading.py \
 	tools/python/src/tsdl/_tables.py \
+	tools/python/src/tsdl/_writing.py \
 	tools/python/src/tsdl/py.typed \
 	tools/run \
 	tools/setup \

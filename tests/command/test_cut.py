@@ -60,7 +60,8 @@ class Selection(Cutting):
             events = self.events(TESTDATA / name)
             middle = f"{events[len(events) // 2]['ts']}ns"
             for selection in ([], ["--begin", middle], ["--end", middle], ["--limit", 7],
-                              ["--event", events[-1]["name"]], ["--stream-intersection"]):
+                              ["--event", events[-1]["name"]], ["--stream-intersection"],
+                              ["--exclude", events[-1]["name"]], ["--where", "$ts & 2048"]):
                 with self.subTest(name=name, selection=selection):
                     out = self.cut(*selection, TESTDATA / name)
                     self.assertEqual(self.events(out), self.events(*selection, TESTDATA / name))
@@ -305,8 +306,8 @@ class Folder(Cutting):
 
     def test_paths_as_typed_stay_inside(self):
         root = self.folder()
-        for name in "a", "work/b":
-            shutil.copytree(TESTDATA / "barectf", root / name)
+        shutil.copytree(LTTNG, root / "a")
+        shutil.copytree(TESTDATA / "barectf", root / "work/b")
         self.tsdl("cut", "../a", "b", "-o", "out", cwd=root / "work")
         self.assertEqual(sorted(path.name for path in (root / "work/out").iterdir()), ["a", "b"])
 

@@ -40,8 +40,8 @@ static void set_up(void)
 	tsdl_metadata *metadata = tsdl_metadata_parse(text, strlen(text), NULL, NULL, &error);
 
 	bytes = g_string_new(NULL);
-	writer = tsdl_trace_writer_open_sinks(&(tsdl_sink_factory){ open_sink, NULL }, metadata, NULL,
-					      &error);
+	writer = tsdl_trace_writer_open_sinks(&(tsdl_sink_factory){ open_sink, NULL }, metadata,
+					      NULL, &error);
 	stream = tsdl_trace_writer_add_stream(writer, "s", NULL, &error);
 	tsdl_metadata_unref(metadata);
 	cr_assert(tsdl_stream_writer_set_uint(stream, "packet.cpu", 3, &error));
@@ -77,8 +77,8 @@ static void close_and_expect(const char *wanted)
 static void expect_error(bool result, const char *path, const char *words)
 {
 	cr_assert(!result && error);
-	cr_assert_str_eq(tsdl_diagnostic_field(tsdl_diagnostics_at(tsdl_error_diagnostics(error), 0)),
-			 path);
+	cr_assert_str_eq(
+		tsdl_diagnostic_field(tsdl_diagnostics_at(tsdl_error_diagnostics(error), 0)), path);
 	cr_assert(strstr(tsdl_error_message(error), words), "%s", tsdl_error_message(error));
 	g_clear_pointer(&error, tsdl_error_free);
 }

@@ -6,6 +6,7 @@ from ._analysis import slices, stats
 from ._errors import DamageWarning, Error, LibraryError, TraceWarning
 from ._reading import Options
 from ._tables import Table, batches, names, read, read_all
+from ._writing import cut, write
 
 __all__ = ["DamageWarning", "Error", "LibraryError", "Options", "Table", "TraceWarning",
-           "batches", "names", "read", "read_all", "slices", "stats"]
+           "batches", "cut", "names", "read", "read_all", "slices", "stats", "write"]

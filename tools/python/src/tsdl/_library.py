@@ -44,6 +44,12 @@ class StatisticsOptions(ctypes.Structure):
                 ("histogram", c_bool)]
 
 
+class CutOptions(ctypes.Structure):
+    _fields_ = [("size", c_size_t), ("format", c_int), ("keep_state", c_bool),
+                ("kept", POINTER(c_char_p)), ("kept_count", c_size_t),
+                ("redacted", POINTER(c_char_p)), ("redacted_count", c_size_t)]
+
+
 # The result, then the arguments.
 SIGNATURES: dict[str, list[Any]] = {
     "tsdl_arrow_cancel": [None, c_void_p, c_char_p],
@@ -64,6 +70,9 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_error_diagnostics": [c_void_p, c_void_p],
     "tsdl_error_free": [None, c_void_p],
     "tsdl_error_message": [c_char_p, c_void_p],
+    "tsdl_export_ctf": [c_bool, c_void_p, c_char_p, POINTER(CutOptions), ErrorOut],
+    "tsdl_metadata_open": [c_void_p, c_char_p, c_void_p, ErrorOut],
+    "tsdl_metadata_unref": [None, c_void_p],
     "tsdl_reader_extent": [c_char_p, c_void_p, ErrorOut],
     "tsdl_reader_free": [None, c_void_p],
     "tsdl_reader_on_diagnostic": [None, c_void_p, Observer, c_void_p],
@@ -78,6 +87,11 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_reader_statistics": [c_bool, c_void_p, POINTER(StatisticsOptions), c_void_p, ErrorOut],
     "tsdl_statistics_free": [None, c_void_p],
     "tsdl_statistics_write": [c_bool, c_void_p, c_int, c_void_p, ErrorOut],
+    "tsdl_trace_writer_append_json": [c_bool, c_void_p, c_char_p, c_size_t, c_char_p, c_uint64,
+                                      ErrorOut],
+    "tsdl_trace_writer_close": [c_bool, c_void_p, ErrorOut],
+    "tsdl_trace_writer_discard": [None, c_void_p],
+    "tsdl_trace_writer_open": [c_void_p, c_char_p, c_void_p, c_void_p, ErrorOut],
 }
 
 

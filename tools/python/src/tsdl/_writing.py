@@ -4,14 +4,14 @@ from __future__ import annotations
 import ctypes
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
 from typing import Any, Literal
 
 from ._errors import Error, TraceWarning
 from ._library import CutOptions, Observer, library
-from ._reading import Path, as_warning, c_text, c_texts, call, open_reader, warn
+from ._reading import Options, Path, as_warning, c_text, c_texts, call, open_reader, warn
 
 FORMATS = {None: 0, "ctf1": 1, "ctf2": 2}
+NOT_FOR_A_CUT = {"columns", "on_damage", "timestamps", "wide_varints", "batch_rows", "batch_bytes"}
 # After any other failure, the cut is complete.
 REFUSALS = "write-failed", "bad-argument", "bad-value", "export-refused"
 
@@ -21,14 +21,16 @@ def as_list(given: Any) -> list[Any]:
 
 
 def cut(path: Path | Sequence[Path], folder: Path, events: str | Sequence[str] = (), *,
-        begin: int | datetime | None = None, end: int | datetime | None = None,
-        limit: int | None = None, metadata: Path | None = None, resync: bool = False,
-        clock_offset: int = 0, to: Literal["ctf1", "ctf2"] | None = None, keep_state: bool = False,
-        keep: str | Sequence[str] = (), redact: str | Sequence[str] = ()) -> None:
+        to: Literal["ctf1", "ctf2"] | None = None, keep_state: bool = False,
+        keep: str | Sequence[str] = (), redact: str | Sequence[str] = (),
+        **selection: Any) -> None:
     """Writes the selected events as a trace in `folder`, as `tsdl cut` does.
 
+    `selection` takes the `Options` that choose events, such as `begin` and `limit`.
     Damage is a `DamageWarning`: the output then holds every readable event.
     """
+    if unknown := sorted(selection.keys() - (Options.__optional_keys__ - NOT_FOR_A_CUT)):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
     if to not in FORMATS:
         raise ValueError(f"to must be 'ctf1', 'ctf2' or None, not {to!r}")
     kept, redacted, target = as_list(keep), as_list(redact), c_text(folder)
@@ -37,9 +39,7 @@ def cut(path: Path | Sequence[Path], folder: Path, events: str | Sequence[str] =
                          redacted=c_texts(redacted), redacted_count=len(redacted))
     heard: list[TraceWarning] = []
     observer = Observer(lambda _, diagnostic: heard.append(as_warning(diagnostic)))
-    reader = open_reader(as_list(path), as_list(events), {
-        "begin": begin, "end": end, "limit": limit, "metadata": metadata, "resync": resync,
-        "clock_offset": clock_offset})
+    reader = open_reader(as_list(path), as_list(events), selection)
     try:
         library().tsdl_reader_on_diagnostic(reader, observer, None)
         call(library().tsdl_export_ctf, reader, target, options)
