@@ -1,5 +1,6 @@
 dist_man_MANS = docs/libtsdl.3 docs/tsdl.1
 EXTRA_DIST += \
+	docs/analysis.md \
 	docs/architecture.md \
 	docs/captures.md \
 	docs/checks.md \

@@ -59,6 +59,31 @@ def payload(table):
             for name in table.column_names if name.startswith("payload.")}
 
 
+class Analysis(Case):
+    def test_slices_are_those_of_the_command(self):
+        slowest = tsdl.stats(LTTNG, "slowest")
+        self.assertEqual(
+            slowest, parse(self.tsdl("stats", "--slowest", 999, "-f", "json", LTTNG).stdout))
+        table = pickle.loads(pickle.dumps(tsdl.slices(LTTNG, "request_end", batch_rows=7)))
+        self.assertEqual(sorted(tuple(row.values()) for row in pa.table(table).to_pylist()),
+                         sorted((*list(row.values())[:5], 0) for row in slowest))
+        self.assertEqual(table.to_arrow().column_names, "ts dur name pid tid depth".split())
+
+    def test_pairs_nest_and_an_unknown_thread_is_null(self):
+        trace = self.trace(metadata([("lock", ""), ("unlock", "")]), stream=b"".join(
+            event(id, time) for time, id in enumerate((0, 0, 1, 1), 1)))
+        table = tsdl.slices(trace, pairs=[("lock", "unlock")], columns=["dur", "depth", "tid"])
+        self.assertEqual(table.to_arrow().to_pydict(),
+                         {"dur": [1, 3], "depth": [1, 0], "tid": [None, None]})
+
+    def test_mistakes(self):
+        self.assertRaisesRegex(tsdl.Error, "no column", tsdl.slices, LTTNG, columns=["x"])
+        self.assertRaisesRegex(tsdl.Error, "did you mean", tsdl.stats, LTTNG, by="byts")
+        self.assertRaises(TypeError, tsdl.slices, LTTNG, pairs=["ab"])
+        with self.assertWarnsRegex(tsdl.TraceWarning, "no scheduler events"):
+            self.assertEqual(tsdl.stats(LTTNG, "cpu"), [])
+
+
 class Types(Case):
     def test_same_values_as_json_lines(self):
         for trace in (LTTNG, TESTDATA / "barectf", TESTDATA / "barectf-packed",
