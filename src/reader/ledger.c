@@ -49,13 +49,13 @@ static void forget_oldest(struct ledger *ledger)
 	g_autofree struct ledger_entry *oldest = g_queue_pop_head(&ledger->by_age);
 	struct ledger_entry *entry = g_hash_table_lookup(ledger->entries, oldest);
 
+	ledger->has_forgotten = true;
+	ledger->forgotten_place = MAX(ledger->forgotten_place, oldest->key.place);
 	if (entry == oldest)
 		g_hash_table_remove(ledger->entries, oldest);
 	for (; entry; entry = entry->namesake)
 		if (entry->namesake == oldest)
 			entry->namesake = NULL;
-	ledger->has_forgotten = true;
-	ledger->forgotten_place = MAX(ledger->forgotten_place, oldest->key.place);
 }
 
 void ledger_enter(struct ledger *ledger, const struct ledger_entry *entry)

@@ -134,6 +134,24 @@ static void doubt(struct tail *tail, const tsdl_packet *packet)
 					     "earlier, though they can no longer be compared")));
 }
 
+/* A damaged copy of an earlier packet shows as a step back in time; one of the last may not. */
+static void check_likeness(struct tail *tail, const tsdl_packet *packet)
+{
+	const struct packet_tally *last = &tail->decoder->tally, *now = &packet->tally;
+
+	if (tail->tally_file == tail->window->file || !last->has_end || last->end != now->end ||
+	    last->size != now->size || !tallies_share_stream(last, now) ||
+	    now->sequence == last->sequence + 1 ||
+	    (last->sequence != now->sequence && last->begin != now->begin))
+		return;
+	stream_notify(tail->decoder, TSDL_STEP_DIAGNOSTIC,
+		      packet_locate(packet, 0,
+				    diagnostic_new(
+					    CHECK_DOUBTFUL_COPY, NULL,
+					    "the packet looks like a copy of the last one, but "
+					    "differs; it is read, so some events may come twice")));
+}
+
 enum screening tail_screen(struct tail *tail, struct packet_mark *mark)
 {
 	const tsdl_packet *packet = &tail->decoder->packet;
@@ -160,6 +178,8 @@ enum screening tail_screen(struct tail *tail, struct packet_mark *mark)
 		return SCREEN_LATER;
 	if (found == PACKET_SEEMS_KNOWN)
 		doubt(tail, packet);
+	if (found == PACKET_IS_NEW)
+		check_likeness(tail, packet);
 	tail->entry = fresh;
 	settle_gap(tail, packet, found);
 	*mark = fresh.mark;
@@ -171,6 +191,7 @@ enum screening tail_screen(struct tail *tail, struct packet_mark *mark)
 		ledger_entry_read(&tail->entry, tail->digest, &tail->window->source,
 				  packet->offset + packet->content_size / 8);
 	tail->is_reading = true;
+	tail->tally_file = fresh.file;
 	expect_first_packet(tail, packet);
 	return found == PACKET_IS_NEW ? SCREEN_READ : SCREEN_RESUME;
 }

@@ -29,7 +29,8 @@ struct tail {
 	struct ledger *ledger;     /* that of `entry` */
 	struct ledger_entry entry; /* of the last packet */
 	GChecksum *digest;
-	bool is_reading;  /* that packet, so the decoder's position is in it */
+	const struct source_file *tally_file; /* of the last packet that was not skipped */
+	bool is_reading;                      /* that packet, so the decoder's position is in it */
 	bool is_packed;   /* that packet, so the position says nothing of its stored bytes */
 	bool awaits_copy; /* the rest of a packet that may have been read */
 	bool has_doubted; /* a packet of this file */

@@ -3,6 +3,10 @@
 
 #include "source/inventory.h"
 
+enum {
+	MOST_LOOKS = 4 /* at one folder in a row */
+};
+
 static void look_at(struct folder *folder);
 
 static struct folder *add_folder(struct disk_provider *disk, struct folder *parent,
@@ -273,10 +277,16 @@ static void look_again(struct watched *watched)
 {
 	struct folder *folder = (struct folder *)watched;
 
-	if (is_in_place(folder))
-		look_at(folder);
-	else
+	if (!is_in_place(folder)) {
 		remove_folder(folder, true);
+		return;
+	}
+	/* A new file of a ring may have been begun after its forerunner was looked at. */
+	folder->has_offered = true;
+	for (int i = 0; i < MOST_LOOKS && folder->has_offered; i++) {
+		folder->has_offered = false;
+		look_at(folder);
+	}
 }
 
 static void find_root(struct disk_provider *disk)

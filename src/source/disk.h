@@ -31,6 +31,8 @@ struct folder {
 	GHashTable *files;   /* by name: the last that had it, even if that has gone */
 	GHashTable *present; /* those files that were there at the last look */
 	struct metadata_file metadata;
+	int64_t rewritten_at, settles_at; /* see note_rewriting() */
+	bool has_offered;                 /* a file, at the last look */
 };
 
 /* disk_files.c */

@@ -3,6 +3,33 @@
 #include "source/growth.h"
 #include "source/inventory.h"
 
+enum {
+	SETTLING_US = 100000,
+	RING_PERIOD_US = 10 * G_USEC_PER_SEC /* files that are rewritten more often form a ring */
+};
+
+/* A file with other content may be of a new recording, whose metadata is a moment behind. */
+static void note_rewriting(struct folder *folder)
+{
+	int64_t now = g_get_monotonic_time();
+
+	if (!folder->rewritten_at || now - folder->rewritten_at > RING_PERIOD_US)
+		folder->settles_at = now + MIN(SETTLING_US, folder->disk->provider.intake->idle_us);
+	folder->rewritten_at = now;
+}
+
+/* The trace for a file that has not been read yet; NULL while the metadata is in doubt. */
+static tsdl_trace *current_trace(struct folder *folder)
+{
+	if (!folder->disk->provider.may_add)
+		return folder->metadata.trace;
+	if (g_get_monotonic_time() < folder->settles_at) {
+		watch_suspect(&folder->disk->watch, &folder->watched);
+		return NULL;
+	}
+	return folder->metadata.is_pending ? NULL : folder->metadata.trace;
+}
+
 void folder_lose_file(struct folder *folder, struct source_file *file)
 {
 	struct intake *intake = folder->disk->provider.intake;
@@ -35,7 +62,7 @@ static void open_log(struct intake *intake, struct source_file *file, enum event
 
 	intake_report_findings(intake, findings);
 	/* A CPEL file's texts lie in its model, so a new version of it is a trace of its own. */
-	if (earlier && kind != EVENT_LOG_CSEL)
+	if (earlier && earlier->trace && kind != EVENT_LOG_CSEL)
 		intake->report(intake, diagnostic_new(CHECK_DOUBTFUL_COPY, file->path,
 						      "the log was written anew, and is read again "
 						      "from its start"));
@@ -67,14 +94,17 @@ static void offer_file(struct folder *folder, const struct walk_entry *entry,
 		file->predecessor = predecessor;
 	} else if (predecessor) {
 		growth_replace(predecessor, file);
+		if (!predecessor->growth->is_continued)
+			note_rewriting(folder);
 		folder_lose_file(folder, predecessor);
 		intake->touch_file(intake, predecessor);
 	}
 	settle_in(folder, file, entry->base);
 	if (kind == EVENT_LOG_NONE)
-		file->trace = folder->metadata.trace;
+		file->trace = current_trace(folder);
 	else
 		open_log(intake, file, kind);
+	folder->has_offered = true;
 	intake->add_file(intake, file);
 }
 
@@ -107,16 +137,26 @@ static bool check_known_file(struct folder *folder, const struct walk_entry *ent
 			     enum event_log_kind kind, struct source_file *file)
 {
 	struct intake *intake = folder->disk->provider.intake;
-	bool has_new_trace = !file->log && !file->is_taken && folder->metadata.trace &&
-			     file->trace != folder->metadata.trace;
+	tsdl_trace *trace = file->log || file->is_taken ? NULL : current_trace(folder);
+	bool has_new_trace = trace && trace != file->trace;
 	enum file_change change = growth_check(file, entry->path, &entry->status, intake->idle_us);
 
 	g_hash_table_add(folder->present, file);
 	if (has_new_trace)
-		file->trace = folder->metadata.trace;
+		file->trace = trace;
 	if (change == FILE_TOUCHED)
 		watch_suspect(&folder->disk->watch, &folder->watched);
-	if (change == FILE_REWRITTEN)
+	/* A new recording may start with the very bytes of the old one. */
+	if (change == FILE_GREW && file->is_taken && folder->metadata.trace &&
+	    file->trace != folder->metadata.trace) {
+		intake->report(intake,
+			       diagnostic_new(CHECK_DOUBTFUL_COPY, file->path,
+					      "the file has grown under other metadata, and is "
+					      "read again from its start, as a new recording"));
+		change = FILE_REWRITTEN;
+	}
+	/* A log that was too short to be opened gets another try. */
+	if (change == FILE_REWRITTEN || (change == FILE_GREW && file->log && !file->trace))
 		offer_file(folder, entry, kind, file);
 	else if (change == FILE_GREW || has_new_trace)
 		intake->touch_file(intake, file);

@@ -101,7 +101,8 @@ void metadata_file_offer_bare(struct metadata_file *file, struct intake *intake,
 	if (!file->was_compiled && intake->bare_trace)
 		file->trace = intake->bare_trace;
 	else
-		metadata_file_offer(file, intake, NULL, name, stream_path, false);
+		metadata_file_offer(file, intake, intake->options.metadata_path, name, stream_path,
+				    false);
 	file->was_compiled = true;
 	intake->bare_trace = file->trace;
 }

@@ -279,7 +279,27 @@ class Rewriting(ReadingCase):
         replace(trace / "s", FULL.packet(numbers, body=FULL.body(numbers[:-1]) +
                                          FULL.event(7, 1999)))
         self.assertEqual(live.numbers(1000)[-1], 7)
-        self.finish(live, "warning time-steps-back")
+        self.finish(live, "warning doubtful-copy", "warning time-steps-back")
+
+    def test_a_later_copy_with_a_damaged_header(self):
+        trace = self.trace(FULL.metadata, s=FULL.packet([1]))
+        live = self.follow(trace)
+        live.numbers(1)
+        replace(trace / "s", FULL.packet([1], timestamp_begin=0))
+        live.numbers(1)
+        self.finish(live, "warning doubtful-copy")
+
+    def test_a_new_file_waits_for_metadata_that_is_being_rewritten(self):
+        trace = self.trace(BARE.metadata, s=BARE.body([1]))
+        live = self.follow(trace)
+        live.numbers(1)
+        (trace / "metadata").write_text("")
+        replace(trace / "s", BARE.body([1, 3]))
+        self.tree({"metadata": FULL.metadata, "s": FULL.packet([2])}).rename(trace / "witness")
+        self.assertEqual(live.numbers(1), [2])
+        (trace / "metadata").write_text(BARE.metadata.replace("tick", "tock"))
+        self.assertEqual([json.loads(line)["name"] for line in live.lines(2)], ["tock"] * 2)
+        self.finish(live)
 
     def test_a_second_recording_in_whichever_order(self):
         second = Layout(trace=b"another trace id")
@@ -296,6 +316,26 @@ class Rewriting(ReadingCase):
             (trace / names[1]).write_bytes(files[names[1]])
             self.assertEqual(json.loads(live.lines(1)[0])["name"], "tock")
             self.finish(live)
+
+    def test_a_second_recording_that_starts_with_the_same_bytes(self):
+        trace = self.trace(BARE.metadata, s=BARE.body([1]))
+        live = self.follow(trace)
+        live.numbers(1)
+        replace(trace / "metadata", BARE.metadata.replace("tick", "tock").encode())
+        self.tree({"metadata": FULL.metadata, "s": FULL.packet([2])}).rename(trace / "witness")
+        self.assertEqual(live.numbers(1), [2])
+        append(trace / "s", BARE.body([3]))
+        self.assertEqual([json.loads(line)["name"] for line in live.lines(2)], ["tock"] * 2)
+        self.finish(live, "warning doubtful-copy")
+
+    def test_rsync_of_more_packets_than_are_remembered(self):
+        packets = FULL.packets(range(1, 17002), each=1, size=None)
+        trace = self.trace(FULL.metadata, s=b"".join(packets[:-1]))
+        live = self.follow(trace)
+        live.lines(17000)
+        replace(trace / "s", b"".join(packets))
+        self.assertEqual(live.numbers(1), [17001])
+        self.finish(live)
 
     def test_what_is_overwritten_unread_is_reported(self):
         packets = FULL.packets(range(1, 19))

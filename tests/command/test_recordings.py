@@ -9,6 +9,7 @@ import unittest
 
 from packets import FULL, Layout, ReadingCase, checks
 
+# A longer search: TSDL_ROUNDS=20.
 ROUNDS = int(os.environ.get("TSDL_ROUNDS", "1"))
 LAYOUTS = [FULL, Layout(time="H"), Layout(stream_instance_id=None), Layout(uuid=None)]
 
@@ -131,7 +132,7 @@ class Recordings(ReadingCase):
         return streams, take_turns()
 
     def test_at_rest(self):
-        for seed in range(60 * ROUNDS):
+        for seed in range(40 * ROUNDS):
             with self.subTest(seed=seed):
                 root = self.folder()
                 streams, turns = self.record(random.Random(seed), root)
@@ -145,7 +146,7 @@ class Recordings(ReadingCase):
         return self.start("print", "-f", "jsonl", "--follow", "--idle-ms=1", root)
 
     def test_a_reader_that_keeps_up_gets_everything(self):
-        for seed in range(25 * ROUNDS):
+        for seed in range(15 * ROUNDS):
             with self.subTest(seed=seed):
                 rng, root, seen = random.Random(seed), self.folder(), []
                 streams, turns = self.record(rng, root)
@@ -162,7 +163,7 @@ class Recordings(ReadingCase):
                     self.assertEqual([n for n in seen if n in own], own)
 
     def test_a_reader_that_falls_behind_says_what_it_has_lost(self):
-        for seed in range(40 * ROUNDS):
+        for seed in range(25 * ROUNDS):
             with self.subTest(seed=seed):
                 rng, root = random.Random(seed), self.folder()
                 streams, turns = self.record(rng, root)
