@@ -18,7 +18,8 @@ EXTRA_DIST += \
 	docs/python.md \
 	docs/reading.md \
 	docs/tracers.md \
-	docs/tsdl.md
+	docs/tsdl.md \
+	docs/writing.md
 
 .PHONY: update-checks
 update-checks: tsdl$(EXEEXT)

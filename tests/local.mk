@@ -9,7 +9,8 @@ tests_unit_run_SOURCES += \
 	tests/unit/providers.c \
 	tests/unit/public_api.c \
 	tests/unit/reader.c \
-	tests/unit/tables.c
+	tests/unit/tables.c \
+	tests/unit/writer.c
 
 command_tests = \
 	tests/command/test_bitfields.py \
@@ -21,6 +22,7 @@ command_tests = \
 	tests/command/test_csv.py \
 	tests/command/test_ctf2.py \
 	tests/command/test_ctf2_proposal.py \
+	tests/command/test_cut.py \
 	tests/command/test_damage.py \
 	tests/command/test_docs.py \
 	tests/command/test_envelope.py \
@@ -47,6 +49,8 @@ command_tests = \
 	tests/command/test_stats.py \
 	tests/command/test_suspicious.py \
 	tests/command/test_tsdl.py \
+	tests/command/test_write.py \
+	tests/reference/test_encoder.py \
 	tests/reference/test_pieces.py \
 	tests/reference/test_hash.py \
 	tests/reference/test_properties.py \
@@ -103,6 +107,7 @@ tests_fuzz_fuzzer_SOURCES = \
 	tests/fuzz/fuzz.h \
 	tests/fuzz/generator.c \
 	tests/fuzz/tracer.c \
+	tests/fuzz/writing.c \
 	tests/fuzz/main.c \
 	tests/fuzz/metadata.c
 tests_fuzz_fuzzer_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'

@@ -133,6 +133,7 @@ class Selection(Cutting):
     def test_a_clock_offset_goes_into_the_clock(self):
         shift = "--clock-offset-ns", -1_700_000_001
         self.assertEqual(self.events(self.cut(*shift, LTTNG)), self.events(*shift, LTTNG))
+        self.assertEqual(self.err, "")
 
     def test_state(self):
         trace = self.trace(STATE, s=FULL.stream([1, 2, 3, 4, 6, 8, 10, 12, 13]))
@@ -172,6 +173,7 @@ class Redaction(Cutting):
         for name in files_in(out):
             self.assertNotIn(b"SECRET", (out / name).read_bytes())
         self.assertIn('owner = "me"', (out / "metadata").read_text())
+        self.assertEqual(self.err, "")
         self.check_sound(out)
 
     def test_globs_and_other_scopes(self):

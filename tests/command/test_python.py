@@ -318,6 +318,29 @@ class Choices(Case):
                 tsdl.read(LTTNG, name, **options)
 
 
+class Writing(Case):
+    def test_cut(self):
+        out = self.folder() / "out"
+        tsdl.cut(LTTNG, out, "demo:alloc", limit=3, redact="*.procname", to="ctf2")
+        self.assertEqual([event["common"]["procname"] for event in self.events(out)], 3 * [""])
+        with self.assertRaisesRegex(tsdl.Error, "holds something"):
+            tsdl.cut(LTTNG, out)
+        out = self.folder()
+        with self.assertWarns(tsdl.DamageWarning):
+            tsdl.cut(self.trace(BARE.metadata, s=BARE.body([1, 3])[:-1]), out)
+        self.assertEqual(len(self.events(out)), 1)
+
+    def test_write(self):
+        events, out = self.events(TESTDATA / "barectf"), self.folder() / "out"
+        with self.assertRaisesRegex(tsdl.Error, "<events>:2:.*time goes back"):
+            tsdl.write(events[::-1], out, metadata=TESTDATA / "barectf")
+        self.assertEqual(list(out.parent.iterdir()), [])
+        events[-1]["payload"]["current"] = float("-inf")
+        tsdl.write(events, out, metadata=TESTDATA / "barectf")
+        events[-1]["payload"]["current"] = "-Infinity"
+        self.assertEqual(self.events(out), events)
+
+
 class Consumers(Case):
     def test_nested_types_reach_all(self):
         events = tsdl.read(samples.every_type(self), "all", batch_rows=1)

@@ -21,6 +21,10 @@ void fuzz_event_log(const uint8_t *bytes, size_t size);
 void fuzz_generator(const uint8_t *bytes, size_t size);
 /* A buffer's size, then the calls of a generated tracer with their arguments. */
 void fuzz_tracer(const uint8_t *bytes, size_t size);
+/* A metadata text, a NUL and JSON Lines, for the writer. */
+void fuzz_json_lines(const uint8_t *bytes, size_t size);
+/* A metadata text, a NUL and a data stream, which is cut into each format. */
+void fuzz_cut(const uint8_t *bytes, size_t size);
 
 #define STREAM_SEPARATOR "<next>"
 

@@ -27,6 +27,8 @@ static const struct target {
 	{ "csel", fuzz_event_log, "M" },
 	{ "generator", fuzz_generator, NULL },
 	{ "tracer", fuzz_tracer, NULL },
+	{ "jsonl", fuzz_json_lines, NULL },
+	{ "cut", fuzz_cut, NULL },
 }, *target;
 
 static int append(void *data, const void *bytes, size_t size)
@@ -105,7 +107,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed)
 {
 	bool has_streams = target->run == fuzz_decoder || target->run == fuzz_resync ||
-			   target->run == fuzz_reader;
+			   target->run == fuzz_reader || target->run == fuzz_json_lines ||
+			   target->run == fuzz_cut;
 	const uint8_t *end = has_streams && seed % 4 ? memchr(bytes, 0, size) : NULL;
 	size_t kept = end ? (size_t)(end - bytes) + 1 : 0;
 

@@ -1,6 +1,7 @@
 """Writes the first inputs of each fuzz target. Usage: seeds.py DIR"""
 import bz2
 import gzip
+import json
 import lzma
 import re
 import struct
@@ -50,6 +51,7 @@ def whole_trace(folder):
                if path.is_file() and path.name != "metadata"]
     yield TARGETS_BY_FIRST_BYTE.get(text[0], "tsdl"), text
     yield "decoder", text + b"\0" + streams[0]
+    yield "cut", text + b"\0" + streams[0]
     yield "resync", text + b"\0" + streams[0][:2000]
     yield "reader", text + b"\0" + b"<next>".join(streams)
 
@@ -117,7 +119,11 @@ def seeds():
     for dialect in "tsdl", "ctf2":
         for seed in range(60):
             with tempfile.TemporaryDirectory() as folder:
-                RandomTrace(dialect, seed).write(Path(folder), most_packets=3, most_events=3)
+                events = RandomTrace(dialect, seed).write(Path(folder), most_packets=3,
+                                                          most_events=3)
+                yield "jsonl", Path(folder, "metadata").read_bytes() + b"\0" + "".join(
+                    json.dumps(event, default=lambda real: real.value) + "\n"
+                    for event in events["stream0"]).encode()
                 yield from ((target, content) for target, content in whole_trace(Path(folder))
                             if len(content) < 12000)
 

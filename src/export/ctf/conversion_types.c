@@ -313,6 +313,7 @@ static const tsdl_type *convert_structure(struct setting setting, const tsdl_typ
 		}
 		rename_if_needed(setting, structure.names, &member);
 		member.type = convert(setting, member.type);
+		member.named_type = NULL; /* which is the source's */
 		if (needs_helper(setting, source->members[i].type))
 			add_helper(setting, &structure, &member);
 		structure.is_moved |= is_moved(setting, member.type) || (drops_gaps && member.gap);
@@ -359,6 +360,7 @@ static bool convert_children(struct setting setting, tsdl_type *type)
 	for (size_t i = 0; i < type->member_count; i++) {
 		rename_if_needed(setting, names, &type->members[i]);
 		type->members[i].type = convert_content(setting, type->members[i].type);
+		type->members[i].named_type = NULL;
 		has_moved |= is_moved(setting, type->members[i].type);
 	}
 	if (!type->element)
@@ -384,6 +386,7 @@ static const tsdl_type *convert_anew(struct setting setting, const tsdl_type *so
 
 	tsdl_type *type = type_copy(arena, source);
 
+	type->named_container = NULL;
 	if (type->reference && type->reference->target) {
 		tsdl_reference *reference = arena_copy(arena, type->reference, sizeof *reference);
 
