@@ -139,6 +139,7 @@ static bool check_known_file(struct folder *folder, const struct walk_entry *ent
 	struct intake *intake = folder->disk->provider.intake;
 	tsdl_trace *trace = file->log || file->is_taken ? NULL : current_trace(folder);
 	bool has_new_trace = trace && trace != file->trace;
+	uint64_t size = file->size;
 	enum file_change change = growth_check(file, entry->path, &entry->status, intake->idle_us);
 
 	g_hash_table_add(folder->present, file);
@@ -153,6 +154,8 @@ static bool check_known_file(struct folder *folder, const struct walk_entry *ent
 			       diagnostic_new(CHECK_DOUBTFUL_COPY, file->path,
 					      "the file has grown under other metadata, and is "
 					      "read again from its start, as a new recording"));
+		file->growth->is_disowned = true;
+		file->size = size;
 		change = FILE_REWRITTEN;
 	}
 	/* A log that was too short to be opened gets another try. */

@@ -29,7 +29,7 @@ bool growth_is_intact(const struct source_file *file, int descriptor)
 	uint8_t head[SAMPLE_SIZE], tail[SAMPLE_SIZE];
 	size_t size = sample_size(file->size);
 
-	return read_samples(descriptor, file->size, head, tail) &&
+	return !file->growth->is_disowned && read_samples(descriptor, file->size, head, tail) &&
 	       memcmp(head, file->growth->head, size) == 0 &&
 	       memcmp(tail, file->growth->tail, size) == 0;
 }

@@ -13,6 +13,7 @@ struct growth {
 	bool is_gone;        /* removed, replaced or overwritten; one that was moved comes back */
 	bool is_replaced;    /* another file has its name, or its place on the disk */
 	bool is_continued;   /* and that one starts as this did, and is no shorter */
+	bool is_disowned;    /* what it holds now is another recording's, however it starts */
 	bool was_long_empty; /* so its first packet is the first that the tracer wrote there */
 
 	GArray *arrivals; /* when it reached which size, for the last idle time */
