@@ -52,6 +52,7 @@ command_tests = \
 	tests/command/test_write.py \
 	tests/reference/test_encoder.py \
 	tests/reference/test_pieces.py \
+	tests/reference/test_filters.py \
 	tests/reference/test_hash.py \
 	tests/reference/test_properties.py \
 	tests/reference/test_tracers.py \

@@ -78,6 +78,7 @@ typedef struct tsdl_arrow_options {
 	/*
 	 * The columns to keep, in order, up to a NULL: "ts", "payload.fd", a whole scope
 	 * ("common") or a glob ("payload.*_tid"). Each must be in some table. NULL keeps all.
+	 * "name", "$tid", "$pid", "$comm" and "$cpu" are columns only where they are asked for.
 	 */
 	const char *const *columns;
 	/* The most rows in a batch. 0 means 65,536. */
@@ -90,6 +91,8 @@ typedef struct tsdl_arrow_options {
 	bool wide_varints;
 	/* Damage ends no table with an error: the reader's observer has heard of it. */
 	bool tolerate_damage;
+	/* If set, all selected events go to one table of this name, with a column "name". */
+	const char *merged_name;
 } tsdl_arrow_options;
 
 /*

@@ -16,6 +16,12 @@ typedef struct tsdl_csv_options {
 	size_t size;
 	/* Writes no apostrophe before text that a spreadsheet would take for a formula. */
 	bool verbatim;
+	/*
+	 * The columns to keep, in order, up to a NULL: "ts", "payload.fd", "fd", a scope or
+	 * structure, a glob, "$tid", "$pid", "$comm" or "$cpu". Each must be in some table. NULL
+	 * keeps all.
+	 */
+	const char *const *columns;
 } tsdl_csv_options;
 
 /* One table, with the columns of all selected event classes. */

@@ -48,7 +48,7 @@ static struct scalar read_comm(G_GNUC_UNUSED const struct row *row, const struct
 
 const struct computed_name computed_names[] = {
 	{ "$name", YIELDS_TEXT, .of_class = read_name },
-	{ "$ts", YIELDS_INTEGER, .of_row = read_time },
+	{ "$ts", YIELDS_INTEGER, .is_signed = true, .of_row = read_time },
 	{ "$cpu", YIELDS_INTEGER, NEEDS_THREADS, .of_row = read_cpu },
 	{ "$tid", YIELDS_INTEGER, NEEDS_THREADS, .of_row = read_tid },
 	{ "$pid", YIELDS_INTEGER, NEEDS_THREADS, .of_row = read_pid },

@@ -2,7 +2,7 @@
 #ifndef FILTER_NAMES_H
 #define FILTER_NAMES_H
 
-#include "decode/block.h"
+#include "decode/batch.h"
 #include "decode/computed.h"
 #include "filter/scalar.h"
 
@@ -25,6 +25,7 @@ struct computed_name {
 	const char *name;
 	enum yield yields;
 	enum need needs;
+	bool is_signed; /* if it is an integer */
 	/* It has one of these two. Without needs, `computed` may be NULL. */
 	struct scalar (*of_class)(const tsdl_event_class *event_class);
 	struct scalar (*of_row)(const struct row *row, const struct computed *computed);
@@ -34,6 +35,16 @@ struct computed_name {
 extern const struct computed_name computed_names[];
 
 const struct computed_name *computed_name_find(const char *name);
+
+/* For a row of a batch. A text ends in a NUL, and lives as long as the reader. */
+static inline struct scalar computed_name_read(const struct computed_name *name,
+					       const tsdl_batch *batch, size_t index)
+{
+	const struct row *row = batch->rows[index].row;
+
+	return name->of_class ? name->of_class(row->program->event_class)
+			      : name->of_row(row, name->needs ? &batch->computed[index] : NULL);
+}
 
 /*
  * A path with its scope; a bare name, which is the payload's or else a context's; or LTTng's

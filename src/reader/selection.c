@@ -65,10 +65,15 @@ static bool list_matches(const GPtrArray *list, const tsdl_event_class *event_cl
 	return false;
 }
 
-bool selection_matches(const struct selection *selection, const tsdl_event_class *event_class)
+bool selection_names(const struct selection *selection, const tsdl_event_class *event_class)
 {
 	return (!selection->globs->len || list_matches(selection->globs, event_class)) &&
-	       !list_matches(selection->excluded, event_class) &&
+	       !list_matches(selection->excluded, event_class);
+}
+
+bool selection_matches(const struct selection *selection, const tsdl_event_class *event_class)
+{
+	return selection_names(selection, event_class) &&
 	       (!selection->filter || filter_may_match(selection->filter, event_class));
 }
 

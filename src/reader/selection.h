@@ -34,6 +34,8 @@ void selection_init(struct selection *selection);
 void selection_clear(struct selection *selection);
 /* To `globs` or `excluded`. */
 void selection_add_glob(GPtrArray *list, const char *text, const struct catalog *catalog);
+/* By the globs alone. */
+bool selection_names(const struct selection *selection, const tsdl_event_class *event_class);
 /* False also if the filter lets no event of the class pass. */
 bool selection_matches(const struct selection *selection, const tsdl_event_class *event_class);
 /* Appends a line for each glob and each expression. */

@@ -43,6 +43,9 @@ struct stage *reader_stage(const tsdl_reader *reader, enum stage_kind kind);
 /* Frees the stage that it replaces. `stage` may be NULL. */
 void reader_set_stage(tsdl_reader *reader, enum stage_kind kind, struct stage *stage);
 
+/* Adds the stages that compute any of these names, such as "$tid". `names` may be NULL. */
+void reader_provide_names(tsdl_reader *reader, const char *const *names);
+
 /* The rest is for the reader, which calls it only if it has stages. */
 
 struct stages;

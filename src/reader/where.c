@@ -38,6 +38,19 @@ void reader_stage_filter(tsdl_reader *reader)
 	reader_set_stage(reader, STAGE_FILTER, &own->stage);
 }
 
+static void meet_needs(tsdl_reader *reader, enum need needs)
+{
+	if (needs & NEEDS_THREADS)
+		tsdl_reader_track_threads(reader);
+}
+
+void reader_provide_names(tsdl_reader *reader, const char *const *names)
+{
+	for (; names && *names; names++)
+		if (computed_name_find(*names))
+			meet_needs(reader, computed_name_find(*names)->needs);
+}
+
 bool tsdl_reader_select_where(tsdl_reader *reader, const char *expression, tsdl_error **error)
 {
 	struct catalog *catalog = &reader->catalog;
@@ -57,8 +70,7 @@ bool tsdl_reader_select_where(tsdl_reader *reader, const char *expression, tsdl_
 	if (!selection->filter)
 		selection->filter = filter_new();
 	filter_add(selection->filter, tree);
-	if (selection->filter->needs & NEEDS_THREADS)
-		tsdl_reader_track_threads(reader);
+	meet_needs(reader, selection->filter->needs);
 	reader_change_selection(reader);
 	return true;
 }

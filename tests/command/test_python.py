@@ -307,7 +307,8 @@ class Choices(Case):
         self.assertRaisesRegex(TypeError, "read_all", tsdl.read, LTTNG, ["demo:alloc"])
         for kind, message, name, options in (
                 (tsdl.Error, "did you mean 'demo:alloc'", "demo:aloc", {}),
-                (tsdl.Error, "stands for .*read_all", "demo:request_*", {}),
+                (tsdl.Error, "leaves nothing", "demo:request_*", {"exclude": "demo:*"}),
+                (tsdl.Error, r"mean 'size'.*\n.*sise > 1\n.*\^~~~", "alloc", {"where": "sise > 1"}),
                 (tsdl.Error, "did you mean 'payload.size'", "alloc", {"columns": ["size"]}),
                 (TypeError, "'colums'", "alloc", {"colums": []}),
                 (TypeError, "begin must be an integer", "alloc", {"begin": 1.5e18}),
@@ -316,6 +317,42 @@ class Choices(Case):
                 (ValueError, "on_damage", "alloc", {"on_damage": "ignore"})):
             with self.assertRaisesRegex(kind, message):
                 tsdl.read(LTTNG, name, **options)
+
+
+class Questions(Case):
+    def test_where_and_exclude(self):
+        table = tsdl.read(LTTNG, "request_end", where=["status != 'OK'", "$tid == 25958"])
+        wanted = [each["ts"] for each in self.events("--event=demo:request_end", LTTNG)
+                  if each["payload"]["status"]["value"] != 200 and each["common"]["vtid"] == 25958]
+        self.assertTrue(wanted)
+        self.assertEqual(table.to_arrow()["ts"].to_pylist(), wanted)
+        self.assertEqual(list(tsdl.read_all(LTTNG, exclude=["request_*", "demo:packet"])),
+                         sorted(set(tsdl.read_all(LTTNG)) - {
+                             "demo:request_begin", "demo:request_end", "demo:packet"}))
+
+    def test_a_filter_that_cannot_match_leaves_an_empty_table(self):
+        with self.assertWarnsRegex(tsdl.TraceWarning, "no event matches the filter"):
+            table = tsdl.read(LTTNG, "request_end", where="size > 0").to_arrow()
+        self.assertEqual((len(table), table.schema), (0, tsdl.read(LTTNG, "request_end").schema))
+
+    def test_a_glob_gives_one_table_in_time_order(self):
+        table = pickle.loads(pickle.dumps(tsdl.read(LTTNG, "request_*")))
+        self.assertEqual(table.schema.names[:4], ["ts", "name", "trace", "stream"])
+        self.assertEqual(
+            [(row["ts"], row["name"], row["payload.path"], row["payload.bytes"])
+             for row in table.to_arrow().to_pylist()],
+            [(each["ts"], each["name"], each["payload"].get("path"), each["payload"].get("bytes"))
+             for each in self.events("--event=demo:request_*", LTTNG)])
+        self.assertEqual(sum(len(part.to_arrow()) for part in table.partitions(3)), 200)
+
+    def test_threads_as_columns(self):
+        table = tsdl.read(LTTNG, "alloc", columns=["$tid", "$pid", "$comm", "name", "common"])
+        columns = table.to_arrow().to_pydict()
+        self.assertEqual([columns[name] for name in ("$tid", "$pid", "$comm")],
+                         [columns[f"common.{name}"] for name in ("vtid", "vpid", "procname")])
+        self.assertEqual(set(columns["name"]), {"demo:alloc"})
+        unknown = tsdl.read(TESTDATA / "barectf", "boot", columns=["$tid", "$comm"]).to_arrow()
+        self.assertEqual(unknown.to_pylist(), [{"$tid": None, "$comm": None}])
 
 
 class Writing(Case):

@@ -8,6 +8,7 @@
 #include "export/arrow/slice_table.h"
 #include "export/tables/cells.h"
 #include "reader/batches.h"
+#include "reader/stages.h"
 
 enum {
 	DEFAULT_BATCH_ROWS = 1 << 16,
@@ -52,6 +53,11 @@ static struct table *find_table(const tsdl_arrow *arrow, const char *name)
 	return g_hash_table_lookup(arrow->tables_by_name, repaired);
 }
 
+static const char *table_name_for(const tsdl_arrow *arrow, const tsdl_event_class *event_class)
+{
+	return arrow->options.merged_name ? arrow->options.merged_name : class_name(event_class);
+}
+
 static bool is_wanted(const tsdl_arrow *arrow, const struct table *table)
 {
 	return table && (!arrow->only || table == arrow->only);
@@ -59,10 +65,11 @@ static bool is_wanted(const tsdl_arrow *arrow, const struct table *table)
 
 static void learn_class(tsdl_arrow *arrow, const tsdl_event_class *event_class)
 {
-	struct table *table = find_table(arrow, class_name(event_class));
+	struct table *table = find_table(arrow, table_name_for(arrow, event_class));
 
 	if (!table) {
-		table = table_new(repaired_copy(class_name(event_class)), arrow->tables->len);
+		table = table_new(repaired_copy(table_name_for(arrow, event_class)),
+				  arrow->tables->len);
 		g_ptr_array_add(arrow->tables, table);
 		g_hash_table_insert(arrow->tables_by_name, table->name, table);
 	}
@@ -78,7 +85,8 @@ static void learn_classes(tsdl_arrow *arrow)
 		const tsdl_event_class *event_class =
 			tsdl_reader_event_class(arrow->reader, arrow->known_class_count++);
 
-		if (tsdl_reader_selects(arrow->reader, event_class))
+		/* A filter may leave a table empty, but takes away neither it nor a column. */
+		if (selection_names(&arrow->reader->selection, event_class))
 			learn_class(arrow, event_class);
 	}
 }
@@ -92,7 +100,7 @@ static struct route make_route(void *data, const tsdl_event_class *event_class,
 	if (arrow->misfit)
 		return (struct route){ arrow->misfit, NULL };
 
-	struct table *table = find_table(arrow, class_name(event_class));
+	struct table *table = find_table(arrow, table_name_for(arrow, event_class));
 
 	if (!is_wanted(arrow, table))
 		return (struct route){ 0 };
@@ -141,6 +149,7 @@ static tsdl_arrow *arrow_new(tsdl_reader *reader, const tsdl_arrow_options *opti
 		return NULL;
 	}
 	chosen.columns = (const char *const *)g_strdupv((char **)chosen.columns);
+	chosen.merged_name = g_strdup(chosen.merged_name);
 	chosen.batch_rows = chosen.batch_rows ? chosen.batch_rows : DEFAULT_BATCH_ROWS;
 	chosen.batch_bytes =
 		chosen.batch_bytes ? MIN(chosen.batch_bytes, LARGEST_BATCH) : DEFAULT_BATCH_BYTES;
@@ -162,6 +171,7 @@ tsdl_arrow *tsdl_arrow_new(tsdl_reader *reader, const tsdl_arrow_options *option
 
 	if (!arrow)
 		return NULL;
+	reader_provide_names(reader, arrow->options.columns);
 	learn_classes(arrow);
 	if (!check_columns(arrow, error))
 		g_clear_pointer(&arrow, tsdl_arrow_free);
@@ -199,6 +209,7 @@ void tsdl_arrow_free(tsdl_arrow *arrow)
 	arena_clear(&arrow->bindings);
 	renumbering_clear(&arrow->renumbering);
 	g_strfreev((char **)arrow->options.columns);
+	g_free((char *)arrow->options.merged_name);
 	tsdl_error_free(arrow->error);
 	tsdl_reader_free(arrow->reader);
 	g_free(arrow->cancellation);

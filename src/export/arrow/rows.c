@@ -104,6 +104,24 @@ static void store_origins(const struct table *table, const struct strip *strip)
 		spread(streams, strip, sizeof(int32_t), claim_strip(table->stream, strip));
 }
 
+static void store_computed(const struct computed_column *computed, const struct strip *strip)
+{
+	void *values = claim_strip(computed->column, strip);
+
+	for (size_t i = 0; i < strip->group.count; i++) {
+		struct scalar value =
+			computed_name_read(computed->name, strip->batch, strip->group.indexes[i]);
+
+		if (value.kind == SCALAR_UNKNOWN)
+			set_null(computed->column, strip, i);
+		else if (value.kind == SCALAR_TEXT)
+			((int32_t *)values)[i] = known_name(strip->filling, value.text.bytes);
+		else
+			((uint64_t *)values)[i] =
+				value.is_negative ? -value.magnitude : value.magnitude;
+	}
+}
+
 static void load_numbers(const struct layout_field *leaf, const struct strip *strip, unsigned width,
 			 void *numbers)
 {
@@ -237,6 +255,8 @@ static void store_columns(const struct binding *binding, const struct strip *str
 		store_times(table->time, strip);
 	if (table->trace || table->stream)
 		store_origins(table, strip);
+	for (guint i = 0; i < table->computed->len; i++)
+		store_computed(&g_array_index(table->computed, struct computed_column, i), strip);
 	for (size_t i = 0; i < binding->by_column.count; i++) {
 		const struct step *step = &binding->by_column.items[i];
 

@@ -21,6 +21,7 @@ void filling_forget_texts(struct filling *filling)
 {
 	dictionary_empty(&filling->texts);
 	memset(filling->labels, 0, sizeof filling->labels);
+	memset(filling->names, 0, sizeof filling->names);
 	memset(filling->origins, 0, sizeof filling->origins);
 }
 
@@ -107,6 +108,15 @@ void intern_origin(struct known_origin *origin, struct filling *filling)
 {
 	origin->trace = intern_name(origin->trace_name, filling);
 	origin->stream = intern_name(origin->file_name, filling);
+}
+
+int32_t known_name(struct filling *filling, const char *name)
+{
+	struct known_name *known = &filling->names[hash_pair(name, 0, KNOWN_BITS)];
+
+	if (known->name != name)
+		*known = (struct known_name){ name, intern_name(name, filling) };
+	return known->index;
 }
 
 int32_t intern_labels(const struct column *column, const tsdl_field *field, struct filling *filling)

@@ -17,7 +17,8 @@ enum refusal {
 	REFUSED_SIZE,
 };
 
-/* These two lead from what produced a text to its index. The reader's names keep their address. */
+/* These three lead from what produced a text to its index. The reader's names keep their address.
+ */
 struct known_labels {
 	const tsdl_type *type;
 	uint64_t value;
@@ -27,6 +28,11 @@ struct known_labels {
 struct known_origin {
 	const char *trace_name, *file_name;
 	int32_t trace, stream;
+};
+
+struct known_name {
+	const char *name;
+	int32_t index;
 };
 
 /* What one thread stores with. */
@@ -40,6 +46,7 @@ struct filling {
 	struct dictionary texts; /* for all dictionary columns */
 	struct known_labels labels[1 << KNOWN_BITS];
 	struct known_origin origins[1 << KNOWN_BITS];
+	struct known_name names[1 << KNOWN_BITS];
 };
 
 void filling_init(struct filling *filling);
@@ -53,6 +60,8 @@ void store_field(const struct step *step, const tsdl_field *field, size_t row,
 void store_text(const struct column *column, const char *text, size_t length, size_t row,
 		struct filling *filling);
 void intern_origin(struct known_origin *origin, struct filling *filling);
+/* The index in `texts` of a name that keeps its address. */
+int32_t known_name(struct filling *filling, const char *name);
 /* An index into `texts`, or NO_LABEL if none applies. */
 int32_t intern_labels(const struct column *column, const tsdl_field *field,
 		      struct filling *filling);

@@ -19,6 +19,7 @@ struct table *table_new(char *name, size_t index)
 	table->name = name;
 	table->index = index;
 	table->classes = g_ptr_array_new();
+	table->computed = g_array_new(FALSE, FALSE, sizeof(struct computed_column));
 	return table;
 }
 
@@ -28,6 +29,7 @@ void table_free(struct table *table)
 		shape_free(table->scopes[scope]);
 	column_free(table->batch);
 	g_ptr_array_unref(table->classes);
+	g_array_unref(table->computed);
 	g_clear_pointer(&table->columns, g_ptr_array_unref);
 	g_free(table->name);
 	g_free(table);
@@ -122,15 +124,37 @@ static void choose_fixed(struct choice *choice, const char *name, enum column_ty
 	}
 }
 
+static void choose_computed(struct choice *choice, const char *title,
+			    const struct computed_name *name)
+{
+	GArray *all = choice->table->computed;
+	struct computed_column chosen = { name, NULL };
+	enum column_type type = name->yields == YIELDS_TEXT ? COLUMN_DICTIONARY
+				: name->is_signed           ? COLUMN_INT64
+							    : COLUMN_UINT64;
+
+	for (guint i = 0; choice->takes && i < all->len; i++)
+		if (strcmp(g_array_index(all, struct computed_column, i).column->name, title) == 0)
+			return;
+	choose_fixed(choice, title, type, &chosen.column);
+	if (chosen.column)
+		g_array_append_val(all, chosen);
+}
+
 /* Without options it only looks. */
 static bool search(struct table *table, const char *pattern, const tsdl_arrow_options *options)
 {
 	g_autoptr(GString) path = g_string_new(NULL);
 	struct choice choice = { table, pattern, path, .takes = options != NULL };
+	const struct computed_name *computed = computed_name_find(pattern);
 
 	choose_fixed(&choice, "ts",
 		     options && options->timestamps ? COLUMN_TIMESTAMP : COLUMN_INT64,
 		     &table->time);
+	if (strcmp(pattern, "name") == 0 || (options && options->merged_name))
+		choose_computed(&choice, "name", computed_name_find("$name"));
+	if (computed)
+		choose_computed(&choice, pattern, computed);
 	choose_fixed(&choice, "trace", COLUMN_DICTIONARY, &table->trace);
 	choose_fixed(&choice, "stream", COLUMN_DICTIONARY, &table->stream);
 	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++) {

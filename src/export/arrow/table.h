@@ -5,12 +5,18 @@
 #include <tsdl/arrow.h>
 
 #include "export/arrow/shape.h"
-#include "model/model.h"
+#include "filter/names.h"
+
+struct computed_column {
+	const struct computed_name *name;
+	struct column *column;
+};
 
 struct table {
 	size_t row_count, size; /* of the batch being built; the size in bytes */
 	size_t kept_size;       /* of the largest batch whose memory the columns still have */
 	struct column *time, *trace, *stream; /* NULL if not chosen */
+	GArray *computed;                     /* struct computed_column */
 	struct column *batch;                 /* NULL until the table is laid out */
 	GPtrArray *columns;                   /* `batch` and all below it, by number */
 	struct shape *scopes[SCOPE_COUNT];

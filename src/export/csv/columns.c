@@ -1,12 +1,14 @@
 #include "export/csv/columns.h"
 
+#include "base/error.h"
 #include "export/csv/quoting.h"
 #include "export/tables/cells.h"
 #include "layout/path.h"
 
 struct csv_columns {
-	GPtrArray *names;    /* of the columns that hold fields */
-	GHashTable *numbers; /* by name; they count from 1 */
+	GPtrArray *names;          /* but for those that begin every row */
+	GHashTable *numbers;       /* by name; they count from 1 */
+	const GPtrArray *patterns; /* that chose them; with NULL, rows begin with the usual four */
 	bool is_verbatim;
 	struct arena arena;
 };
@@ -40,6 +42,35 @@ static enum cell_form value_form(const struct layout_field *source)
 	return kind == TSDL_KIND_SIGNED ? CELL_SIGNED : CELL_UNSIGNED;
 }
 
+static const char *const usual_names[] = { "ts", "name", "trace", "stream" };
+
+/* A pattern names a column, or what holds it. */
+static bool pattern_names(const char *pattern, const char *column)
+{
+	g_autofree char *members = g_strconcat(pattern, ".*", NULL);
+	g_autofree char *valid = repaired_copy(column);
+
+	return g_pattern_match_simple(pattern, valid) || g_pattern_match_simple(members, valid);
+}
+
+static bool is_chosen(const struct csv_columns *columns, const char *column)
+{
+	for (guint i = 0; columns->patterns && i < columns->patterns->len; i++)
+		if (pattern_names(columns->patterns->pdata[i], column))
+			return true;
+	return !columns->patterns;
+}
+
+static void add_column(struct csv_columns *columns, const char *name)
+{
+	if (g_hash_table_contains(columns->numbers, name))
+		return;
+	char *copy = arena_strdup(&columns->arena, name);
+
+	g_ptr_array_add(columns->names, copy);
+	g_hash_table_insert(columns->numbers, copy, GUINT_TO_POINTER(columns->names->len));
+}
+
 static void add_cell(struct walk *walk, struct place place, enum cell_form form)
 {
 	struct csv_columns *columns = walk->columns;
@@ -55,13 +86,12 @@ static void add_cell(struct walk *walk, struct place place, enum cell_form form)
 		if (!place.source && form != CELL_LABELS)
 			place.inner->number = walk->form->inner_count++;
 		cell.inner_number = place.inner->number;
-		walk->lacks_column |= !cell.column;
-		g_array_append_val(walk->cells, cell);
+		if (cell.column)
+			g_array_append_val(walk->cells, cell);
+		else
+			walk->lacks_column |= is_chosen(columns, walk->path->str);
 	} else if (!cell.column) {
-		char *name = arena_strdup(&columns->arena, walk->path->str);
-
-		g_ptr_array_add(columns->names, name);
-		g_hash_table_insert(columns->numbers, name, GUINT_TO_POINTER(columns->names->len));
+		add_column(columns, walk->path->str);
 	}
 }
 
@@ -144,7 +174,26 @@ static void walk_scope(struct walk *walk, tsdl_scope scope, const tsdl_type *typ
 		walk->form->shows_header = root.inner->child_count;
 }
 
-struct csv_columns *csv_columns_new(const GPtrArray *classes, bool is_verbatim)
+static void keep_chosen(struct csv_columns *columns, const GPtrArray *patterns)
+{
+	g_autoptr(GPtrArray) all = g_steal_pointer(&columns->names);
+
+	columns->names = g_ptr_array_new();
+	columns->patterns = patterns;
+	g_hash_table_remove_all(columns->numbers);
+	for (size_t i = 0; i < G_N_ELEMENTS(usual_names); i++)
+		g_ptr_array_insert(all, (gint)i, (char *)usual_names[i]);
+	for (guint i = 0; i < patterns->len; i++) {
+		if (computed_name_find(patterns->pdata[i]))
+			add_column(columns, patterns->pdata[i]);
+		for (guint j = 0; j < all->len; j++)
+			if (pattern_names(patterns->pdata[i], all->pdata[j]))
+				add_column(columns, all->pdata[j]);
+	}
+}
+
+struct csv_columns *csv_columns_new(const GPtrArray *classes, const GPtrArray *patterns,
+				    bool is_verbatim)
 {
 	struct csv_columns *columns = g_new0(struct csv_columns, 1);
 	g_autoptr(GString) path = g_string_new(NULL);
@@ -160,7 +209,64 @@ struct csv_columns *csv_columns_new(const GPtrArray *classes, bool is_verbatim)
 			arena_clear(&unused_fields);
 		}
 	}
+	if (patterns)
+		keep_chosen(columns, patterns);
 	return columns;
+}
+
+bool csv_columns_are_none(const struct csv_columns *columns)
+{
+	return columns->patterns && !columns->names->len;
+}
+
+static bool names_any(const struct csv_columns *all, const char *pattern)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(usual_names); i++)
+		if (pattern_names(pattern, usual_names[i]))
+			return true;
+	for (guint i = 0; i < all->names->len; i++)
+		if (pattern_names(pattern, all->names->pdata[i]))
+			return true;
+	return computed_name_find(pattern);
+}
+
+/* Without its scope, a name is the payload's, or else a context's. */
+static char *resolve_pattern(const struct csv_columns *all, const char *wanted)
+{
+	static const char *const prefixes[] = { "", "payload.", "context.", "common.", "packet." };
+	g_autofree char *valid = repaired_copy(wanted);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+		g_autofree char *pattern = g_strconcat(prefixes[i], valid, NULL);
+
+		if (names_any(all, pattern))
+			return g_steal_pointer(&pattern);
+	}
+	return NULL;
+}
+
+GPtrArray *csv_columns_resolve(const GPtrArray *classes, const char *const *wanted,
+			       tsdl_error **error)
+{
+	g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func(g_free);
+	struct csv_columns *all = csv_columns_new(classes, NULL, true);
+
+	for (char *pattern; *wanted && (pattern = resolve_pattern(all, *wanted)); wanted++)
+		g_ptr_array_add(patterns, pattern);
+	csv_columns_free(all);
+	if (!*wanted && patterns->len)
+		return g_steal_pointer(&patterns);
+
+	g_autofree char *near = *wanted ? name_suggest(classes, *wanted) : NULL;
+
+	if (!*wanted)
+		error_set(error, CHECK_BAD_ARGUMENT, NULL, "a table needs at least one column");
+	else if (near && strcmp(near, *wanted) != 0)
+		error_set(error, CHECK_BAD_ARGUMENT, NULL,
+			  "there is no column '%s'; did you mean '%s'?", *wanted, near);
+	else
+		error_set(error, CHECK_BAD_ARGUMENT, NULL, "there is no column '%s'", *wanted);
+	return NULL;
 }
 
 void csv_columns_free(struct csv_columns *columns)
@@ -183,9 +289,15 @@ static void put_next_cell(const struct csv_columns *columns, struct buffer *out,
 
 void csv_put_header(const struct csv_columns *columns, struct buffer *out)
 {
-	buffer_puts(out, "ts,name,trace,stream");
-	for (guint i = 0; i < columns->names->len; i++)
-		put_next_cell(columns, out, columns->names->pdata[i]);
+	char **names = (char **)columns->names->pdata;
+	guint first = columns->patterns ? 1 : 0;
+
+	if (columns->patterns && columns->names->len)
+		put_csv_text(out, names[0], strlen(names[0]), columns->is_verbatim);
+	else if (!columns->patterns)
+		buffer_puts(out, "ts,name,trace,stream");
+	for (guint i = first; i < columns->names->len; i++)
+		put_next_cell(columns, out, names[i]);
 	buffer_puts(out, "\r\n");
 }
 
@@ -209,11 +321,24 @@ static int compare_columns(const void *a, const void *b)
 	return (first->column > second->column) - (first->column < second->column);
 }
 
-/* Sets those before each cell, and returns their sum. */
-static uint32_t count_commas(GArray *cells)
+static void add_cells_without_field(GArray *cells, const struct csv_columns *columns)
 {
-	uint32_t column = 0;
+	for (guint i = 0; i < columns->names->len; i++) {
+		const char *name = columns->names->pdata[i];
+		g_autofree char *with_sign = g_strconcat(*name == '$' ? "" : "$", name, NULL);
+		struct cell cell = { strcmp(name, "trace") == 0    ? CELL_TRACE
+				     : strcmp(name, "stream") == 0 ? CELL_STREAM
+								   : CELL_COMPUTED,
+				     .column = i + 1, .computed = computed_name_find(with_sign) };
 
+		if (cell.computed || cell.form != CELL_COMPUTED)
+			g_array_append_val(cells, cell);
+	}
+}
+
+/* Sets those before each cell, for a row that starts in `column`. Returns where it ends. */
+static uint32_t count_commas(GArray *cells, uint32_t column)
+{
 	for (guint i = 0; i < cells->len; i++) {
 		struct cell *cell = &g_array_index(cells, struct cell, i);
 
@@ -242,8 +367,12 @@ const struct row_form *row_form_new(struct csv_columns *columns,
 	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
 		if (roots[scope])
 			walk_scope(&walk, scope, roots[scope]->type, roots[scope]);
+	if (columns->patterns)
+		add_cells_without_field(cells, columns);
+	else
+		set_name(form, columns, event_class->identity.name);
 	g_array_sort(cells, compare_columns);
-	form->last_commas = columns->names->len - count_commas(cells);
+	form->last_commas = columns->names->len - count_commas(cells, columns->patterns != NULL);
 	if (cells->len)
 		form->cells = arena_copy(arena, cells->data, cells->len * sizeof(struct cell));
 	if (leaves->len)
@@ -252,6 +381,5 @@ const struct row_form *row_form_new(struct csv_columns *columns,
 	form->cell_count = cells->len;
 	form->compound_leaf_count = leaves->len;
 	form->column_count = columns->names->len;
-	set_name(form, columns, event_class->identity.name);
 	return walk.lacks_column ? NULL : form;
 }

@@ -3,7 +3,7 @@
 #define EXPORT_CSV_COLUMNS_H
 
 #include "export/buffer.h"
-#include "layout/layout.h"
+#include "filter/names.h"
 
 struct csv_columns;
 
@@ -15,15 +15,20 @@ enum cell_form {
 	CELL_VALUE,
 	CELL_LABELS,
 	CELL_JSON,
+	/* These come from no field, and are cells only where columns were chosen. */
+	CELL_COMPUTED,
+	CELL_TRACE,
+	CELL_STREAM,
 };
 
 struct cell {
 	enum cell_form form;
 	tsdl_scope scope;
 	uint32_t commas;                   /* before it */
-	uint32_t column;                   /* 1 for the first after `stream` */
+	uint32_t column;                   /* from 1, after those that begin every row */
 	const struct layout_field *source; /* NULL if it lies within a leaf, such as a variant */
 	uint32_t inner_number;             /* in that case: of its `struct inner_field` */
+	const struct computed_name *computed;
 };
 
 /* A field within a leaf, or the leaf itself. Only the event can tell whether it is there. */
@@ -37,7 +42,8 @@ struct inner_field {
 
 /* How an event class fills a row. It is immutable. */
 struct row_form {
-	const char *name; /* the cell of that column, with the commas around it */
+	const char
+		*name; /* the cell of that column, with its commas; NULL if columns were chosen */
 	size_t name_length;
 	/* In the order of the columns, of which unnamed options may share one. */
 	const struct cell *cells;
@@ -49,8 +55,16 @@ struct row_form {
 	bool shows_header;
 };
 
-/* Has a column for each field of each of the event classes, scope by scope. */
-struct csv_columns *csv_columns_new(const GPtrArray *classes, bool is_verbatim);
+/*
+ * Has a column for each field of each of the event classes, scope by scope; or, with `patterns`,
+ * those that they name. It keeps that pointer.
+ */
+struct csv_columns *csv_columns_new(const GPtrArray *classes, const GPtrArray *patterns,
+				    bool is_verbatim);
+/* Patterns for the `columns` option. NULL if one of those is in none of the classes. */
+GPtrArray *csv_columns_resolve(const GPtrArray *classes, const char *const *wanted,
+			       tsdl_error **error);
+bool csv_columns_are_none(const struct csv_columns *columns);
 void csv_columns_free(struct csv_columns *columns);
 void csv_put_header(const struct csv_columns *columns, struct buffer *out);
 

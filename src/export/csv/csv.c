@@ -6,6 +6,7 @@
 #include "export/tables/cells.h"
 #include "export/tables/pass.h"
 #include "reader/batches.h"
+#include "reader/stages.h"
 
 enum {
 	/* A table is written once it has this much, and all are once they have that much. */
@@ -30,6 +31,7 @@ struct csv {
 	tsdl_reader *reader;
 	const tsdl_sink_factory *sinks;
 	bool is_by_name, is_verbatim;
+	const GPtrArray *patterns; /* NULL unless columns were chosen */
 
 	struct router router; /* its lock covers the next two members, and the making of columns */
 	GHashTable *sheets_by_name;
@@ -71,14 +73,16 @@ static struct sheet *sheet_with_columns(struct csv *csv, const char *event_name)
 		const tsdl_event_class *event_class =
 			tsdl_reader_event_class(csv->reader, csv->known_class_count++);
 
-		if (tsdl_reader_selects(csv->reader, event_class))
+		/* A filter narrows the usual columns, but takes away none that was asked for. */
+		if (csv->patterns ? selection_names(&csv->reader->selection, event_class)
+				  : tsdl_reader_selects(csv->reader, event_class))
 			g_ptr_array_add(obtain_sheet(csv, class_name(event_class))->classes,
 					(void *)event_class);
 	}
 	struct sheet *sheet = obtain_sheet(csv, event_name);
 
 	if (!sheet->columns)
-		sheet->columns = csv_columns_new(sheet->classes, csv->is_verbatim);
+		sheet->columns = csv_columns_new(sheet->classes, csv->patterns, csv->is_verbatim);
 	return sheet;
 }
 
@@ -87,6 +91,8 @@ static struct route make_route(void *data, const tsdl_event_class *event_class,
 {
 	struct sheet *sheet = sheet_with_columns(data, class_name(event_class));
 
+	if (csv_columns_are_none(sheet->columns))
+		return (struct route){ 0 };
 	return (struct route){ sheet, row_form_new(sheet->columns, event_class, roots) };
 }
 
@@ -201,12 +207,29 @@ static void write_batches(struct csv *csv, struct batch_run *run)
 	}
 }
 
+static GPtrArray *resolve_columns(tsdl_reader *reader, const char *const *wanted,
+				  tsdl_error **error)
+{
+	g_autoptr(GPtrArray) classes = g_ptr_array_new();
+
+	for (size_t i = 0; i < tsdl_reader_event_class_count(reader); i++)
+		if (selection_names(&reader->selection, tsdl_reader_event_class(reader, i)))
+			g_ptr_array_add(classes, (void *)tsdl_reader_event_class(reader, i));
+	reader_provide_names(reader, wanted);
+	return csv_columns_resolve(classes, wanted, error);
+}
+
 static bool export(tsdl_reader *reader, const tsdl_csv_options *given,
 		   const tsdl_sink_factory *sinks, bool is_by_name, tsdl_error **error)
 {
 	tsdl_csv_options options;
 
 	if (!options_import(&options, sizeof options, given, error))
+		return false;
+	g_autoptr(GPtrArray) patterns =
+		options.columns ? resolve_columns(reader, options.columns, error) : NULL;
+
+	if (options.columns && !patterns)
 		return false;
 	g_autoptr(GHashTable) sheets =
 		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, sheet_free);
@@ -216,6 +239,7 @@ static bool export(tsdl_reader *reader, const tsdl_csv_options *given,
 		.sinks = sinks,
 		.is_by_name = is_by_name,
 		.is_verbatim = options.verbatim,
+		.patterns = patterns,
 		.sheets_by_name = sheets,
 		.open_sheets = open_sheets,
 	};

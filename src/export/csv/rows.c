@@ -26,6 +26,8 @@ struct known_cell {
 struct row_writer {
 	bool is_verbatim;
 	struct buffer scratch, cell;
+	const tsdl_batch *batch;
+	size_t index;             /* of the current row in it */
 	tsdl_field *inner_fields; /* of the current event, by number */
 	size_t inner_capacity;
 	uint64_t round_time; /* the last time, with its last eight digits zero */
@@ -215,13 +217,33 @@ static void find_inner_fields(struct row_writer *writer, const struct row_form *
 	}
 }
 
+static void put_cell_without_field(struct row_writer *writer, struct buffer *out,
+				   const struct cell *cell)
+{
+	const struct stream_origin *origin =
+		&row_packet(writer->batch->rows[writer->index].row)->origin;
+	const char *name = cell->form == CELL_TRACE ? origin->trace_name : origin->file_name;
+	struct scalar value =
+		cell->computed ? computed_name_read(cell->computed, writer->batch, writer->index)
+			       : scalar_of_text(name, strlen(name));
+
+	if (value.kind == SCALAR_TEXT) {
+		put_csv_text(out, value.text.bytes, value.text.length, writer->is_verbatim);
+	} else if (value.kind != SCALAR_UNKNOWN) {
+		buffer_puts(out, value.is_negative ? "-" : "");
+		out->next = put_unsigned(buffer_reserve(out, DIGITS_ROOM), value.magnitude);
+	}
+}
+
 /* For what the loop of put_fields() does not write itself. */
 static NEVER_INLINE void put_any_cell(struct row_writer *writer, struct buffer *out,
 				      const struct cell *cell, const struct view *view)
 {
 	const struct layout_field *leaf = cell->source;
 
-	if (cell->form == CELL_TEXT) {
+	if (cell->form >= CELL_COMPUTED) {
+		put_cell_without_field(writer, out, cell);
+	} else if (cell->form == CELL_TEXT) {
 		tsdl_text text = leaf_text(leaf, view);
 
 		put_csv_text(out, text.bytes, text.length, writer->is_verbatim);
@@ -262,10 +284,7 @@ static ALWAYS_INLINE char *put_fields(struct row_writer *writer, struct buffer *
 			next = buffer_reserve(out, room);
 		}
 	}
-	next = put_commas(next, form->last_commas);
-	*next++ = '\r';
-	*next++ = '\n';
-	return next;
+	return put_commas(next, form->last_commas);
 }
 
 bool put_csv_rows(struct row_writer *writer, const struct row_form *form, tsdl_batch *batch,
@@ -273,8 +292,11 @@ bool put_csv_rows(struct row_writer *writer, const struct row_form *form, tsdl_b
 {
 	const struct view *views[SCOPE_COUNT] = { 0 };
 
+	writer->batch = batch;
 	for (size_t i = 0; i < group->count; i++) {
-		if (G_UNLIKELY(buffer_size(out) > limit))
+		size_t start = buffer_size(out);
+
+		if (G_UNLIKELY(start > limit))
 			return false;
 		const tsdl_event *event = batch_event(batch, group->indexes[i]);
 		char *next = buffer_reserve(out, DIGITS_ROOM);
@@ -287,11 +309,20 @@ bool put_csv_rows(struct row_writer *writer, const struct row_form *form, tsdl_b
 			views[TSDL_SCOPE_PAYLOAD] = &event->body;
 		if (form->inner_count)
 			find_inner_fields(writer, form, views);
-		if (event_time(event, &time))
-			next = put_time(writer, next, time);
-		next = put_padded(out, next, form->name, form->name_length);
-		next = put_origin(writer, out, next, &event->packet->origin);
-		out->next = put_fields(writer, out, next, form, views);
+		if (G_LIKELY(form->name)) {
+			if (event_time(event, &time))
+				next = put_time(writer, next, time);
+			next = put_padded(out, next, form->name, form->name_length);
+			next = put_origin(writer, out, next, &event->packet->origin);
+		}
+		writer->index = group->indexes[i];
+		next = put_fields(writer, out, next, form, views);
+		/* Readers skip an empty line, which a single column could give. */
+		if (G_UNLIKELY(next == out->begin + start))
+			next = g_stpcpy(next, "\"\"");
+		*next++ = '\r';
+		*next++ = '\n';
+		out->next = next;
 		ends[i] = buffer_size(out);
 	}
 	return true;

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import DamageWarning, Error, TraceWarning
 from ._library import Observer, Sink, StatisticsOptions, Writer, library
-from ._reading import (Options, Pairs, Path, Reading, Settings, arrow_options, as_warning, c_pairs,
-                       c_text, c_texts, call, number, open_reader, warn)
+from ._reading import (Options, Pairs, Path, Reading, Settings, arrow_options, as_list,
+                       as_warning, c_pairs, c_text, c_texts, call, number, open_reader, warn)
 from ._tables import Table, as_paths, as_settings, resolve
 
 if TYPE_CHECKING:
@@ -37,10 +37,6 @@ class SliceTable(Table):
 
     def partitions(self, count: int) -> list[Table]:
         raise ValueError("slices cross packets, so their table cannot be split")
-
-
-def as_list(texts: str | Sequence[str] | None) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts or ())
 
 
 def chosen_names(paths: Sequence[Path], events: str | Sequence[str] | None,

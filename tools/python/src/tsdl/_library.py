@@ -15,6 +15,7 @@ from ._errors import LibraryError
 
 NAME = "libtsdl.so.1"
 SEVERITY_ERROR = 2
+RENDER_SOURCE = 1
 
 Observer = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
 Writer = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_size_t)
@@ -31,7 +32,7 @@ class ReaderOptions(ctypes.Structure):
 class ArrowOptions(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("columns", POINTER(c_char_p)), ("batch_rows", c_size_t),
                 ("batch_bytes", c_size_t), ("timestamps", c_bool), ("wide_varints", c_bool),
-                ("tolerate_damage", c_bool)]
+                ("tolerate_damage", c_bool), ("merged_name", c_char_p)]
 
 
 class Sink(ctypes.Structure):
@@ -73,6 +74,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_export_ctf": [c_bool, c_void_p, c_char_p, POINTER(CutOptions), ErrorOut],
     "tsdl_metadata_open": [c_void_p, c_char_p, c_void_p, ErrorOut],
     "tsdl_metadata_unref": [None, c_void_p],
+    "tsdl_reader_exclude_events": [None, c_void_p, c_char_p],
     "tsdl_reader_extent": [c_char_p, c_void_p, ErrorOut],
     "tsdl_reader_free": [None, c_void_p],
     "tsdl_reader_on_diagnostic": [None, c_void_p, Observer, c_void_p],
@@ -81,6 +83,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_reader_select_events": [None, c_void_p, c_char_p],
     "tsdl_reader_select_partition": [c_bool, c_void_p, c_size_t, c_size_t, ErrorOut],
     "tsdl_reader_select_times": [c_bool, c_void_p, c_int64, c_int64, ErrorOut],
+    "tsdl_reader_select_where": [c_bool, c_void_p, c_char_p, ErrorOut],
     "tsdl_reader_set_jobs": [None, c_void_p, c_uint],
     "tsdl_reader_set_limit": [None, c_void_p, c_uint64],
     "tsdl_reader_set_resync": [None, c_void_p, c_bool],

@@ -13,7 +13,7 @@ from typing import Any, Literal, TypedDict, Union
 
 from ._capsules import Array, Batch, Schema, Stream
 from ._errors import DamageWarning, Error, TraceWarning
-from ._library import SEVERITY_ERROR, ArrowOptions, Observer, ReaderOptions, library
+from ._library import RENDER_SOURCE, SEVERITY_ERROR, ArrowOptions, Observer, ReaderOptions, library
 
 Path = Union[str, bytes, "os.PathLike[str]"]
 Settings = Mapping[str, Any]
@@ -27,6 +27,8 @@ class Options(TypedDict, total=False):
     """The keywords that `read`, `read_all` and `batches` share."""
 
     columns: Sequence[str] | None
+    where: str | Sequence[str] | None
+    exclude: str | Sequence[str] | None
     begin: int | datetime | None
     end: int | datetime | None
     limit: int | None
@@ -83,10 +85,14 @@ def c_pairs(pairs: Pairs) -> ctypes.Array[c_char_p]:
     return c_texts([name for pair in pairs for name in pair])
 
 
-def diagnostic_text(diagnostic: int) -> str:
-    size = library().tsdl_diagnostic_render(diagnostic, 0, None, 0) + 1
+def as_list(texts: str | Sequence[str] | None) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts or ())
+
+
+def diagnostic_text(diagnostic: int, flags: int = 0) -> str:
+    size = library().tsdl_diagnostic_render(diagnostic, flags, None, 0) + 1
     text = ctypes.create_string_buffer(size)
-    library().tsdl_diagnostic_render(diagnostic, 0, text, size)
+    library().tsdl_diagnostic_render(diagnostic, flags, text, size)
     return text.value.decode(errors="replace").rstrip()
 
 
@@ -94,7 +100,7 @@ def is_error(diagnostic: int) -> bool:
     return bool(library().tsdl_diagnostic_severity(diagnostic) == SEVERITY_ERROR)
 
 
-def call(function: Any, *arguments: Any) -> Any:
+def call(function: Any, *arguments: Any, shows_source: bool = False) -> Any:
     """Calls a function whose last argument is a `tsdl_error **`, and raises that error."""
     error = c_void_p()
     result = function(*arguments, byref(error))
@@ -102,12 +108,14 @@ def call(function: Any, *arguments: Any) -> Any:
         return result
     message = library().tsdl_error_message(error).decode(errors="replace")
     listed = library().tsdl_error_diagnostics(error)
-    diagnostics = (library().tsdl_diagnostics_at(listed, index)
-                   for index in range(library().tsdl_diagnostics_count(listed)))
+    diagnostics = [library().tsdl_diagnostics_at(listed, index)
+                   for index in range(library().tsdl_diagnostics_count(listed))]
     causes = {diagnostic_text(each): library().tsdl_diagnostic_check(each).decode()
               for each in diagnostics if is_error(each)}
-    library().tsdl_error_free(error)
     check = causes.pop(message, "")
+    if shows_source:
+        message = diagnostic_text(diagnostics[-1], RENDER_SOURCE)
+    library().tsdl_error_free(error)
     raise Error("\n".join([message, *causes]), check)
 
 
@@ -144,6 +152,10 @@ STREAM_OBSERVERS = {True: Observer(warn_of_all), False: Observer(warn_of_odditie
 def select(reader: int, globs: Sequence[str], options: Settings) -> None:
     for glob in globs:
         library().tsdl_reader_select_events(reader, c_text(glob))
+    for glob in as_list(options.get("exclude")):
+        library().tsdl_reader_exclude_events(reader, c_text(glob))
+    for condition in as_list(options.get("where")):
+        call(library().tsdl_reader_select_where, reader, c_text(condition), shows_source=True)
     if options.get("begin") is not None or options.get("end") is not None:
         call(library().tsdl_reader_select_times, reader,
              nanoseconds("begin", options.get("begin"), EARLIEST),
@@ -206,9 +218,10 @@ class Reading:
     """Owns a `tsdl_arrow`. With `pairs`, its table is of slices. Use it in a `with` statement."""
 
     def __init__(self, paths: Sequence[Path], globs: Sequence[str], options: Settings,
-                 pairs: Pairs | None = None) -> None:
+                 pairs: Pairs | None = None, merged_name: str | None = None) -> None:
         names = c_pairs(pairs or ())
         settings = arrow_options(options)
+        settings.merged_name = None if merged_name is None else c_text(merged_name)
         self.tolerates_damage: bool = settings.tolerate_damage
         self.reader = open_reader(paths, globs, options)
         self.arrow: int | None = (

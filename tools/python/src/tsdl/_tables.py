@@ -111,8 +111,18 @@ class Table:
             raise ValueError("a table with a partition or a limit cannot be split")
         # Whoever splits a table reads the parts side by side, so each needs only one thread.
         options = {**self._options, "jobs": self._options.get("jobs") or 1, "extent": self.extent()}
-        return [Table(self._paths, self.name, {**options, "partition": (index, count)})
+        return [type(self)(self._paths, self.name, {**options, "partition": (index, count)})
                 for index in range(number("count", count, 1, 1))]
+
+
+class MergedTable(Table):
+    """The events whose names match a glob, in one table with a column `name`."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MergedTable, (self._paths, self.name, self._options)
+
+    def _open(self) -> Reading:
+        return Reading(self._paths, [self.name], self._options, merged_name=self.name)
 
 
 def as_frame(table: pyarrow.Table, nullable: set[pyarrow.DataType]) -> pandas.DataFrame:
@@ -160,13 +170,15 @@ def as_settings(options: Settings) -> Settings:
 
 
 def matching(paths: Sequence[Path], globs: Sequence[str], options: Settings) -> list[str]:
-    with Reading(paths, globs, {"metadata": options.get("metadata")}) as reading:
+    relevant = {key: options.get(key) for key in ("metadata", "exclude")}
+    with Reading(paths, globs, relevant) as reading:
         return reading.names()
 
 
 def resolve(paths: Sequence[Path], event: str, options: Settings) -> list[str]:
     """The names that a name, a glob or a name without its provider stands for."""
-    found = matching(paths, [event], options) or matching(paths, ["*:" + event], options)
+    options = {"metadata": options.get("metadata")}
+    found = matching(paths, [event], options)
     if found:
         return [event] if event in found else found
     known = matching(paths, [], options)
@@ -187,14 +199,20 @@ def names(path: Path | Sequence[Path], *, metadata: Path | None = None) -> list[
 
 def read(path: Path | Sequence[Path], event: str,
          **options: Unpack[Options]) -> Table:  # type: ignore[misc]
-    """The table of one event name. The provider may be left out, if that leaves no doubt."""
+    """The table of one event name, or of all that a glob matches, with a column `name`.
+
+    The provider may be left out, if that leaves no doubt.
+    """
     if not isinstance(event, str):
-        raise TypeError("read() takes one event name; read_all() takes several")
+        raise TypeError("read() takes one event name or glob; read_all() takes several")
     paths, settings = as_paths(path), as_settings(options)
     found = resolve(paths, event, settings)
-    if len(found) > 1:
+    if len(found) > 1 and not set("*?") & set(event):
         raise Error(f"{event!r} stands for {listing(found)}; choose one, or use read_all()")
-    table = Table(paths, found[0], settings)
+    if settings.get("exclude") and not set(found) & set(matching(paths, [], settings)):
+        raise Error(f"exclude leaves nothing of {listing(found)}")
+    table = (MergedTable(paths, event, settings) if len(found) > 1 else
+             Table(paths, found[0], settings))
     # Mistakes in the options are raised here, not inside another library.
     with table._open():
         return table
