@@ -238,6 +238,19 @@ class Conversion(Cutting):
                                   for each in self.events(out)], wanted)
             self.check_sound(out)
 
+    def test_each_log_of_a_folder_gets_its_own(self):
+        folder = self.folder()
+        for time_us, name in enumerate("ab", 2000):
+            (folder / name).write_bytes(logs.csel(logs.entry(1, time_us), name=name.encode()))
+        out = self.cut(folder)
+        self.assertEqual([(each["trace"], each["stream"]) for each in self.events(out)],
+                         [("a", "a"), ("b", "b")])
+
+    def test_a_respelled_length_is_still_referred_to(self):
+        out = self.cut("--to", "ctf1", self.trace(ctf2.event(**{
+            "item count": ctf2.uint(), "items": ctf2.sequence(ctf2.at("item count"))}), s=b"\1\7"))
+        self.assertEqual(self.events(out)[0]["payload"], {"item_count": 1, "items": [7]})
+
 
 class Repair(Cutting):
     def check_repair(self, trace, *options, status):

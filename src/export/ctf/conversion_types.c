@@ -107,7 +107,6 @@ static GHashTable *names_in(struct setting setting, const tsdl_type *type)
 	return names;
 }
 
-/* A reference by the old name then leads nowhere, and so the whole is simplified. */
 static void rename_if_needed(struct setting setting, GHashTable *names, tsdl_member *member)
 {
 	const char *name = member->name;
@@ -121,17 +120,22 @@ static void rename_if_needed(struct setting setting, GHashTable *names, tsdl_mem
 	if (!is_special && !is_unspellable)
 		return;
 	converter_note(setting.converter, CHANGED_NAME, member->span);
-	member->name = member->declared_name =
-		converter_new_name(setting.converter, names, name ? name : "option", "");
+	member->name = converter_new_name(setting.converter, names, name ? name : "option", "");
+	/* TSDL is written by its declared names. A reference to the old one has all simplified. */
+	if (is_from_tsdl(setting) || !name)
+		member->declared_name = member->name;
 }
 
 static bool labels_option(const tsdl_type *tag, const tsdl_member *option)
 {
-	for (size_t i = 0; option->name && i < tag->mapping_count; i++) {
+	g_autofree char *guarded = g_strconcat("_", option->name, NULL);
+
+	for (size_t i = 0; option->name && is_tsdl_identifier(guarded) && i < tag->mapping_count;
+	     i++) {
 		const tsdl_mapping *mapping = &tag->mappings[i];
 
 		if (strcmp(mapping->label, option->name) == 0 ||
-		    (*mapping->label == '_' && strcmp(mapping->label + 1, option->name) == 0))
+		    strcmp(mapping->label, guarded) == 0)
 			return mapping->range_count == option->range_count &&
 			       memcmp(mapping->ranges, option->ranges,
 				      option->range_count * sizeof *option->ranges) == 0;

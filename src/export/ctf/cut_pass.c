@@ -53,15 +53,30 @@ void cut_pass_clear(struct cut_pass *pass)
 	event_clear(&pass->viewer.event);
 }
 
+/* The event logs of one folder have one name, but each needs a folder for its metadata. */
+static char *wished_subfolder(const struct cut_pass *pass, const tsdl_trace *trace,
+			      const char *chunk)
+{
+	const tsdl_metadata *metadata = tsdl_trace_metadata(trace);
+	g_autofree char *log = g_path_get_basename(tsdl_metadata_file(metadata));
+
+	if (g_str_has_prefix(chunk, pass->common_path))
+		chunk += strlen(pass->common_path);
+	if ((metadata->format == TSDL_FORMAT_CPEL || metadata->format == TSDL_FORMAT_CSEL) &&
+	    tsdl_reader_trace_count(pass->cut->reader) > 1 && !g_str_has_suffix(chunk, log))
+		return g_build_filename(chunk, log, NULL);
+	return g_strdup(chunk);
+}
+
 const char *cut_pass_subfolder(struct cut_pass *pass, const tsdl_trace *trace, const char *chunk)
 {
 	g_autofree char *key = g_strdup_printf("%zu %s", tsdl_trace_index(trace), chunk);
 	const char *subfolder = g_hash_table_lookup(pass->subfolders, key);
 
 	if (!subfolder) {
-		if (g_str_has_prefix(chunk, pass->common_path))
-			chunk += strlen(pass->common_path);
-		subfolder = trace_folder_add_trace(pass->folder, chunk);
+		g_autofree char *wish = wished_subfolder(pass, trace, chunk);
+
+		subfolder = trace_folder_add_trace(pass->folder, wish);
 		g_hash_table_insert(pass->subfolders, g_steal_pointer(&key), (void *)subfolder);
 	}
 	return subfolder;
