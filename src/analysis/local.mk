@@ -1,6 +1,8 @@
 libinternal_la_SOURCES += \
 	src/analysis/clues.c \
 	src/analysis/clues.h \
+	src/analysis/history.c \
+	src/analysis/history.h \
 	src/analysis/pairing.c \
 	src/analysis/pairing.h \
 	src/analysis/slice_queue.c \

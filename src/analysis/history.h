@@ -1,0 +1,98 @@
+/* What the stage of threads has met so far, and how it finds each thing again. */
+#ifndef ANALYSIS_HISTORY_H
+#define ANALYSIS_HISTORY_H
+
+#include "analysis/threads.h"
+#include "base/slots.h"
+
+enum {
+	RECENT_ENTRIES = 1 << 10
+};
+
+enum entry_kind {
+	ENTRY_THREAD,
+	ENTRY_PROCESS,
+	ENTRY_CPU,
+	ENTRY_LANE,
+	ENTRY_VISIT,
+};
+
+struct entry {
+	enum entry_kind kind;
+	const void *owner;
+	uint64_t number;
+	void *value;
+};
+
+struct trace {
+	const struct machine *machine;
+	uint64_t process_id; /* if the whole trace is of one process */
+	const char *process_name;
+};
+
+struct visit {
+	struct cpu *cpu;
+	struct visit *next;
+};
+
+struct stream {
+	const tsdl_stream *source;
+	const struct trace *trace;
+	struct visit *visits;   /* the CPUs of its rows: one, unless the events say theirs */
+	struct cpu *cpu;        /* of its last row */
+	uint64_t packet_serial; /* of that row, if the packet's context says the CPU */
+	bool has_cpu_of_packet;
+};
+
+/* All that a seek forgets. */
+struct history {
+	struct arena arena;
+	GHashTable *entries;                          /* threads, processes, CPUs and lanes */
+	struct entry *recent_entries[RECENT_ENTRIES]; /* by hash */
+	GHashTable *machines;                         /* by host name */
+	GPtrArray *traces, *streams;                  /* by index */
+	size_t machine_count, process_count, place_count, cpu_count;
+};
+
+void history_init(struct history *history);
+void history_clear(struct history *history);
+struct entry *history_obtain_entry(struct history *history, const struct entry *key);
+struct stream *history_new_stream(struct history *history, const tsdl_stream *source);
+
+static inline guint hash_entry(const void *data)
+{
+	const struct entry *entry = data;
+
+	return (guint)(((uintptr_t)entry->owner + entry->number * 8 + entry->kind) *
+			       UINT64_C(0x9E3779B97F4A7C15) >>
+		       32);
+}
+
+static inline gboolean entries_are_equal(const void *a, const void *b)
+{
+	const struct entry *first = a, *second = b;
+
+	return first->kind == second->kind && first->owner == second->owner &&
+	       first->number == second->number;
+}
+
+/* The place of a value, which is NULL at first. */
+static ALWAYS_INLINE void **entry_slot(struct history *history, enum entry_kind kind,
+				       const void *owner, uint64_t number)
+{
+	struct entry key = { kind, owner, number, NULL };
+	struct entry **recent = &history->recent_entries[hash_entry(&key) % RECENT_ENTRIES];
+
+	if (!*recent || !entries_are_equal(*recent, &key))
+		*recent = history_obtain_entry(history, &key);
+	return &(*recent)->value;
+}
+
+static inline struct stream *obtain_stream(struct history *history, const tsdl_stream *source)
+{
+	void **slot = slot_at(history->streams, source->index);
+
+	return G_LIKELY(*slot) ? *slot : (*slot = history_new_stream(history, source));
+}
+
+#endif
