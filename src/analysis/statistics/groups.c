@@ -60,8 +60,10 @@ bool groups_init(struct groups *groups, const tsdl_statistics_options *options,
 {
 	static const char *const by_name[] = { "$name", NULL };
 	const char *const *by = options->by && *options->by ? options->by : by_name;
-	size_t count = g_strv_length((char **)by);
+	size_t count = 0;
 
+	while (by[count])
+		count++;
 	*groups = (struct groups){
 		.terms = g_new(struct term, count + 1),
 		.key_count = count,
