@@ -16,6 +16,7 @@ struct selection {
 	GPtrArray *globs, *excluded; /* struct glob */
 	struct filter *filter;       /* or NULL */
 	GByteArray *classes; /* by index: whether it is selected; empty without those three */
+	bool lists_classes;  /* `classes` is given instead, and complete */
 	struct time_window window;
 	int64_t seek_time;
 	bool resyncs; /* the events of streams without packets are searched for */
@@ -50,7 +51,8 @@ tsdl_diagnostic *selection_warn_of_window(const struct catalog *catalog);
 
 static inline bool selection_judges_classes(const struct selection *selection)
 {
-	return selection->globs->len || selection->excluded->len || selection->filter;
+	return selection->globs->len || selection->excluded->len || selection->filter ||
+	       selection->lists_classes;
 }
 
 static inline bool window_is_all_time(struct time_window window)

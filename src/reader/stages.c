@@ -151,6 +151,31 @@ static bool judge_classes(struct stages *stages)
 	return needs_any;
 }
 
+/*
+ * Spares the merge the rows that nobody wants. A live source may gain classes, and where packets
+ * tell no times, only rows tell whether the selected time is in the trace.
+ */
+static void list_wanted_classes(struct stages *stages)
+{
+	const tsdl_reader *reader = stages->reader;
+	struct selection *intake = &stages->intake;
+	bool wants_selected = true;
+	int64_t begin, end;
+
+	for (struct stage *const *stage = stages->list; *stage; stage++)
+		wants_selected &= !(*stage)->is_sole_user || reader->limit != NO_LIMIT;
+	intake->lists_classes =
+		!reader_is_live(reader) && catalog_time_range(&reader->catalog, &begin, &end);
+	g_byte_array_set_size(intake->classes, stages->verdicts->len);
+	for (guint i = 0; i < stages->verdicts->len; i++) {
+		struct class_verdict verdict =
+			g_array_index(stages->verdicts, struct class_verdict, i);
+
+		intake->classes->data[i] =
+			verdict.is_needed || (wants_selected && !verdict.omissions);
+	}
+}
+
 struct selection *stages_select(struct stages *stages)
 {
 	tsdl_reader *reader = stages->reader;
@@ -158,6 +183,7 @@ struct selection *stages_select(struct stages *stages)
 	struct selection *intake = &stages->intake;
 	bool needs_past = judge_classes(stages) || reader_is_live(reader);
 
+	list_wanted_classes(stages);
 	intake->resyncs = own->resyncs;
 	intake->window =
 		(struct time_window){ needs_past ? INT64_MIN : own->window.begin, own->window.end };

@@ -1,6 +1,6 @@
 /*
  * Stages carry state from row to row, so they run after the merge, on one thread at a time. With
- * stages, the cursors deliver all classes, and all of the past if a stage needs any of it. The
+ * stages, the cursors also deliver the classes that those need, and then all of the past. The
  * stages note their results in each row's `struct computed`, and only then is the selection
  * applied.
  */
@@ -35,6 +35,7 @@ struct stage {
 	/* Forgets the past, because the reader has gone back to the start. */
 	void (*restart)(struct stage *stage);
 	void (*free)(struct stage *stage);
+	bool is_sole_user; /* nobody wants the selected rows that no stage needs */
 	bool needs_future; /* its classes after the selected time too, unless the source is live */
 };
 

@@ -23,6 +23,7 @@ void query_listen(struct query *query, const struct slice_listener *listener)
 	query->slices = slices_new(query->reader, listener, query->options.pairs,
 				   query->options.pair_count);
 	slices_start(query->slices);
+	reader_stage(query->reader, STAGE_SLICES)->is_sole_user = true;
 	while (tsdl_reader_next_batch(query->reader, &query->damage))
 		continue;
 	slices_report(query->slices);
