@@ -22,7 +22,8 @@ JSON_BYTE = {"type": "fixed-length-unsigned-integer", "length": 8, "byte-order":
 
 # Sanitizers and emulators reserve memory of their own, and take far longer.
 is_plain = VARIANT in ("", "minimal") or VARIANT.startswith("i386")
-needs_gigabytes = unittest.skipIf(VARIANT, "moves gigabytes, so only the product's build runs it")
+needs_gigabytes = unittest.skipUnless(os.environ.get("TSDL_GIGABYTES"),
+                                      "moves gigabytes; set TSDL_GIGABYTES=1")
 
 
 def event(fields, before=""):
