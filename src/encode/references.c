@@ -67,9 +67,11 @@ static bool find_target(struct walk *walk, const tsdl_reference *reference, stru
 			target->value = &target->value->children[member - holder->members];
 		enter_contents(walk, target);
 	}
-	if (!target->type || !kind_is_number(target->type->kind))
-		return walk_fail(walk, g_strdup_printf("it depends on '%s', which is absent here",
-						       reference->text));
+	if (!target->type || !kind_is_number(target->type->kind)) {
+		walk_fail(walk, g_strdup_printf("it depends on '%s', which is absent here",
+						reference->text));
+		return false;
+	}
 	if (target->value->kind == VALUE_WIDE && target->type->kind != TSDL_KIND_BOOLEAN)
 		return walk_fail(walk, g_strdup_printf("it depends on '%s', which exceeds 64 bits",
 						       reference->text));

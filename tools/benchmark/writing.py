@@ -5,9 +5,6 @@ import time
 from .measure import FEWEST_RUNS, Command, Failure, Timing, execute, run_once
 from .rows import MEMORY, TSDL, Rows, count, start_of_last
 
-ALL_BUT_ONE_CLASS = [f"--event=bench:{name}"
-                     for name in ("sched_switch", "alloc", "release", "packet", "sample")]
-
 
 def writing(rows: Rows) -> None:
     """tsdl cut and tsdl write"""
@@ -27,15 +24,17 @@ def writing(rows: Rows) -> None:
             seconds = min(seconds, time.perf_counter() - start)
         return Timing(seconds, mebibytes, items)
 
-    def cut(*options: str) -> Timing:
-        return timed([TSDL, "cut", *options, trace, "-o", out], events, count(*options, trace))
+    def cut(*selection: str, changes: Command = ()) -> Timing:
+        return timed([TSDL, "cut", *selection, *changes, trace, "-o", out], events,
+                     count(*selection, trace))
 
     rows.report.begin(f"Writing, {events:,} events")
     sink = "babeltrace2 -o ctf", timed(["babeltrace2", trace, "-o", "ctf", "-w", out], events)
-    rows.report.add("cut without one class", cut(*ALL_BUT_ONE_CLASS), sink, ratio=20,
+    rows.report.add("cut without one class", cut("--exclude", "bench:open"), sink, ratio=20,
                     mebibytes=MEMORY)
-    rows.report.add("cut --to ctf2", cut("--to", "ctf2"), sink, mebibytes=MEMORY)
-    rows.report.add("cut --redact", cut("--redact", "common.procname"), sink, mebibytes=MEMORY)
+    rows.report.add("cut --to ctf2", cut(changes=["--to=ctf2"]), sink, mebibytes=MEMORY)
+    rows.report.add("cut --redact", cut(changes=["--redact=common.procname"]), sink,
+                    mebibytes=MEMORY)
     for share in 1, 2, 10:
         kept, part = events // share, rows.scratch / "part"
         ours = cut("--begin", start_of_last(trace, kept))

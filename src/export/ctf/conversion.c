@@ -29,9 +29,7 @@ static const char *const descriptions[CHANGE_COUNT] = {
 	[CHANGED_LENGTH] = "lengths get a field NAME_length of their own",
 	[CHANGED_PADDING] = "padding that the format cannot declare is dropped",
 	[CHANGED_CLOCK_FIELD] = "fields that moved the clock become plain integers",
-	[CHANGED_FRAMING] =
-		"packets and event headers get the usual layout, with times of 64 bits, "
-		"as their own cannot hold this trace",
+	[CHANGED_FRAMING] = "packets and headers that cannot hold this cut get the usual layout",
 	[CHANGED_OFFSET] = "the clock offset is rounded down to a whole cycle",
 };
 

@@ -335,7 +335,7 @@ static const tsdl_type *convert_structure(struct setting setting, const tsdl_typ
 static void make_optional_a_variant(struct setting setting, tsdl_type *type)
 {
 	struct converter *converter = setting.converter;
-	const tsdl_type *tag = type->reference->target;
+	const tsdl_type *tag = type->reference ? type->reference->target : NULL;
 	bool is_boolean = tag && tag->mapping_count == 2;
 	const tsdl_type nothing = { .kind = TSDL_KIND_STRUCT, .span = type->span };
 

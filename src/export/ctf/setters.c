@@ -118,7 +118,7 @@ static char *find_slot(tsdl_stream_writer *stream, const char *text, struct slot
 	const tsdl_path *path = resolve(stream, slot->type, scope, text, rest);
 	char *reason = NULL;
 
-	if (!path)
+	if (!slot->type || !path)
 		return g_strdup("there is no such field");
 	stream->is_described &= !is_of_packet;
 	for (size_t i = 0; !reason && i <= path->step_count; i++) {
@@ -141,6 +141,7 @@ static bool set(tsdl_stream_writer *stream, const char *path, slot_setter setter
 		return false;
 	g_autofree char *reason = find_slot(stream, path, &slot);
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): without a reason there is a slot */
 	while (!reason && setter != set_empty && slot.type->kind == TSDL_KIND_OPTIONAL)
 		reason = enter(&slot, 0);
 	if (!reason && !(reason = setter(&slot, given, count)))
