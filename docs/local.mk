@@ -9,6 +9,7 @@ EXTRA_DIST += \
 	docs/development.md \
 	docs/event-logs.md \
 	docs/exports.md \
+	docs/filters.md \
 	docs/formats.md \
 	docs/generate.md \
 	docs/library.md \

@@ -105,6 +105,7 @@ tests_fuzz_fuzzer_SOURCES = \
 	$(reference_sources) \
 	tests/reference/ways.c \
 	tests/fuzz/files.c \
+	tests/fuzz/filter.c \
 	tests/fuzz/fuzz.h \
 	tests/fuzz/generator.c \
 	tests/fuzz/tracer.c \

@@ -6,6 +6,7 @@ EXTRA_DIST += \
 	tools/benchmark/analysis.py \
 	tools/benchmark/by_hand.c \
 	tools/benchmark/engine.py \
+	tools/benchmark/filters.py \
 	tools/benchmark/generate.c \
 	tools/benchmark/measure.py \
 	tools/benchmark/read_columns.c \

@@ -17,6 +17,8 @@ void fuzz_reader(const uint8_t *bytes, size_t size);
 void fuzz_index(const uint8_t *bytes, size_t size);
 /* A CPEL or CSEL file. */
 void fuzz_event_log(const uint8_t *bytes, size_t size);
+/* An expression. */
+void fuzz_filter(const uint8_t *bytes, size_t size);
 /* A metadata file, for tsdl_generate(). */
 void fuzz_generator(const uint8_t *bytes, size_t size);
 /* A buffer's size, then the calls of a generated tracer with their arguments. */

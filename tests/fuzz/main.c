@@ -25,6 +25,7 @@ static const struct target {
 	{ "index", fuzz_index, NULL },
 	{ "cpel", fuzz_event_log, "\x01\x81" },
 	{ "csel", fuzz_event_log, "M" },
+	{ "filter", fuzz_filter, NULL },
 	{ "generator", fuzz_generator, NULL },
 	{ "tracer", fuzz_tracer, NULL },
 	{ "jsonl", fuzz_json_lines, NULL },

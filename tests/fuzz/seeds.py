@@ -113,6 +113,11 @@ def seeds():
     for seed in range(20):
         yield "generator", RandomTrace("tsdl", seed).tsdl().encode()
         yield "tracer", Random(seed).randbytes(400)
+    for expression in ('size >> 1 & 0xf0 ^ ~3 <= -1.5e3 || !(status == "O*" && peer[1] != 017)',
+                       "$name != 'demo:\\*' && $ts > 0 /* c */ || $comm == common.procname",
+                       "$tid | $pid << $cpu || $ctx.cpu_id == header.id",
+                       "current < 0x1p70 && samples[2] >= 18446744073709551616 || gain == 1.5f"):
+        yield "filter", expression.encode()
     yield from with_schemes()
     yield from captures()
     yield from event_logs()
