@@ -41,6 +41,14 @@ typedef struct tsdl_reader_options {
 	bool file_order;
 	/* From tsdl_reader_extent(): read only those files, and only as far as they went then. */
 	const char *extent;
+	/* A path may be the URL of a live session (see tsdl/live.h). Else no socket is opened. */
+	bool allow_network;
+	/* Of a live session, also take what the relay has already. */
+	bool from_start;
+	/* Wait for a live session that does not exist yet. */
+	bool wait_for_session;
+	/* How long a relay may be silent. 0 means 10,000. */
+	uint32_t relay_timeout_ms;
 } tsdl_reader_options;
 
 /*
@@ -63,6 +71,12 @@ TSDL_API const tsdl_event *tsdl_reader_next(tsdl_reader *reader, tsdl_error **er
 TSDL_API const tsdl_step *tsdl_reader_step(tsdl_reader *reader);
 /* After TSDL_STEP_AGAIN: sleeps until another step is worth trying, `timeout_ms` at most. */
 TSDL_API void tsdl_reader_wait(tsdl_reader *reader, unsigned timeout_ms);
+/*
+ * For the caller's own event loop, instead of that: after TSDL_STEP_AGAIN, this descriptor becomes
+ * readable when another step is worth trying. It stays the same, and is the reader's to read and
+ * close. Returns -1 on failure.
+ */
+TSDL_API int tsdl_reader_descriptor(tsdl_reader *reader, tsdl_error **error);
 /* Ends following: what has been written is still delivered. Safe in a signal handler. */
 TSDL_API void tsdl_reader_stop_following(tsdl_reader *reader);
 /* Reads and checks the remaining events and counts the selected ones. False if any was damaged. */

@@ -12,6 +12,7 @@
 #include <tsdl/field.h>
 #include <tsdl/generate.h>
 #include <tsdl/lint.h>
+#include <tsdl/live.h>
 #include <tsdl/metadata.h>
 #include <tsdl/reader.h>
 #include <tsdl/slices.h>

@@ -95,6 +95,7 @@ tsdl_error_code tsdl_error_get_code(const tsdl_error *error)
 {
 	switch (error->cause->check) {
 	case CHECK_READ_FAILED:
+	case CHECK_RELAY_FAILED:
 		return TSDL_ERROR_READ;
 	case CHECK_WRITE_FAILED:
 		return TSDL_ERROR_WRITE;

@@ -53,6 +53,8 @@ static enum reload reload_metadata(struct stream_decoder *decoder)
 	const struct source_file *file = cursor->window.file;
 	unsigned tried = cursor->generation;
 	int64_t now = g_get_monotonic_time();
+	/* A relay sends metadata first, and its streams hold up the others while they wait. */
+	int patience = file->feed && file->feed->gives_promises ? 1 : METADATA_PATIENCE;
 
 	if (file->provider->refresh)
 		file->provider->refresh(file->provider, file);
@@ -62,9 +64,9 @@ static enum reload reload_metadata(struct stream_decoder *decoder)
 	if (!cursor->unknown_since)
 		cursor->unknown_since = now;
 	if (!catalog->is_following ||
-	    now - cursor->unknown_since >= METADATA_PATIENCE * catalog->intake.idle_us)
+	    now - cursor->unknown_since >= patience * catalog->intake.idle_us)
 		return RELOAD_NOTHING_NEW;
-	if (now - cursor->unknown_since >= LONG_WAIT_US)
+	if (now - cursor->unknown_since >= LONG_WAIT_US && patience > 1)
 		intake_report_once(
 			&catalog->intake,
 			diagnostic_new(CHECK_WAITING, file->path,
@@ -117,6 +119,7 @@ struct cursor *cursor_new(struct workspace *workspace, const struct stream_plan 
 
 	cursor->kind = TSDL_STEP_AGAIN;
 	cursor->key = cursor->mark.key = INT64_MIN;
+	cursor->promised = INT64_MIN;
 	cursor->retry_at = NEVER;
 	cursor->workspace = workspace;
 	cursor->plan = *plan;
@@ -397,6 +400,17 @@ static void leave_block(struct cursor *cursor)
 	stream_reset(&cursor->decoder, NULL);
 }
 
+/* Faults of LTTng have made packets that are older than a beacon. */
+static void check_promise(struct cursor *cursor)
+{
+	if (clock_time(cursor, cursor->block.rows->cycles) < cursor->promised)
+		intake_report_once(&cursor->workspace->catalog->intake,
+				   diagnostic_new(CHECK_LATE_EVENTS, cursor->window.file->path,
+						  "it brings events from before a time that the "
+						  "relay had ruled out, so they may come out of "
+						  "order"));
+}
+
 /* To the next block, or the next selected step of another kind. */
 static void take_step(struct cursor *cursor)
 {
@@ -411,6 +425,8 @@ static void take_step(struct cursor *cursor)
 		    decoder->tally.has_begin)
 			cursor->key = MAX(cursor->key, clock_time(cursor, decoder->tally.begin));
 	} while (cursor->kind != TSDL_STEP_EVENT && !selects_notice(cursor));
+	if (cursor->kind == TSDL_STEP_EVENT && cursor->promised != INT64_MIN)
+		check_promise(cursor);
 }
 
 void cursor_advance(struct cursor *cursor)
@@ -504,7 +520,7 @@ void cursor_select_again(struct cursor *cursor)
 		cursor_advance(cursor);
 }
 
-void cursor_lower_horizon(const struct cursor *cursor)
+void cursor_lower_horizon(struct cursor *cursor)
 {
 	struct horizon *horizon = &cursor->workspace->horizon;
 	const tsdl_stream *stream = cursor->plan.stream;
@@ -521,12 +537,15 @@ void cursor_lower_horizon(const struct cursor *cursor)
 	const GPtrArray *clocks = stream->trace->metadata->clocks;
 	struct time_base base;
 	int64_t promise = INT64_MIN;
+	/* It concerns what follows the bytes that the feed holds. */
+	bool has_promise = feed->has_promise && !cursor->awaits_metadata;
 
-	if (feed->has_promise && clock) {
+	if (has_promise && clock) {
 		promise = clock_time(cursor, feed->promise);
-	} else if (feed->has_promise && clocks->len) {
+	} else if (has_promise && clocks->len) {
 		time_base_init(&base, clocks->pdata[0], stream->trace->engine->shift_ns);
 		time_base_convert(&base, feed->promise, &promise);
 	}
-	horizon->promised = MIN(horizon->promised, MAX(cursor->key, promise));
+	cursor->promised = MAX(cursor->promised, promise);
+	horizon->promised = MIN(horizon->promised, MAX(cursor->key, cursor->promised));
 }

@@ -61,7 +61,8 @@ struct cursor {
 	bool awaits_metadata;
 	unsigned generation;                     /* of the metadata that it last tried */
 	int64_t unknown_since, passed_window_at; /* or 0 */
-	int64_t retry_at;                        /* even without news */
+	int64_t promised; /* the time before which its feed has ruled out events */
+	int64_t retry_at; /* even without news */
 };
 
 void workspace_init(struct workspace *workspace, struct catalog *catalog,
@@ -88,6 +89,6 @@ bool cursor_notice_is_in(const struct cursor *cursor, struct time_window window)
 /* After the selection has changed: applies that to the step that it holds. */
 void cursor_select_again(struct cursor *cursor);
 /* After TSDL_STEP_AGAIN, which also does this. */
-void cursor_lower_horizon(const struct cursor *cursor);
+void cursor_lower_horizon(struct cursor *cursor);
 
 #endif

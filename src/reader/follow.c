@@ -1,6 +1,8 @@
 /* Reading what is still being written: when to ask for more, and how long an event must wait. */
+#include <errno.h>
 #include <poll.h>
 
+#include "reader/alarm.h"
 #include "reader/reader.h"
 #include "source/growth.h"
 
@@ -33,6 +35,9 @@ static void poll_streams(tsdl_reader *reader, int64_t now)
 		.guessed = catalog->waiting->len ? INT64_MIN : INT64_MAX,
 		.promised = INT64_MAX,
 	};
+	for (guint i = 0; i < catalog->providers->len; i++)
+		if (((struct provider *)catalog->providers->pdata[i])->holds_up_all)
+			merge->workspace.horizon.promised = INT64_MIN;
 	for (size_t i = 0; i < merge->count; i++) {
 		struct cursor *cursor = merge->cursors[i];
 
@@ -102,6 +107,7 @@ static bool may_release(tsdl_reader *reader, int64_t now)
 static int64_t end_time(const tsdl_reader *reader)
 {
 	const struct merge *merge = &reader->merge;
+	const struct horizon *horizon = &merge->workspace.horizon;
 	bool may_go_on = false;
 	int64_t passed_at = 0;
 
@@ -113,7 +119,11 @@ static int64_t end_time(const tsdl_reader *reader)
 	}
 	if (!may_go_on)
 		return 0;
-	return passed_at && merge->workspace.horizon.promised > reader->selection.window.end
+	/* Beacons end a window even if no event comes after it. */
+	if (horizon->guessed == INT64_MAX && horizon->promised != INT64_MAX &&
+	    horizon->promised > reader->selection.window.end)
+		return 0;
+	return passed_at && horizon->promised > reader->selection.window.end
 		       ? passed_at + reader->catalog.intake.idle_us
 		       : NEVER;
 }
@@ -187,4 +197,32 @@ void tsdl_reader_wait(tsdl_reader *reader, unsigned timeout_ms)
 	if (due > now)
 		poll((struct pollfd *)descriptors->data, descriptors->len,
 		     (int)MIN((due - now - 1) / 1000 + 1, MIN(timeout_ms, INT_MAX)));
+}
+
+void follow_set_alarm(tsdl_reader *reader)
+{
+	g_autoptr(GArray) descriptors = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
+
+	alarm_set(reader->alarm, descriptors, follow_list_waits(reader, descriptors));
+	/* A signal handler may have rung it meanwhile. */
+	if (reader->stop_is_requested)
+		alarm_ring(reader->alarm);
+}
+
+int tsdl_reader_descriptor(tsdl_reader *reader, tsdl_error **error)
+{
+	if (!reader->alarm)
+		reader->alarm = alarm_new();
+	if (reader->alarm)
+		return reader->alarm->descriptor;
+	error_take(error,
+		   diagnostic_from_errno(CHECK_READ_FAILED, NULL, "make a descriptor", errno));
+	return -1;
+}
+
+void tsdl_reader_stop_following(tsdl_reader *reader)
+{
+	reader->stop_is_requested = true;
+	if (reader->alarm)
+		alarm_ring(reader->alarm);
 }

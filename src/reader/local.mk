@@ -1,4 +1,6 @@
 libinternal_la_SOURCES += \
+	src/reader/alarm.c \
+	src/reader/alarm.h \
 	src/reader/batches.c \
 	src/reader/batches.h \
 	src/reader/catalog.c \

@@ -3,6 +3,7 @@
 
 #include <sys/resource.h>
 
+#include "reader/alarm.h"
 #include "reader/stages.h"
 
 enum {
@@ -94,6 +95,7 @@ void tsdl_reader_free(tsdl_reader *reader)
 	selection_clear(&reader->selection);
 	workspace_clear(&reader->merge.workspace);
 	g_free(reader->extent);
+	alarm_free(reader->alarm);
 	catalog_clear(&reader->catalog);
 	diagnostic_free(reader->diagnostic);
 	g_free(reader);
@@ -314,6 +316,8 @@ static const tsdl_step *report_step(tsdl_reader *reader)
 			     step->loss ? step->loss->count : 0);
 	else if (step->kind == TSDL_STEP_END)
 		reporter_finish(&reader->reporter, NULL);
+	else if (step->kind == TSDL_STEP_AGAIN && reader->alarm)
+		follow_set_alarm(reader);
 	return step;
 }
 
@@ -339,11 +343,6 @@ const tsdl_step *tsdl_reader_step(tsdl_reader *reader)
 	else if (report_step(reader)->kind == TSDL_STEP_EVENT)
 		reader->step.event = take_event(reader);
 	return &reader->step;
-}
-
-void tsdl_reader_stop_following(tsdl_reader *reader)
-{
-	reader->stop_is_requested = true;
 }
 
 void reader_wait(tsdl_reader *reader)

@@ -32,7 +32,8 @@ struct tsdl_reader {
 
 	atomic_bool stop_is_requested;
 	int64_t next_poll;
-	char *extent; /* once the caller has asked */
+	struct alarm *_Atomic alarm; /* NULL until the caller asks for a descriptor */
+	char *extent;                /* once the caller has asked */
 
 	struct row_event shown;
 	tsdl_batch *batch; /* NULL until the caller asks for one */
@@ -95,5 +96,7 @@ bool follow_head_is_ready(tsdl_reader *reader);
  * returns the monotonic time at which a step is worth trying even without any.
  */
 int64_t follow_list_waits(const tsdl_reader *reader, GArray *descriptors);
+/* The same for the descriptor that the caller polls. */
+void follow_set_alarm(tsdl_reader *reader);
 
 #endif

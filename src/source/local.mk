@@ -1,3 +1,5 @@
+pkginclude_HEADERS += include/tsdl/live.h
+
 libinternal_la_SOURCES += \
 	src/source/copies.c \
 	src/source/copies.h \
@@ -22,6 +24,17 @@ libinternal_la_SOURCES += \
 	src/source/index.h \
 	src/source/inventory.c \
 	src/source/inventory.h \
+	src/source/live/listing.c \
+	src/source/live/live.c \
+	src/source/live/live.h \
+	src/source/live/relay.c \
+	src/source/live/relay.h \
+	src/source/live/streams.c \
+	src/source/live/traces.c \
+	src/source/live/url.c \
+	src/source/live/url.h \
+	src/source/live/wire.c \
+	src/source/live/wire.h \
 	src/source/metadata_file.c \
 	src/source/metadata_file.h \
 	src/source/pipe.c \

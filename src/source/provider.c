@@ -5,6 +5,7 @@
 
 #include "source/event_log.h"
 #include "source/inventory.h"
+#include "source/live/url.h"
 
 enum {
 	USUAL_IDLE_MS = 1000,
@@ -124,11 +125,15 @@ static struct provider *open_file(struct intake *intake, const char *path, const
 struct provider *provider_open(struct intake *intake, const char *path)
 {
 	const char *name = intake->has_several_paths ? path : NULL;
+	const char *action = is_live_url(path) ? "open this as a file (a URL needs `allow_network`)"
+					       : "open the trace";
 	struct stat status = { 0 };
 
+	if (is_live_url(path) && intake->options.allow_network)
+		return live_provider_new(intake, path);
 	if (strcmp(path, "-") != 0 && stat(path, &status) != 0)
-		return refuse(intake, diagnostic_from_errno(CHECK_READ_FAILED, path,
-							    "open the trace", errno));
+		return refuse(intake,
+			      diagnostic_from_errno(CHECK_READ_FAILED, path, action, errno));
 	if (S_ISDIR(status.st_mode))
 		return disk_provider_new(intake, DISK_TREE, path, name);
 	if (S_ISREG(status.st_mode))

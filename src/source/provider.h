@@ -53,9 +53,10 @@ struct provider {
 	void (*free)(struct provider *provider);
 
 	struct intake *intake;
-	bool may_add;   /* later polls may offer more, so the reader follows */
-	int descriptor; /* readable when a poll is worth it, or -1 */
-	int64_t due;    /* when one is worth it anyway */
+	bool may_add;      /* later polls may offer more, so the reader follows */
+	bool holds_up_all; /* it knows of streams that it cannot offer yet */
+	int descriptor;    /* readable when a poll is worth it, or -1 */
+	int64_t due;       /* when one is worth it anyway */
 };
 
 /* Leaves the callbacks to the caller. */
@@ -72,6 +73,7 @@ struct provider *provider_open(struct intake *intake, const char *path);
 
 /* Each kind, for provider_open(). `name` is what JSON Lines calls the path; NULL stands for ".". */
 struct provider *pipe_provider_new(struct intake *intake, const char *path, const char *name);
+struct provider *live_provider_new(struct intake *intake, const char *url);
 
 enum disk_path {
 	DISK_TREE,        /* a folder to search */

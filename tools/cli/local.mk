@@ -5,6 +5,8 @@ tsdl_SOURCES += \
 	tools/cli/findings.c \
 	tools/cli/findings.h \
 	tools/cli/generate.c \
+	tools/cli/habits.c \
+	tools/cli/habits.h \
 	tools/cli/info.c \
 	tools/cli/info_json.c \
 	tools/cli/info_text.c \
@@ -26,6 +28,8 @@ tsdl_SOURCES += \
 	tools/cli/reading.c \
 	tools/cli/reading.h \
 	tools/cli/stats.c \
+	tools/cli/sessions.c \
+	tools/cli/sessions.h \
 	tools/cli/summary.h \
 	tools/cli/time_argument.c \
 	tools/cli/write.c

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "tools/cli/cli.h"
+#include "tools/cli/habits.h"
 
 static const struct command {
 	const char *name;
@@ -26,7 +26,8 @@ static const struct command {
 static enum status show_help(void)
 {
 	g_autoptr(GString) text = g_string_new(
-		"Usage: tsdl COMMAND [OPTION...] PATH...\n\n"
+		"Usage: tsdl COMMAND [OPTION...] PATH...\n"
+		"       tsdl [OPTION...] PATH...    short for 'tsdl print'\n\n"
 		"Reads Common Trace Format (1.8 and 2), CPEL and CSEL traces.\n\nCommands:\n");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
@@ -36,18 +37,47 @@ static enum status show_help(void)
 	return print_text(text->str);
 }
 
+static enum status run_command(const struct command *command, int argc, char **argv)
+{
+	g_autofree char *name = g_strconcat("tsdl ", command->name, NULL);
+
+	g_set_prgname(name);
+	return command->run(argc, argv);
+}
+
+/* Whether `slips` wrong, missing, added or swapped letters at most turn one into the other. */
+static bool is_near(const char *a, const char *b, int slips)
+{
+	while (*a && g_ascii_tolower(*a) == *b)
+		a++, b++;
+	if (!*a || !*b)
+		return strlen(a) + strlen(b) <= (size_t)slips;
+	return slips && (is_near(a + 1, b, slips - 1) || is_near(a, b + 1, slips - 1) ||
+			 is_near(a + 1, b + 1, slips - 1) ||
+			 (a[0] == b[1] && a[1] == b[0] && is_near(a + 2, b + 2, slips - 1)));
+}
+
+static enum status refuse_word(const char *word)
+{
+	if (advice_on_command(word))
+		return usage_error("'%s' is a command of babeltrace2; %s", word,
+				   advice_on_command(word));
+	for (int slips = 1; slips <= (strlen(word) > 4 ? 2 : 1); slips++)
+		for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+			if (is_near(word, commands[i].name, slips))
+				return usage_error("'%s' is no command; did you mean 'tsdl %s'?",
+						   word, commands[i].name);
+	return usage_error("'%s' is no command, and no file or folder", word);
+}
+
 static enum status run(int argc, char **argv)
 {
+	const struct command *print = &commands[0];
 	const char *word = argc > 1 ? argv[1] : "";
 
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-		if (strcmp(word, commands[i].name) == 0) {
-			g_autofree char *name = g_strconcat("tsdl ", word, NULL);
-
-			g_set_prgname(name);
-			return commands[i].run(argc - 1, argv + 1);
-		}
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		if (strcmp(word, commands[i].name) == 0)
+			return run_command(&commands[i], argc - 1, argv + 1);
 	g_set_prgname("tsdl");
 	if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
 		return show_help();
@@ -58,9 +88,11 @@ static enum status run(int argc, char **argv)
 	}
 	if (argc < 2)
 		return usage_error("no command given");
-	if (g_file_test(word, G_FILE_TEST_EXISTS))
-		return usage_error("'%s' is no command; did you mean 'tsdl print %s'?", word, word);
-	return usage_error("'%s' is no command", word);
+	if (*word == '-' || strchr(word, '/') || g_file_test(word, G_FILE_TEST_EXISTS))
+		return run_command(print, argc, argv);
+	if (strcmp(word, "convert") == 0) /* babeltrace2's name for it */
+		return run_command(print, argc - 1, argv + 1);
+	return refuse_word(word);
 }
 
 int main(int argc, char **argv)

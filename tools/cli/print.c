@@ -3,8 +3,10 @@
 #include <tsdl/export.h>
 #include <unistd.h>
 
+#include "tools/cli/habits.h"
 #include "tools/cli/print_tables.h"
 #include "tools/cli/reading.h"
+#include "tools/cli/sessions.h"
 
 struct print_options {
 	char *format, *output, *color;
@@ -79,22 +81,7 @@ static bool is_one_of(const char *word, const char *const *words)
 static bool check_output(const struct print_options *options)
 {
 	static const char *const formats[] = { "text", "jsonl", "csv", "chrome", NULL };
-	static const char *const foreign[] = { "text", "ctf", "dummy", "ctf-metadata", NULL };
-	static const char *const hints[] = {
-		"text is the default, and -f chooses another format",
-		"tsdl writes no data streams; 'tsdl metadata -f' converts metadata",
-		"'tsdl count' reads events without printing them",
-		"'tsdl metadata' prints the metadata",
-	};
 
-	for (size_t i = 0; foreign[i]; i++) {
-		if (g_strcmp0(options->output, foreign[i]) == 0) {
-			usage_error("-o names a file here, not a format: %s (for a file of that "
-				    "name, write ./%s)",
-				    hints[i], foreign[i]);
-			return false;
-		}
-	}
 	if (options->format && !is_one_of(options->format, formats))
 		usage_error("-f takes text, jsonl, csv or chrome, not '%s' (babeltrace2's -f is "
 			    "--fields here)",
@@ -158,6 +145,19 @@ static enum status print_lines(struct reading *reading, const struct print_optio
 	return is_untold ? STATUS_FAILED : status;
 }
 
+static enum status list_sessions(const struct reading *reading, const struct print_options *options,
+				 const char *url)
+{
+	bool as_json = g_strcmp0(options->format, "jsonl") == 0;
+	uint32_t timeout_ms;
+
+	if (options->format && !as_json && strcmp(options->format, "text") != 0)
+		return usage_error("a relay's sessions are listed as text or jsonl");
+	return reading_relay_timeout(reading, &timeout_ms)
+		       ? print_sessions(url, timeout_ms, as_json, options->output)
+		       : STATUS_USAGE;
+}
+
 static enum status print_events(struct reading *reading, const struct print_options *options,
 				int argc, char **argv)
 {
@@ -165,6 +165,8 @@ static enum status print_events(struct reading *reading, const struct print_opti
 
 	if (!check_output(options) || !make_text_options(options, reading, &text))
 		return STATUS_USAGE;
+	if (argc == 2 && tsdl_url_get_kind(argv[1]) == TSDL_URL_RELAY)
+		return list_sessions(reading, options, argv[1]);
 	enum status status = reading_open(reading, argc, argv, options->output);
 
 	if (status != STATUS_OK)
@@ -179,7 +181,7 @@ static enum status print_events(struct reading *reading, const struct print_opti
 enum status command_print(int argc, char **argv)
 {
 	struct print_options options = { 0 };
-	const GOptionEntry entries[] = {
+	const GOptionEntry own_entries[] = {
 		{ "format", 'f', 0, G_OPTION_ARG_FILENAME, &options.format,
 		  "text (default), jsonl, csv or chrome", "FORMAT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
@@ -204,12 +206,19 @@ enum status command_print(int argc, char **argv)
 		  "Text: auto (default), always or never", "WHEN" },
 		{ 0 },
 	};
+	struct habits habits = { 0 };
+	g_autofree GOptionEntry *entries = habits_add_options(&habits, own_entries);
 	struct reading reading;
 	enum status status = STATUS_USAGE;
 
 	reading_init(&reading);
-	if (parse_options(&argc, &argv, "PATH...", "Prints the events of traces in time order.",
-			  entries, reading.entries))
+	if (parse_options(
+		    &argc, &argv, "PATH...",
+		    "Prints the events of traces in time order. A path may also be an LTTng live\n"
+		    "session, net://RELAY[:PORT]/host/HOST/SESSION; net://RELAY lists the "
+		    "sessions.",
+		    entries, reading.entries) &&
+	    habits_apply(&habits, argc, argv, &options.output))
 		status = print_events(&reading, &options, argc, argv);
 	free_options(entries);
 	return reading_close(&reading, status);

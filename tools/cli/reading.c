@@ -57,6 +57,12 @@ void reading_init(struct reading *reading)
 		{ "idle-ms", 0, 0, G_OPTION_ARG_FILENAME, &reading->idle_ms,
 		  "With --follow: how long an idle stream holds up the others (default: 1000)",
 		  "MS" },
+		{ "from-start", 0, 0, G_OPTION_ARG_NONE, &reading->from_start,
+		  "Of a live session, also take what the relay has already", NULL },
+		{ "wait", 0, 0, G_OPTION_ARG_NONE, &reading->waits,
+		  "Wait for a live session that does not exist yet", NULL },
+		{ "relay-timeout-ms", 0, 0, G_OPTION_ARG_FILENAME, &reading->relay_timeout_ms,
+		  "How long a relay may be silent (default: 10000)", "MS" },
 		{ "jobs", 'j', 0, G_OPTION_ARG_FILENAME, &reading->jobs,
 		  "Threads to use (default: the processors available)", "N" },
 		{ 0 },
@@ -146,6 +152,24 @@ static bool split_timerange(struct reading *reading)
 	return true;
 }
 
+bool reading_relay_timeout(const struct reading *reading, uint32_t *ms)
+{
+	gint64 value = 0;
+	bool is_valid =
+		parse_number("--relay-timeout-ms", reading->relay_timeout_ms, 1, INT32_MAX, &value);
+
+	*ms = (uint32_t)value;
+	return is_valid;
+}
+
+static bool has_url(int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++)
+		if (tsdl_url_get_kind(argv[i]) != TSDL_URL_NONE)
+			return true;
+	return false;
+}
+
 static bool check_operands(const struct reading *reading, int argc, char **argv)
 {
 	int inputs = g_strcmp0(reading->metadata, "-") == 0;
@@ -158,6 +182,10 @@ static bool check_operands(const struct reading *reading, int argc, char **argv)
 		usage_error("standard input can be read only once");
 	else if (reading->idle_ms && !reading->follows)
 		usage_error("--idle-ms needs --follow");
+	else if ((reading->from_start || reading->waits || reading->relay_timeout_ms) &&
+		 !has_url(argc, argv))
+		usage_error("--from-start, --wait and --relay-timeout-ms need a live session: "
+			    "net://RELAY/host/HOST/SESSION");
 	else if (inputs && !reading->metadata)
 		usage_error("a stream on standard input needs --metadata FILE");
 	else
@@ -310,9 +338,11 @@ enum status reading_open(struct reading *reading, int argc, char **argv, const c
 {
 	const gint64 most_seconds = INT64_MAX / 1000000000;
 	gint64 limit = -1, jobs = 0, idle_ms = 0, seconds = 0, ns = 0;
+	uint32_t relay_timeout_ms;
 	tsdl_error *error = NULL;
 
-	if (!check_operands(reading, argc, argv) || !split_timerange(reading) ||
+	if (!check_operands(reading, argc, argv) ||
+	    !reading_relay_timeout(reading, &relay_timeout_ms) || !split_timerange(reading) ||
 	    !check_time("--begin", reading->begin) || !check_time("--end", reading->end) ||
 	    (g_strcmp0(reading->time_origin, "first") != 0 &&
 	     !check_time("--time-origin", reading->time_origin)) ||
@@ -335,8 +365,13 @@ enum status reading_open(struct reading *reading, int argc, char **argv, const c
 		.follow = reading->follows,
 		.force_correlate = reading->forces_correlation,
 		.file_order = reading->keeps_file_order,
+		.allow_network = true,
+		.from_start = reading->from_start,
+		.wait_for_session = reading->waits,
+		.relay_timeout_ms = relay_timeout_ms,
 	};
 
+	reading->follows |= has_url(argc, argv);
 	reading->reader =
 		tsdl_reader_open_many((const char *const *)argv + 1, argc - 1, &options, &error);
 	if (!reading->reader)

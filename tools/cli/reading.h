@@ -11,6 +11,8 @@ struct reading {
 	char **events, **excluded, **filters;
 	char *limit, *jobs, *idle_ms, *offset_seconds, *offset_ns;
 	gboolean intersects, is_strict, resyncs, follows, is_utc, forces_correlation;
+	char *relay_timeout_ms;
+	gboolean from_start, waits;
 	bool keeps_file_order;
 
 	GOptionEntry *entries;
@@ -24,6 +26,8 @@ struct reading {
 void reading_init(struct reading *reading);
 /* Opens `reader` on the operands, and applies the options. `output_path` may be NULL. */
 enum status reading_open(struct reading *reading, int argc, char **argv, const char *output_path);
+/* Returns false after a usage message. */
+bool reading_relay_timeout(const struct reading *reading, uint32_t *ms);
 /* Reports a diagnostic, as the reader's observer does. `data` is the reading. */
 void reading_observe(void *data, const tsdl_diagnostic *diagnostic);
 void reading_hide_progress(struct reading *reading);
