@@ -10,3 +10,6 @@ EXTRA_DIST += examples/firmware/Makefile examples/firmware/events.tsdl examples/
 check_PROGRAMS += examples/batch_sum
 examples_batch_sum_LDADD = libtsdl.la
 examples_batch_sum_LDFLAGS = -static
+check_PROGRAMS += examples/live
+examples_live_LDADD = libtsdl.la
+examples_live_LDFLAGS = -static
