@@ -20,6 +20,12 @@
 
 TSDL_BEGIN_DECLS
 
+/* Shifts the traces at or below `path`, or the one of that tsdl_trace_name(). */
+typedef struct tsdl_trace_offset {
+	const char *path;
+	int64_t ns;
+} tsdl_trace_offset;
+
 /* Zero it, then set `size` to its sizeof. Zero is the default of every other member. */
 typedef struct tsdl_reader_options {
 	size_t size;
@@ -49,6 +55,9 @@ typedef struct tsdl_reader_options {
 	bool wait_for_session;
 	/* How long a relay may be silent. 0 means 10,000. */
 	uint32_t relay_timeout_ms;
+	/* Added to the times of some traces. Each must name one, unless more may come. */
+	const tsdl_trace_offset *trace_offsets;
+	size_t trace_offset_count;
 } tsdl_reader_options;
 
 /*

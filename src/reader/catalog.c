@@ -113,7 +113,8 @@ bool catalog_open(struct catalog *catalog, const char *const *paths, size_t coun
 		.waiting = g_array_new(FALSE, FALSE, sizeof(struct waiting_file)),
 		.passed_over = g_ptr_array_new_with_free_func(g_free),
 	};
-	if (!intake_init(intake, options, count, error))
+	if (!intake_init(intake, options, count, error) ||
+	    !catalog_take_offsets(catalog, options, error))
 		return false;
 	intake->add_trace = catalog_add_trace;
 	intake->add_file = add_file;
@@ -134,7 +135,7 @@ bool catalog_open(struct catalog *catalog, const char *const *paths, size_t coun
 	catalog_scan_files(catalog);
 	check_passed_over(catalog);
 	catalog->has_polled = true;
-	return true;
+	return catalog_check_offsets(catalog, error);
 }
 
 void catalog_poll(struct catalog *catalog)
@@ -159,5 +160,6 @@ void catalog_clear(struct catalog *catalog)
 	g_ptr_array_unref(catalog->event_classes);
 	g_ptr_array_unref(catalog->files);
 	intake_clear(&catalog->intake);
+	g_clear_pointer(&catalog->trace_offsets, g_array_unref);
 	g_free(catalog->first_path);
 }

@@ -32,11 +32,18 @@ struct tsdl_stream {
 	const tsdl_clock *clock; /* if its class is known */
 };
 
+struct trace_offset {
+	char *given, *real_path; /* the second is NULL until it exists */
+	int64_t ns;
+	bool is_used;
+};
+
 struct catalog {
 	struct intake intake;
 	GPtrArray *providers;
 	char *first_path; /* names the input in messages about all of it */
 	int64_t origin_ns;
+	GArray *trace_offsets;
 	bool keeps_file_order;
 
 	bool is_live;      /* some stream has, or had, no known end */
@@ -117,6 +124,15 @@ static inline const struct segment *stream_last_segment(const tsdl_stream *strea
 {
 	return stream_segment(stream, stream->segments->len - 1);
 }
+
+/* offsets.c */
+
+bool catalog_take_offsets(struct catalog *catalog, const tsdl_reader_options *options,
+			  tsdl_error **error);
+/* All that is added to the times of a trace. */
+int64_t catalog_offset_of(struct catalog *catalog, const char *name, const char *path);
+/* Fails if one has shifted no trace. */
+bool catalog_check_offsets(struct catalog *catalog, tsdl_error **error);
 
 /* times.c */
 

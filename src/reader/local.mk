@@ -14,6 +14,7 @@ libinternal_la_SOURCES += \
 	src/reader/ledger.h \
 	src/reader/merge.c \
 	src/reader/merge.h \
+	src/reader/offsets.c \
 	src/reader/position.c \
 	src/reader/reader.c \
 	src/reader/reader.h \

@@ -133,8 +133,8 @@ static tsdl_trace *new_trace(struct catalog *catalog, tsdl_metadata *metadata, c
 	trace->path = g_strdup(path);
 	trace->streams = g_ptr_array_new();
 	add_generation(catalog, trace, metadata);
-	trace->engine = engine_new(metadata, options->clock_offset_ns, &catalog->origin_ns,
-				   options->decryptor);
+	trace->engine = engine_new(metadata, catalog_offset_of(catalog, name, path),
+				   &catalog->origin_ns, options->decryptor);
 	g_ptr_array_add(catalog->traces, trace);
 	return trace;
 }
@@ -160,8 +160,12 @@ tsdl_trace *catalog_add_trace(struct intake *intake, tsdl_metadata *metadata, ts
 	if (!namesakes)
 		g_hash_table_insert(catalog->traces_by_identity, g_steal_pointer(&identity),
 				    namesakes = g_ptr_array_new());
+	/* Traces that are shifted apart are not chunks of one. */
+	int64_t shift = catalog_offset_of(catalog, name, path);
+
 	for (guint i = 0; i < namesakes->len; i++)
-		if (join_trace(catalog, namesakes->pdata[i], metadata))
+		if (((tsdl_trace *)namesakes->pdata[i])->engine->shift_ns == shift &&
+		    join_trace(catalog, namesakes->pdata[i], metadata))
 			return namesakes->pdata[i];
 	if (namesakes->len == MOST_NAMESAKES)
 		g_ptr_array_remove_index(namesakes, 0);

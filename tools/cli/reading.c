@@ -48,6 +48,9 @@ void reading_init(struct reading *reading)
 		  "Add seconds to every time", "SECONDS" },
 		{ "clock-offset-ns", 0, 0, G_OPTION_ARG_FILENAME, &reading->offset_ns,
 		  "Add nanoseconds to every time", "NS" },
+		{ "trace-offset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->trace_offsets,
+		  "Add nanoseconds to the times of the traces at or below PATH; repeatable",
+		  "PATH=NS" },
 		{ "clock-force-correlate", 0, 0, G_OPTION_ARG_NONE, &reading->forces_correlation,
 		  "Merge clocks without a common origin silently", NULL },
 		{ "time-origin", 0, 0, G_OPTION_ARG_FILENAME, &reading->time_origin,
@@ -118,6 +121,28 @@ static bool parse_number(const char *option, const char *text, gint64 least, gin
 		    ", not '%s'",
 		    option, least, most, text);
 	return false;
+}
+
+/* Cuts each of the texts at its last '='. NULL after a message. */
+static GArray *parse_trace_offsets(char **texts)
+{
+	g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(tsdl_trace_offset));
+
+	for (char **text = texts; text && *text; text++) {
+		char *sign = strrchr(*text, '=');
+		gint64 ns;
+
+		if (!sign || sign == *text ||
+		    !g_ascii_string_to_signed(sign + 1, 10, INT64_MIN, INT64_MAX, &ns, NULL)) {
+			usage_error("--trace-offset takes PATH=NS, with a whole number of "
+				    "nanoseconds, not '%s'",
+				    *text);
+			return NULL;
+		}
+		*sign = '\0';
+		g_array_append_vals(offsets, &(tsdl_trace_offset){ *text, ns }, 1);
+	}
+	return g_steal_pointer(&offsets);
 }
 
 static bool check_time(const char *option, const char *text)
@@ -356,10 +381,16 @@ enum status reading_open(struct reading *reading, int argc, char **argv, const c
 	if (__builtin_add_overflow(seconds * 1000000000, ns, &ns))
 		return usage_error("the clock offset is beyond 64 signed bits of nanoseconds");
 
+	g_autoptr(GArray) offsets = parse_trace_offsets(reading->trace_offsets);
+
+	if (!offsets)
+		return STATUS_USAGE;
 	tsdl_reader_options options = {
 		.size = sizeof options,
 		.metadata_path = reading->metadata,
 		.clock_offset_ns = ns,
+		.trace_offsets = (const tsdl_trace_offset *)(void *)offsets->data,
+		.trace_offset_count = offsets->len,
 		.idle_ms = (uint32_t)idle_ms,
 		.strict = reading->is_strict,
 		.follow = reading->follows,
@@ -374,8 +405,12 @@ enum status reading_open(struct reading *reading, int argc, char **argv, const c
 	reading->follows |= has_url(argc, argv);
 	reading->reader =
 		tsdl_reader_open_many((const char *const *)argv + 1, argc - 1, &options, &error);
-	if (!reading->reader)
-		return report_error(error);
+	if (!reading->reader) {
+		bool is_misuse = offsets->len && tsdl_error_get_code(error) == TSDL_ERROR_ARGUMENT;
+
+		report_error(error);
+		return is_misuse ? STATUS_USAGE : STATUS_FAILED;
+	}
 	if (output_replaces_input(reading->reader, output_path))
 		return STATUS_USAGE;
 	if (reading->follows)

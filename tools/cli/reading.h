@@ -8,7 +8,7 @@
 struct reading {
 	char *metadata;
 	char *begin, *end, *timerange, *time_origin;
-	char **events, **excluded, **filters;
+	char **events, **excluded, **filters, **trace_offsets;
 	char *limit, *jobs, *idle_ms, *offset_seconds, *offset_ns;
 	gboolean intersects, is_strict, resyncs, follows, is_utc, forces_correlation;
 	char *relay_timeout_ms;

@@ -105,7 +105,7 @@ static struct cut_trace *add_trace(struct cut *cut, const tsdl_trace *source)
 	*trace = (struct cut_trace){
 		.source = source,
 		.request = { .format = format_for(cut, tsdl_trace_metadata(source)),
-			     .shift_ns = cut->reader->catalog.intake.options.clock_offset_ns,
+			     .shift_ns = source->engine->shift_ns,
 			     .alteration = cut->alteration,
 			     .blanked_entries = g_hash_table_new(g_str_hash, g_str_equal) },
 		.conversions = g_ptr_array_new_with_free_func((GDestroyNotify)conversion_free),
@@ -251,6 +251,10 @@ static void describe_alteration(struct cut *cut)
 	cut->selects_all = !text->len;
 	append_texts(text, "keep", options->kept, cut->selects_all ? 0 : options->kept_count);
 	append_texts(text, "redact", options->redacted, options->redacted_count);
+	for (guint i = 0; i < reader->catalog.trace_offsets->len; i++)
+		g_string_append_printf(
+			text, "offset %" PRId64 "\n",
+			g_array_index(reader->catalog.trace_offsets, struct trace_offset, i).ns);
 	if (options->format || reader->catalog.intake.options.clock_offset_ns ||
 	    (text->len && options->keep_state))
 		g_string_append_printf(text, "%d %" PRId64 " %d", options->format,
