@@ -10,7 +10,7 @@
 
 struct print_options {
 	char *format, *output, *color;
-	char **names, **fields, **slices;
+	char **names, **fields, **slices, **columns;
 	gboolean in_cycles, with_date, in_seconds, no_delta;
 };
 
@@ -88,6 +88,8 @@ static bool check_output(const struct print_options *options)
 			    options->format);
 	else if (options->slices && g_strcmp0(options->format, "chrome") != 0)
 		usage_error("--slice needs -f chrome");
+	else if (options->columns && g_strcmp0(options->format, "csv") != 0)
+		usage_error("--columns needs -f csv");
 	else if (options->color &&
 		 !is_one_of(options->color,
 			    (const char *const[]){ "auto", "always", "never", NULL }))
@@ -172,7 +174,7 @@ static enum status print_events(struct reading *reading, const struct print_opti
 	if (status != STATUS_OK)
 		return status;
 	if (g_strcmp0(options->format, "csv") == 0)
-		return print_csv(reading->reader, options->output);
+		return print_csv(reading->reader, options->output, options->columns);
 	if (g_strcmp0(options->format, "chrome") == 0)
 		return print_chrome(reading->reader, options->output, options->slices);
 	return print_lines(reading, options, &text);
@@ -186,6 +188,8 @@ enum status command_print(int argc, char **argv)
 		  "text (default), jsonl, csv or chrome", "FORMAT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
 		  "Write to FILE; with csv, a folder gets a file for each event name", "FILE" },
+		{ "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.columns,
+		  "With csv: keep these, as in 'ts,name,$tid,payload.*'", "LIST" },
 		{ "slice", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.slices,
 		  "With chrome: pair two event names; repeatable", "BEGIN=END" },
 		{ "clock-cycles", 0, 0, G_OPTION_ARG_NONE, &options.in_cycles,

@@ -18,8 +18,14 @@ static enum status conclude(tsdl_error *error, bool has_write_failed, enum statu
 {
 	if (!error)
 		return closing;
-	if (!is_complete(error) && !has_write_failed)
-		return report_error(error);
+	if (!is_complete(error) && !has_write_failed) {
+		const tsdl_diagnostic *cause =
+			tsdl_diagnostics_at(tsdl_error_diagnostics(error), 0);
+		bool is_misuse = strcmp(tsdl_diagnostic_check(cause), "bad-argument") == 0;
+
+		report_error(error);
+		return is_misuse ? STATUS_USAGE : STATUS_FAILED;
+	}
 	enum status status = is_complete(error) ? STATUS_FAILED : closing;
 
 	tsdl_error_free(error);
@@ -33,31 +39,38 @@ static enum status close_file(struct output *output, tsdl_error *error)
 	return conclude(error, has_write_failed, output_close(output, is_complete(error)));
 }
 
-static enum status print_csv_files(tsdl_reader *reader, const char *path)
+static enum status print_csv_files(tsdl_reader *reader, const tsdl_csv_options *options,
+				   const char *path)
 {
 	struct output_folder folder;
 	tsdl_error *error = NULL;
 
 	if (!output_folder_open(&folder, path, ".csv"))
 		return STATUS_FAILED;
-	tsdl_export_csv_by_name(reader, NULL, &folder.sinks, &error);
+	tsdl_export_csv_by_name(reader, options, &folder.sinks, &error);
 
 	bool has_write_failed = folder.errno_value != 0;
 
 	return conclude(error, has_write_failed, output_folder_close(&folder, is_complete(error)));
 }
 
-enum status print_csv(tsdl_reader *reader, const char *output_path)
+enum status print_csv(tsdl_reader *reader, const char *output_path, char **lists)
 {
+	g_autofree char *joined = lists ? g_strjoinv(",", lists) : NULL;
+	g_auto(GStrv) columns = joined ? g_strsplit(joined, ",", -1) : NULL;
+	tsdl_csv_options options = { .size = sizeof options,
+				     .columns = (const char *const *)columns };
 	struct output output;
 	tsdl_error *error = NULL;
 
+	for (char **column = columns; column && *column; column++)
+		g_strstrip(*column);
 	if (output_path && strcmp(output_path, "-") != 0 &&
 	    (g_str_has_suffix(output_path, "/") || g_file_test(output_path, G_FILE_TEST_IS_DIR)))
-		return print_csv_files(reader, output_path);
+		return print_csv_files(reader, &options, output_path);
 	if (!output_open(&output, output_path))
 		return STATUS_FAILED;
-	tsdl_export_csv(reader, NULL, &output.sink, &error);
+	tsdl_export_csv(reader, &options, &output.sink, &error);
 	return close_file(&output, error);
 }
 
