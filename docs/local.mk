@@ -2,6 +2,7 @@ dist_man_MANS = docs/libtsdl.3 docs/tsdl.1
 EXTRA_DIST += \
 	docs/analysis.md \
 	docs/architecture.md \
+	docs/babeltrace2.md \
 	docs/captures.md \
 	docs/checks.md \
 	docs/command.md \
@@ -14,6 +15,7 @@ EXTRA_DIST += \
 	docs/generate.md \
 	docs/library.md \
 	docs/limits.md \
+	docs/live.md \
 	docs/metadata.md \
 	docs/performance.md \
 	docs/python.md \

@@ -2,6 +2,7 @@ tests_unit_run_SOURCES += \
 	tests/unit/batch.c \
 	tests/unit/codec.c \
 	tests/unit/lint.c \
+	tests/unit/live.c \
 	tests/unit/metadata_api.c \
 	tests/unit/metadata_details.c \
 	tests/unit/metadata_spelling.c \
@@ -37,6 +38,8 @@ command_tests = \
 	tests/command/test_lint.py \
 	tests/command/test_lint_daily.py \
 	tests/command/test_lint_messages.py \
+	tests/command/test_live.py \
+	tests/command/test_live_relay.py \
 	tests/command/test_options.py \
 	tests/command/test_portability.py \
 	tests/command/test_python.py \
@@ -68,6 +71,7 @@ EXTRA_DIST += \
 	tests/command/harness.py \
 	tests/command/load_timeline.mjs \
 	tests/command/packets.py \
+	tests/command/relay.py \
 	tests/command/table_samples.py \
 	tests/command/tsdl_text.py \
 	tests/lint \
@@ -108,6 +112,7 @@ tests_fuzz_fuzzer_SOURCES = \
 	tests/fuzz/filter.c \
 	tests/fuzz/fuzz.h \
 	tests/fuzz/generator.c \
+	tests/fuzz/relay.c \
 	tests/fuzz/tracer.c \
 	tests/fuzz/writing.c \
 	tests/fuzz/main.c \

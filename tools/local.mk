@@ -8,6 +8,8 @@ EXTRA_DIST += \
 	tools/benchmark/engine.py \
 	tools/benchmark/filters.py \
 	tools/benchmark/generate.c \
+	tools/benchmark/live.py \
+	tools/benchmark/live_session.py \
 	tools/benchmark/measure.py \
 	tools/benchmark/read_columns.c \
 	tools/benchmark/read_fields.c \

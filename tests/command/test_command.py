@@ -216,7 +216,7 @@ class Output(ReadingCase):
 class Usage(ReadingCase):
     def test_errors(self):
         for words, hint in [
-            ("", "no command"), ("frobnicate", "is no command"), ("lttng", "tsdl print lttng"),
+            ("", "no command"), ("frobnicate", "is no command"),
             ("print", "no trace given"), ("print --bogus lttng", "--bogus"),
             ("print -f xml lttng", "jsonl"), ("info -f csv lttng", "text or json"),
             ("print -o dummy lttng", "tsdl count"),

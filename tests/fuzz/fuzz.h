@@ -27,6 +27,8 @@ void fuzz_tracer(const uint8_t *bytes, size_t size);
 void fuzz_json_lines(const uint8_t *bytes, size_t size);
 /* A metadata text, a NUL and a data stream, which is cut into each format. */
 void fuzz_cut(const uint8_t *bytes, size_t size);
+/* A command and a minor version, then a relay's reply; or the rest of a URL. */
+void fuzz_relay(const uint8_t *bytes, size_t size);
 
 #define STREAM_SEPARATOR "<next>"
 

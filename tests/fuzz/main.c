@@ -30,6 +30,7 @@ static const struct target {
 	{ "tracer", fuzz_tracer, NULL },
 	{ "jsonl", fuzz_json_lines, NULL },
 	{ "cut", fuzz_cut, NULL },
+	{ "relay", fuzz_relay, NULL },
 }, *target;
 
 static int append(void *data, const void *bytes, size_t size)

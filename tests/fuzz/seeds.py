@@ -95,6 +95,19 @@ def event_logs():
                               1, 10, 4, 11, 0, 7, 2, 12, 3, 13)
 
 
+def relay_replies():
+    """By command, from 1 on."""
+    streams = struct.pack(">IIQQI4096s255s", 1, 1, 5, 6, 0, b"ust/../uid", b"chan_0")
+    replies = [struct.pack(">QIII", 1, 2, 15, 0),
+               struct.pack(">IQ6I", 1, 1, 1000, 0, 2, 3, 4, 1) + b"boxdemo".ljust(320, b"\0"),
+               streams, struct.pack(">7Q2I", 0, 800, 800, 1, 2, 0, 0, 1, 3),
+               struct.pack(">III", 1, 4, 0) + b"data", struct.pack(">QI", 4, 1) + b"text",
+               streams, b"[::1]:5344/host/box/demo"]
+    for command, reply in enumerate(replies):
+        for minor in 13, 15:
+            yield "relay", bytes([command, minor]) + reply
+
+
 def seeds():
     for metadata in ROOT.glob("testdata/**/metadata"):
         yield from whole_trace(metadata.parent)
@@ -120,6 +133,7 @@ def seeds():
         yield "filter", expression.encode()
     yield from with_schemes()
     yield from captures()
+    yield from relay_replies()
     yield from event_logs()
     for dialect in "tsdl", "ctf2":
         for seed in range(60):

@@ -1,5 +1,9 @@
-/* Emits N events in a seeded random order, from one thread per CPU. Usage: workload N */
+/*
+ * Emits N events in a seeded random order, from one thread per CPU, and then stays for a while.
+ * Usage: workload N [MILLISECONDS]
+ */
 #define _GNU_SOURCE
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdint.h>
@@ -57,5 +61,7 @@ int main(int argc, char **argv)
 		pthread_create(&threads[i], NULL, emit, (void *)i);
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
+	if (argc > 2)
+		poll(NULL, 0, (int)strtol(argv[2], NULL, 10));
 	return 0;
 }
