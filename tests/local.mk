@@ -51,6 +51,7 @@ command_tests = \
 	tests/reference/test_ways.py \
 	tests/command/test_stats.py \
 	tests/command/test_suspicious.py \
+	tests/command/test_where.py \
 	tests/command/test_tsdl.py \
 	tests/command/test_write.py \
 	tests/reference/test_encoder.py \
