@@ -53,3 +53,5 @@ install-data-local:
 uninstall-local:
 	rm -f '$(DESTDIR)$(completiondir)/tsdl'
 completiondir = $(datadir)/bash-completion/completions
+
+include tools/packaging/local.mk
