@@ -152,6 +152,13 @@ class Selection(Cutting):
         self.cut("--keep", "absent", "--event", "lttng*", trace)
         self.assertEqual(checks(self.err), ["warning empty-selection"])
 
+    def test_state_far_into_a_stream(self):
+        packets = [FULL.packet([2 * i + 2], 2 << 20, packet_seq_num=i) for i in range(4)]
+        trace = self.trace(STATE, s=b"".join(packets) + FULL.packet([11], packet_seq_num=4))
+        self.assertEqual(self.numbers(self.cut("-e", "3ns", trace)), [2])
+        self.assertRegex(self.err, "note: the cut may leave out .*--keep-state")
+        self.assertEqual(self.numbers(self.cut("-e", "3ns", "--keep-state", trace)), [2, 11])
+
 
 class Redaction(Cutting):
     METADATA = FULL.metadata + """env { hostname = "SECRET"; owner = "me"; }; /* SECRET */
@@ -175,6 +182,34 @@ class Redaction(Cutting):
         self.assertIn('owner = "me"', (out / "metadata").read_text())
         self.assertEqual(self.err, "")
         self.check_sound(out)
+
+    def test_names_and_entries_that_repeat_a_secret(self):
+        for host, name, clean in (("SECRET", "xSECRET2/s", "xredacted2/s"),
+                                  ("vm", "vm-kvm", "redacted-kvm")):
+            root = self.folder()
+            entries = f'env {{ hostname = "{host}"; trace_name = "{name}"; }};'
+            shutil.copytree(self.trace(FULL.metadata + entries, **{f"{host}_0": FULL.stream([1])}),
+                            root / name)
+            shutil.copytree(self.trace(FULL.metadata + f'env {{ peer = "{host}"; }};'), root / "a")
+            out = self.cut("--redact", "env.hostname", root)
+            self.assertEqual(files_in(out), ["a/metadata"] + [
+                f"{clean}/{file}" for file in ("index/redacted_0.idx", "metadata", "redacted_0")])
+            self.assertIn(f'trace_name = "{clean}"', (out / clean / "metadata").read_text())
+            self.assertIn('peer = "redacted"', (out / "a/metadata").read_text())
+            self.assertEqual(checks(self.err), ["warning export-changed"])
+            self.assertEqual(self.numbers(out), [1])
+
+    def test_the_name_of_a_ctf2_trace(self):
+        trace = self.trace('\x1e{"type": "preamble", "version": 2}\n\x1e{"type": "trace-class",'
+                           '"name": "SECRET/s", "environment": {"hostname": "SECRET"}}\n'
+                           '\x1e{"type": "data-stream-class"}\n')
+        text = (self.cut("--redact", "env.hostname", trace) / "metadata").read_text()
+        self.assertIn("redacted/s", text)
+        self.assertNotIn("SECRET", text)
+
+    def test_a_field_that_repeats_a_secret(self):
+        out = self.cut("--redact", "env.hostname", self.sample())
+        self.assertIn(f"{out}/s: warning: env.hostname is redacted, but this file still", self.err)
 
     def test_globs_and_other_scopes(self):
         out = self.cut("--redact", "*.procname", "--redact", "packet.cpu_id", LTTNG)

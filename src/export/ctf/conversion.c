@@ -95,6 +95,13 @@ static void convert_clocks(struct converter *converter)
 	}
 }
 
+static const char *without_secrets(struct converter *converter, const char *text)
+{
+	g_autofree char *clean = text ? secrets_replace(converter->request.secrets, text) : NULL;
+
+	return g_strcmp0(clean, text) == 0 ? text : arena_strdup(converter->arena, clean);
+}
+
 static const tsdl_attribute *convert_environment(struct converter *converter)
 {
 	const tsdl_attribute *source = converter->source->environment;
@@ -117,6 +124,8 @@ static const tsdl_attribute *convert_environment(struct converter *converter)
 			entry->kind = is_string ? entry->kind : TSDL_ATTRIBUTE_UNSIGNED;
 			entry->text = is_string ? "" : "0";
 			entry->integer = 0;
+		} else if (entry->kind == TSDL_ATTRIBUTE_STRING) {
+			entry->text = without_secrets(converter, entry->text);
 		}
 		if (converter->request.format == TSDL_FORMAT_CTF1 &&
 		    converter->source->format != TSDL_FORMAT_CTF1 &&
@@ -256,6 +265,7 @@ static void convert_model(struct converter *converter)
 	model->has_uuid = source->has_uuid;
 	memcpy(model->uuid, source->uuid, UUID_SIZE);
 	model->identity = source->identity;
+	model->identity.name = without_secrets(converter, source->identity.name);
 	model->span = source->span;
 	model->attributes = source->attributes;
 	model->preamble_attributes = source->preamble_attributes;
@@ -341,7 +351,8 @@ static bool choose_text(struct converter *converter, bool is_changed, tsdl_error
 	const tsdl_metadata *source = converter->source;
 	bool is_same = !is_changed && !request->reframes && !converter->simplifies &&
 		       request->format == source->format && !request->shift_ns &&
-		       !g_hash_table_size(request->blanked_entries);
+		       !g_hash_table_size(request->blanked_entries) &&
+		       !request->secrets->items->len;
 
 	/* What draws a warning here may be refused elsewhere, so it is spelled anew if it can be.
 	 */

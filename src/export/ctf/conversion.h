@@ -5,6 +5,7 @@
 #ifndef EXPORT_CTF_CONVERSION_H
 #define EXPORT_CTF_CONVERSION_H
 
+#include "export/ctf/secrets.h"
 #include "model/model.h"
 
 struct conversion_request {
@@ -13,6 +14,7 @@ struct conversion_request {
 	int64_t shift_ns;
 	const char *alteration;      /* what makes it another trace, with a new UUID; or NULL */
 	GHashTable *blanked_entries; /* the names of those of the environment */
+	struct secrets *secrets;     /* which other entries and the trace's name must not repeat */
 };
 
 /* In place of the index of a member of the source. */

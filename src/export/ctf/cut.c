@@ -159,14 +159,20 @@ static void copy_streams(struct cut_pass *pass)
 					  "the cut leaves out events such as '%s', which give "
 					  "others their names and symbols; --keep-state adds them",
 					  keeper.left_out->identity.name));
+	else if (keeper.has_stopped_looking && !cut->failure)
+		cut_report(cut, diagnostic_new(
+					CHECK_STATE_LEFT_OUT, reader->catalog.first_path,
+					"the cut may leave out events that give others their "
+					"names and symbols; --keep-state adds any that there are"));
 	keeper_clear(&keeper);
 }
 
-static void write_traces(struct cut *cut, struct trace_folder *folder)
+static void write_traces(struct cut *cut, struct trace_folder *folder, const char *path)
 {
 	struct cut_pass pass;
 
 	cut_pass_init(&pass, cut, folder);
+	trace_folder_guard(folder, &cut->secrets);
 	if (cut_plan(cut) && choose_framing(cut))
 		copy_streams(&pass);
 	for (size_t i = 0; i < tsdl_reader_trace_count(cut->reader) && !cut->failure; i++) {
@@ -178,8 +184,8 @@ static void write_traces(struct cut *cut, struct trace_folder *folder)
 			cut_pass_write_metadata(&pass, trace);
 		}
 	}
-	if (!cut_has_ended(cut))
-		trace_folder_publish(folder, &cut->failure);
+	if (!cut_has_ended(cut) && trace_folder_publish(folder, &cut->failure))
+		cut_report_secrets(cut, path);
 	cut_pass_clear(&pass);
 	cut_clear(cut);
 }
@@ -211,7 +217,7 @@ bool tsdl_export_ctf(tsdl_reader *reader, const char *path, const tsdl_cut_optio
 
 	if (!folder)
 		return false;
-	write_traces(&cut, folder);
+	write_traces(&cut, folder, path);
 	if (!cut.failure)
 		return reader_take_back(reader, error);
 	reporter_finish(&reader->reporter, NULL);

@@ -37,6 +37,7 @@ struct cut {
 	char *alteration; /* all that makes the output differ from the input, or NULL if nothing */
 	bool selects_all;
 	struct redaction *redaction;
+	struct secrets secrets;
 	GPtrArray *traces;            /* by index */
 	GArray *classes;              /* by index */
 	GHashTable *packet_blankings; /* by stream class: those of its scopes */
@@ -107,6 +108,8 @@ bool cut_trace_needs_trial(const struct cut_trace *trace);
 bool cut_reframe(struct cut *cut, struct cut_trace *trace);
 /* Tells the reader's observer what has changed. */
 void cut_report_changes(struct cut *cut, const struct cut_trace *trace);
+/* Tells it where the texts of redacted entries were replaced, or are left. */
+void cut_report_secrets(struct cut *cut, const char *output);
 /* Takes `diagnostic`. */
 void cut_report(struct cut *cut, tsdl_diagnostic *diagnostic);
 

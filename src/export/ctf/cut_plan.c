@@ -27,6 +27,7 @@ void cut_clear(struct cut *cut)
 	g_array_unref(cut->classes);
 	g_hash_table_unref(cut->packet_blankings);
 	redaction_free(cut->redaction);
+	secrets_clear(&cut->secrets);
 	g_free(cut->alteration);
 }
 
@@ -43,7 +44,8 @@ static bool convert(struct cut *cut, struct cut_trace *trace)
 {
 	const tsdl_metadata *source = tsdl_trace_metadata(trace->source);
 
-	redaction_add_environment(cut->redaction, source, trace->request.blanked_entries);
+	redaction_add_environment(cut->redaction, source, trace->request.blanked_entries,
+				  &cut->secrets);
 
 	struct conversion *conversion = conversion_new(source, &trace->request, &cut->failure);
 
@@ -107,6 +109,7 @@ static struct cut_trace *add_trace(struct cut *cut, const tsdl_trace *source)
 		.request = { .format = format_for(cut, tsdl_trace_metadata(source)),
 			     .shift_ns = source->engine->shift_ns,
 			     .alteration = cut->alteration,
+			     .secrets = &cut->secrets,
 			     .blanked_entries = g_hash_table_new(g_str_hash, g_str_equal) },
 		.conversions = g_ptr_array_new_with_free_func((GDestroyNotify)conversion_free),
 	};
@@ -269,7 +272,13 @@ bool cut_plan(struct cut *cut)
 	cut->classes = g_array_new(FALSE, TRUE, sizeof(struct cut_class));
 	cut->packet_blankings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	cut->redaction = redaction_new(cut->options.redacted, cut->options.redacted_count);
+	secrets_init(&cut->secrets);
 	describe_alteration(cut);
+	/* One trace may repeat the secret of a later one. */
+	for (size_t i = 0; i < tsdl_reader_trace_count(cut->reader); i++)
+		redaction_add_environment(cut->redaction,
+					  tsdl_trace_metadata(tsdl_reader_trace(cut->reader, i)),
+					  NULL, &cut->secrets);
 	for (size_t i = 0; i < tsdl_reader_trace_count(cut->reader); i++) {
 		const tsdl_trace *source = tsdl_reader_trace(cut->reader, i);
 
@@ -281,28 +290,29 @@ bool cut_plan(struct cut *cut)
 	return redaction_check_globs(cut->redaction, &cut->failure);
 }
 
-/* LTTng, for one, repeats the host's name in the trace's name and folder. */
-static void warn_of_repeated_secrets(struct cut *cut, const struct cut_trace *trace)
+void cut_report_secrets(struct cut *cut, const char *output)
 {
-	const tsdl_attribute *environment = trace->converted->environment;
-	const tsdl_attribute *written = trace->conversion->model->environment;
+	for (guint i = 0; i < cut->secrets.items->len; i++) {
+		const struct secret *secret = cut->secrets.items->pdata[i];
 
-	for (size_t i = 0; environment && i < environment->child_count; i++) {
-		const tsdl_attribute *entry = &environment->children[i];
+		if (secret->is_replaced)
+			cut_report(cut,
+				   diagnostic_new(CHECK_EXPORT_CHANGED, output,
+						  "the text of env.%s becomes '" SECRET_SUBSTITUTE
+						  "' in the "
+						  "names and entries that repeat it",
+						  secret->entry));
+		if (secret->found_in) {
+			g_autofree char *file = g_build_filename(output, secret->found_in, NULL);
 
-		if (entry->kind != TSDL_ATTRIBUTE_STRING || !*entry->text ||
-		    !g_hash_table_contains(trace->request.blanked_entries, entry->name))
-			continue;
-		for (size_t j = 0; j < written->child_count; j++)
-			if (written->children[j].kind == TSDL_ATTRIBUTE_STRING &&
-			    strstr(written->children[j].text, entry->text))
-				cut_report(
-					cut,
-					diagnostic_new(CHECK_EXPORT_CHANGED,
-						       trace->converted->source.name,
-						       "env.%s is redacted, but env.%s still holds "
-						       "its text",
-						       entry->name, written->children[j].name));
+			cut_report(
+				cut,
+				diagnostic_new(
+					CHECK_EXPORT_CHANGED, file,
+					"env.%s is redacted, but this file still holds its text, "
+					"in a field or a declaration",
+					secret->entry));
+		}
 	}
 }
 
@@ -312,5 +322,4 @@ void cut_report_changes(struct cut *cut, const struct cut_trace *trace)
 
 	for (guint i = 0; i < remarks->len; i++)
 		cut_report(cut, diagnostic_copy(remarks->pdata[i]));
-	warn_of_repeated_secrets(cut, trace);
 }

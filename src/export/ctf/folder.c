@@ -47,6 +47,7 @@ struct trace_folder {
 	GHashTable *uses;    /* by relative path */
 	GHashTable *repeats; /* by the path that was wished for: how many have got another */
 	GPtrArray *streams;
+	struct secrets *secrets;      /* or NULL */
 	const struct file *open_file; /* there may be thousands, so only the last stays open */
 	int descriptor;
 	tsdl_diagnostic *failure;
@@ -72,6 +73,16 @@ struct trace_folder *trace_folder_of_sinks(const tsdl_sink_factory *sinks)
 	folder->repeats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	folder->streams = g_ptr_array_new_with_free_func(free_stream_file);
 	return folder;
+}
+
+void trace_folder_guard(struct trace_folder *folder, struct secrets *secrets)
+{
+	folder->secrets = secrets;
+}
+
+static char *without_secrets(struct trace_folder *folder, const char *wish)
+{
+	return folder->secrets ? secrets_replace(folder->secrets, wish) : g_strdup(wish);
 }
 
 /* `name` is relative, or NULL. Returns false. */
@@ -184,6 +195,8 @@ static void write_to_sink(struct trace_folder *folder, struct file *file, const 
 static void write_file(struct trace_folder *folder, struct file *file, int whence,
 		       const uint8_t *bytes, size_t size)
 {
+	if (folder->secrets)
+		secrets_search(folder->secrets, file->path, bytes, size);
 	if (!folder->failure && folder->sinks.open)
 		write_to_sink(folder, file, bytes, size);
 	if (folder->failure || !folder->hidden_path || !open_file(folder, file))
@@ -307,7 +320,8 @@ static const char *take_name(struct trace_folder *folder, const char *parent, co
 
 const char *trace_folder_add_trace(struct trace_folder *folder, const char *wish)
 {
-	g_auto(GStrv) steps = g_strsplit(wish, "/", -1);
+	g_autofree char *clean = without_secrets(folder, wish);
+	g_auto(GStrv) steps = g_strsplit(clean, "/", -1);
 	const char *parent = "", *last = NULL;
 
 	for (char **step = steps; *step; step++) {
@@ -336,7 +350,8 @@ struct packet_output *trace_folder_add_stream(struct trace_folder *folder, const
 					      const char *wish)
 {
 	struct stream_file *stream = g_new(struct stream_file, 1);
-	const char *path = take_name(folder, trace, wish, USE_FILE);
+	g_autofree char *clean = without_secrets(folder, wish);
+	const char *path = take_name(folder, trace, clean, USE_FILE);
 	g_autofree char *name = g_path_get_basename(path);
 	g_autofree char *index = g_strdup_printf("index/%s.idx", name);
 

@@ -8,6 +8,7 @@
 #include <tsdl/tables.h>
 
 #include "encode/stream_encoder.h"
+#include "export/ctf/secrets.h"
 
 struct trace_folder;
 
@@ -15,6 +16,8 @@ struct trace_folder;
 struct trace_folder *trace_folder_open(const char *path, tsdl_error **error);
 /* One whose files are sinks. With NULL, they go nowhere. */
 struct trace_folder *trace_folder_of_sinks(const tsdl_sink_factory *sinks);
+/* From now on no name repeats one of these, and what is written is searched for them. */
+void trace_folder_guard(struct trace_folder *folder, struct secrets *secrets);
 /* False once a write has failed. Later ones do nothing. */
 bool trace_folder_is_sound(const struct trace_folder *folder, tsdl_error **error);
 bool trace_folder_publish(struct trace_folder *folder, tsdl_error **error);

@@ -101,6 +101,7 @@ void kept_stream_init(struct kept_stream *stream, struct keeper *keeper, struct 
 		     own.end++)
 			bytes += stream_segment(plan->stream, own.end)->end -
 				 stream_segment(plan->stream, own.end)->offset;
+		keeper->has_stopped_looking |= own.end < plan->stream->segments->len;
 	}
 	stream->cursor = cursor_new(&keeper->workspace, &own, WINDOW_BYTES);
 	find_row(stream);

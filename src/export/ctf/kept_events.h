@@ -14,8 +14,9 @@ struct keeper {
 	struct selection named;     /* the classes that the caller keeps by name */
 	struct selection selection; /* those, and the classes of state */
 	struct workspace workspace;
-	bool keeps;           /* otherwise it only looks */
-	bool looks_for_state; /* until the first such event is found to be left out */
+	bool keeps;               /* otherwise it only looks */
+	bool looks_for_state;     /* until the first such event is found to be left out */
+	bool has_stopped_looking; /* before the end of a stream that may hold some */
 	const tsdl_event_class *left_out;
 };
 

@@ -22,6 +22,8 @@ libinternal_la_SOURCES += \
 	src/export/ctf/metadata_text.h \
 	src/export/ctf/redaction.c \
 	src/export/ctf/redaction.h \
+	src/export/ctf/secrets.c \
+	src/export/ctf/secrets.h \
 	src/export/ctf/setters.c \
 	src/export/ctf/stream_copy.c \
 	src/export/ctf/writer.c \

@@ -97,13 +97,20 @@ static bool matches_entry(struct redaction *redaction, const tsdl_attribute *ent
 }
 
 void redaction_add_environment(struct redaction *redaction, const tsdl_metadata *metadata,
-			       GHashTable *names)
+			       GHashTable *names, struct secrets *secrets)
 {
 	const tsdl_attribute *environment = metadata->environment;
 
-	for (size_t i = 0; environment && i < environment->child_count; i++)
-		if (matches_entry(redaction, &environment->children[i]))
-			g_hash_table_add(names, (void *)environment->children[i].name);
+	for (size_t i = 0; environment && i < environment->child_count; i++) {
+		const tsdl_attribute *entry = &environment->children[i];
+
+		if (!matches_entry(redaction, entry))
+			continue;
+		if (names)
+			g_hash_table_add(names, (void *)entry->name);
+		if (entry->kind == TSDL_ATTRIBUTE_STRING)
+			secrets_add(secrets, entry->name, entry->text);
+	}
 }
 
 /* `user` is the path of the field that depends on it, or NULL. */

@@ -2,6 +2,7 @@
 #ifndef EXPORT_CTF_REDACTION_H
 #define EXPORT_CTF_REDACTION_H
 
+#include "export/ctf/secrets.h"
 #include "model/model.h"
 
 /* A field that is blanked, or holds one that is. Other fields have NULL. */
@@ -18,9 +19,9 @@ struct redaction;
 struct redaction *redaction_new(const char *const *globs, size_t count);
 void redaction_free(struct redaction *redaction);
 
-/* Adds the names of the entries that are blanked to `names`. */
+/* Adds the blanked entries: their names to `names`, unless NULL, and their texts to `secrets`. */
 void redaction_add_environment(struct redaction *redaction, const tsdl_metadata *metadata,
-			       GHashTable *names);
+			       GHashTable *names, struct secrets *secrets);
 /*
  * Sets `roots`, up to the common context if `event_class` is NULL. Fails if a field is named that
  * decoding depends on. What it returns lives as long as the redaction.
