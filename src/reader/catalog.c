@@ -117,6 +117,7 @@ bool catalog_open(struct catalog *catalog, const char *const *paths, size_t coun
 	    !catalog_take_offsets(catalog, options, error))
 		return false;
 	intake->add_trace = catalog_add_trace;
+	intake->hold_trace = catalog_hold_trace;
 	intake->add_file = add_file;
 	intake->touch_file = touch_file;
 	intake->pass_over = pass_over;
@@ -157,6 +158,8 @@ void catalog_clear(struct catalog *catalog)
 	g_ptr_array_unref(catalog->streams);
 	g_hash_table_unref(catalog->traces_by_identity);
 	g_ptr_array_unref(catalog->traces);
+	g_clear_pointer(&catalog->ended_traces, g_ptr_array_unref);
+	tsdl_metadata_unref(catalog->blank);
 	g_ptr_array_unref(catalog->event_classes);
 	g_ptr_array_unref(catalog->files);
 	intake_clear(&catalog->intake);

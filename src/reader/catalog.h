@@ -16,6 +16,7 @@ struct tsdl_trace {
 
 	struct engine *engine; /* of the caller's thread */
 	GPtrArray *streams;
+	unsigned holders; /* see the intake's `hold_trace` */
 };
 
 struct tsdl_stream {
@@ -55,6 +56,8 @@ struct catalog {
 
 	GPtrArray *traces;
 	GHashTable *traces_by_identity; /* lists of those that may be one */
+	GPtrArray *ended_traces;        /* to forget; NULL unless the caller allows that */
+	tsdl_metadata *blank;           /* takes the place of their metadata and classes */
 	GPtrArray *streams;
 	GPtrArray *event_classes;
 	GPtrArray *files;
@@ -83,6 +86,10 @@ void catalog_report(struct catalog *catalog, tsdl_diagnostic *diagnostic);
 /* The intake's `add_trace`. */
 tsdl_trace *catalog_add_trace(struct intake *intake, tsdl_metadata *metadata, tsdl_trace *earlier,
 			      const char *name, const char *path);
+/* Its `hold_trace`. */
+void catalog_hold_trace(struct intake *intake, tsdl_trace *trace, bool holds);
+/* Frees its metadata and programs, to which no cursor may point. */
+void catalog_forget_trace(struct catalog *catalog, tsdl_trace *trace);
 void trace_free(tsdl_trace *trace);
 
 /* scanning.c */

@@ -1,6 +1,7 @@
 /* Reading what is still being written: when to ask for more, and how long an event must wait. */
 #include <errno.h>
 #include <poll.h>
+#include <tsdl/live.h>
 
 #include "reader/alarm.h"
 #include "reader/reader.h"
@@ -24,6 +25,48 @@ static bool is_worth_a_step(const struct cursor *cursor, int64_t now)
 		(cursor->kind == TSDL_STEP_AGAIN && cursor->window.file->feed));
 }
 
+/* Another provider might come to share a trace, and could not be told of its end. */
+void tsdl_reader_forget_ended_traces(tsdl_reader *reader)
+{
+	if (reader->catalog.providers->len == 1 && !reader->catalog.ended_traces)
+		reader->catalog.ended_traces = g_ptr_array_new();
+}
+
+static bool is_read_to_end(const struct merge *merge, const tsdl_trace *trace)
+{
+	for (guint i = 0; i < trace->streams->len; i++) {
+		size_t index = ((tsdl_stream *)trace->streams->pdata[i])->index;
+
+		if (index >= merge->count || merge->cursors[index]->kind != TSDL_STEP_END)
+			return false;
+	}
+	return true;
+}
+
+static void forget_ended_traces(tsdl_reader *reader)
+{
+	struct catalog *catalog = &reader->catalog;
+
+	for (guint i = catalog->ended_traces->len; i--;) {
+		tsdl_trace *trace = catalog->ended_traces->pdata[i];
+
+		if (!is_read_to_end(&reader->merge, trace))
+			continue;
+		g_ptr_array_remove_index(catalog->ended_traces, i);
+		selection_update(&reader->selection, catalog);
+		for (guint j = 0; j < trace->streams->len; j++) {
+			const tsdl_stream *stream = trace->streams->pdata[j];
+
+			stream_reset(&reader->merge.cursors[stream->index]->decoder, NULL);
+		}
+		/* A later class may get the same address. */
+		path_cache_clear(&reader->shown.event.paths);
+		if (reader->batch)
+			path_cache_clear(&reader->batch->viewer.event.paths);
+		catalog_forget_trace(catalog, trace);
+	}
+}
+
 static void poll_streams(tsdl_reader *reader, int64_t now)
 {
 	struct catalog *catalog = &reader->catalog;
@@ -31,6 +74,8 @@ static void poll_streams(tsdl_reader *reader, int64_t now)
 	bool has_moved = catalog->is_stopped;
 
 	catalog_poll(catalog);
+	if (catalog->ended_traces && !reader->stages)
+		forget_ended_traces(reader);
 	merge->workspace.horizon = (struct horizon){
 		.guessed = catalog->waiting->len ? INT64_MIN : INT64_MAX,
 		.promised = INT64_MAX,

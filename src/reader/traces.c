@@ -173,6 +173,43 @@ tsdl_trace *catalog_add_trace(struct intake *intake, tsdl_metadata *metadata, ts
 	return namesakes->pdata[namesakes->len - 1];
 }
 
+void catalog_hold_trace(struct intake *intake, tsdl_trace *trace, bool holds)
+{
+	GPtrArray *ended = ((struct catalog *)intake)->ended_traces;
+
+	trace->holders += holds ? 1 : -1;
+	if (ended && holds)
+		g_ptr_array_remove(ended, trace);
+	else if (ended && !trace->holders)
+		g_ptr_array_add(ended, trace);
+}
+
+static gboolean drop_namesake(G_GNUC_UNUSED void *identity, void *namesakes, void *trace)
+{
+	return g_ptr_array_remove(namesakes, trace) && !((GPtrArray *)namesakes)->len;
+}
+
+void catalog_forget_trace(struct catalog *catalog, tsdl_trace *trace)
+{
+	static const char blank[] =
+		"/* CTF 1.8 */ trace { major = 1; minor = 8; byte_order = le; };"
+		"event { name = forgotten; };";
+	const GPtrArray *classes = trace->metadata->event_classes;
+
+	if (!catalog->blank)
+		catalog->blank = tsdl_metadata_parse(blank, sizeof blank - 1, "", NULL, NULL);
+	for (guint i = 0; i < classes->len; i++)
+		catalog->event_classes->pdata[((tsdl_event_class *)classes->pdata[i])->index] =
+			catalog->blank->event_classes->pdata[0];
+	for (guint i = 0; i < trace->streams->len; i++)
+		((tsdl_stream *)trace->streams->pdata[i])->clock = NULL;
+	g_hash_table_foreach_remove(catalog->traces_by_identity, drop_namesake, trace);
+	g_clear_pointer(&trace->engine, engine_free);
+	g_clear_slist(&trace->lent, (GDestroyNotify)tsdl_metadata_unref);
+	tsdl_metadata_unref(trace->metadata);
+	trace->metadata = tsdl_metadata_ref(catalog->blank);
+}
+
 void trace_free(tsdl_trace *trace)
 {
 	engine_free(trace->engine);

@@ -24,6 +24,8 @@ struct intake {
 	 */
 	tsdl_trace *(*add_trace)(struct intake *intake, tsdl_metadata *metadata,
 				 tsdl_trace *earlier, const char *name, const char *path);
+	/* A provider whose traces can end says when it starts and stops pointing to one. */
+	void (*hold_trace)(struct intake *intake, tsdl_trace *trace, bool holds);
 	/* Takes a file. It is read once it has a trace, which the provider may set later. */
 	void (*add_file)(struct intake *intake, struct source_file *file);
 	/* A file has grown, moved or gone, or its feed has news. */

@@ -113,6 +113,21 @@ class Sessions(LiveCase):
             session.ends = True
             self.assertEqual(live.finish(), (0, "", ""))
 
+    def test_ended_traces_are_forgotten_and_never_confused(self):
+        server = self.relay()
+        session = server.session(ends=False)
+        live = self.start("--no-delta", "--where", "n > 0", server.url)
+        for number in range(1, 20, 2):
+            with server.lock:
+                trace = session.trace(metadata=FULL.metadata.replace("tick", f"tick{number}"))
+                trace.stream(packet([number]), None)
+            self.assertIn(f"tick{number}: {{ cpu_id = 0 }}, {{ n = {number} }}".encode(),
+                          live.lines(1)[0])
+            trace.is_gone = True
+            self.let_it_poll(server)
+        session.ends = True
+        self.assertEqual(live.finish()[:2], (0, ""))
+
     def test_metadata_that_comes_in_halves_or_empty(self):
         server = self.relay(tamper=on(METADATA, lambda reply: struct.pack(">QI", 0, 1)))
         trace = server.session().trace(metadata="")

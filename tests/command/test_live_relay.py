@@ -15,11 +15,11 @@ from benchmark.measure import Failure  # noqa: E402
 
 
 def parsed(lines):
-    """Without the folders, whose names differ. Events of one nanosecond come in any order."""
-    events = [{**json.loads(line), "trace": None} for line in lines]
+    """Without the names of folders and files, which differ. Ties come in any order."""
+    events = [{**json.loads(line), "trace": None, "stream": None} for line in lines]
     times = [event["ts"] for event in events]
     assert times == sorted(times)
-    return sorted(events, key=lambda event: (event["ts"], event["stream"]))
+    return sorted(events, key=lambda event: (event["ts"], event["packet"]["cpu_id"]))
 
 
 @unittest.skipUnless(shutil.which("lttng-relayd") and shutil.which("cc"), "LTTng is absent")
@@ -43,6 +43,10 @@ class RealRelay(ReadingCase):
     def stored(self, name):
         return self.tsdl("-f", "jsonl", self.daemons.stored(name)).stdout.splitlines()
 
+    def expect_stored(self, name, lines):
+        for live, stored in zip(parsed(lines), parsed(self.stored(name)), strict=True):
+            self.assertEqual(live, stored)
+
     def burst(self, live, events, **options):
         self.daemons.work(events, **options)
         return live.lines(events)
@@ -50,7 +54,7 @@ class RealRelay(ReadingCase):
     def expect_end(self, live, name, lines):
         self.daemons.lttng("destroy", name)
         self.assertEqual(live.finish(), (0, "", ""))
-        self.assertEqual(parsed(lines), parsed(self.stored(name)))
+        self.expect_stored(name, lines)
 
     def test_buffers_for_each_user(self):
         live = self.view("user")
@@ -68,19 +72,19 @@ class RealRelay(ReadingCase):
     def test_across_a_clear(self):
         live = self.view("cleared")
         before = self.burst(live, 1000)
-        self.assertEqual(parsed(before), parsed(self.stored("cleared")))
+        self.expect_stored("cleared", before)
         self.daemons.lttng("clear")
         after = self.burst(live, 600)
         self.daemons.lttng("destroy")
         self.assertEqual(live.finish()[:2], (0, ""))
-        self.assertEqual(parsed(after), parsed(self.stored("cleared")))
+        self.expect_stored("cleared", after)
 
     def test_from_the_start_of_ring_files(self):
         url = self.daemons.start("ring", "--tracefile-size=256K", "--tracefile-count=2")
-        self.daemons.work(60000)
+        self.daemons.work(40000)
         self.daemons.lttng("stop")
         stored = self.stored("ring")
-        self.assertLess(len(stored), 60000)
+        self.assertLess(len(stored), 40000)
         live = self.start("-f", "jsonl", "--from-start", url)
         self.expect_end(live, "ring", live.lines(len(stored)))
 

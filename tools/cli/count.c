@@ -8,6 +8,7 @@ static enum status count_events(struct reading *reading)
 	uint64_t count;
 	char line[32];
 
+	tsdl_reader_forget_ended_traces(reading->reader);
 	tsdl_reader_count(reading->reader, &count, NULL);
 	reading_hide_progress(reading);
 	g_snprintf(line, sizeof line, "%" PRIu64 "\n", count);

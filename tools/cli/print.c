@@ -124,6 +124,7 @@ static enum status print_lines(struct reading *reading, const struct print_optio
 
 	if (!(reading->follows ? output_open_in_place : output_open)(&output, options->output))
 		return STATUS_FAILED;
+	tsdl_reader_forget_ended_traces(reading->reader);
 	text->for_terminal = isatty(output.descriptor);
 	text->color = g_strcmp0(options->color, "always") == 0 ||
 		      (g_strcmp0(options->color, "never") != 0 && wants_color(output.descriptor));

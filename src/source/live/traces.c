@@ -85,6 +85,15 @@ bool live_trace_is_settled(const struct live *live, const struct live_trace *tra
 	       (trace->compiled_size && !trace->is_amid_metadata && !trace->unusable_since);
 }
 
+static void hold(struct intake *intake, struct live_trace *trace, tsdl_trace *held)
+{
+	if (held)
+		intake->hold_trace(intake, held, true);
+	if (trace->trace)
+		intake->hold_trace(intake, trace->trace, false);
+	trace->trace = held;
+}
+
 /* The relay may hold only the first part of what the tracer has written, hence `may_wait`. */
 static void compile(struct live *live, struct live_trace *trace, bool may_wait, int64_t now)
 {
@@ -110,8 +119,8 @@ static void compile(struct live *live, struct live_trace *trace, bool may_wait, 
 		intake_report_findings(intake, metadata ? tsdl_metadata_diagnostics(metadata)
 							: tsdl_error_diagnostics(error));
 	if (metadata && tsdl_metadata_is_usable(metadata))
-		trace->trace =
-			intake->add_trace(intake, metadata, trace->trace, trace->name, trace->path);
+		hold(intake, trace,
+		     intake->add_trace(intake, metadata, trace->trace, trace->name, trace->path));
 	else
 		tsdl_metadata_unref(metadata);
 }
@@ -126,7 +135,12 @@ bool live_trace_offer(struct live *live, struct live_trace *trace, int64_t now)
 		compile(live, trace, may_wait, now);
 	/* The relay lets go of an ended trace only when it is asked for metadata once more. */
 	trace->wants_metadata |= !live_trace_is_settled(live, trace) || !trace->stream_count;
-	return !trace->stream_count &&
-	       (is_final(live, trace) ||
-		(trace->emptied_at && now - trace->emptied_at >= LONG_WAIT_US));
+
+	bool has_ended = !trace->stream_count &&
+			 (is_final(live, trace) ||
+			  (trace->emptied_at && now - trace->emptied_at >= LONG_WAIT_US));
+
+	if (has_ended)
+		hold(live->provider.intake, trace, NULL);
+	return has_ended;
 }
