@@ -43,7 +43,7 @@ void stream_reset(struct stream_decoder *stream, const struct packet_tally *prev
 	stream->clock = stream->frame_limit = stream->packets.last_size = 0;
 	stream->has_last_event = stream->packets.warned_of_uuid = false;
 	stream->checks = (struct event_checks){ 0 };
-	stream->recovery.rejected_events = 0;
+	stream->recovery.rejected_events = stream->recovery.repeated_end = 0;
 	stream->state = STREAM_ENDED;
 }
 
@@ -108,6 +108,9 @@ static enum stream_progress enter_packet(struct stream_decoder *stream)
 		skip_packet(stream, mark);
 		return PROGRESS_GO_ON;
 	}
+	/* A screen that has something to say of the packet knows more. */
+	if (screening == SCREEN_READ && g_queue_is_empty(&stream->notices))
+		stream_check_repetition(stream);
 	stream_announce_packet(stream);
 	stream->state = STREAM_AT_CONTENT;
 	if (screening == SCREEN_RESUME) {

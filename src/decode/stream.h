@@ -10,6 +10,8 @@
 
 enum {
 	/* A packet that a damaged one has run into is looked for this far back, or up to twice. */
+	SEARCH_BACK_BYTES = 4 << 20,
+	/* The same where that would decode bytes a third time, and for explaining damage. */
 	LOOK_BACK_BYTES = 8 << 10,
 	/* A damaged event is judged by this much on either side of its start. */
 	NEAR_DAMAGE_BYTES = 1 << 10,
@@ -102,7 +104,8 @@ struct event_checks {
 struct recovery {
 	struct packet_search search;
 	bool follows_damage;
-	tsdl_diagnostic *held_error; /* it turns into a warning if only zeros follow */
+	uint64_t repeated_start, repeated_end; /* what the last long search went back over */
+	tsdl_diagnostic *held_error;           /* it turns into a warning if only zeros follow */
 	bool resyncs; /* the owner sets it: look for the events of a stream without packets */
 	struct resync *resync;
 	uint64_t rejected_events;
@@ -175,12 +178,15 @@ void stream_fail_source(struct stream_decoder *stream);
 /* Reports damage at `offset`, unless `may_be_padding` and only zeros follow, and moves on. */
 void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, uint64_t offset,
 		    bool may_be_padding);
-/* The earliest byte of the current packet's events that may be read again. */
+/* The earliest byte of the current packet's events that may serve to explain damage. */
 uint64_t stream_look_back(const struct stream_decoder *stream);
+/* Where the search for a packet starts if the next event is damaged; never later than that. */
+uint64_t stream_search_start(const struct stream_decoder *stream);
 /* Whether the current packet is really a row of events, with nothing to say where that ends. */
 bool stream_is_capture(const struct stream_decoder *stream);
 tsdl_diagnostic *zero_tail_warning(uint64_t size);
 void stream_leave_packet(struct stream_decoder *stream);
+void stream_check_repetition(struct stream_decoder *stream);
 void stream_announce_packet(struct stream_decoder *stream);
 enum stream_progress stream_open_content(struct stream_decoder *stream);
 enum stream_progress stream_read_event(struct stream_decoder *stream);

@@ -71,7 +71,7 @@ static enum fill await_bytes(struct stream_decoder *stream)
 {
 	struct byte_source *content = stream->content;
 	uint64_t first = stream_offset(stream, stream->position);
-	uint64_t kept = content->is_seekable ? first : stream_look_back(stream);
+	uint64_t kept = content->is_seekable ? first : stream_search_start(stream);
 
 	for (;;) {
 		enum fill fill =

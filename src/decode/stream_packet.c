@@ -104,6 +104,27 @@ static void check_packet(struct stream_decoder *stream)
 							      : "has no end time"));
 }
 
+/* As when a link sends a packet again. Its events need not show that by a step back in time. */
+void stream_check_repetition(struct stream_decoder *stream)
+{
+	const tsdl_packet *packet = &stream->packet;
+	const struct packet_tally *last = &stream->tally, *now = &packet->tally;
+	bool is_alike = last->is_known && tallies_share_stream(last, now) &&
+			last->sequence == now->sequence &&
+			(!now->has_begin || last->begin == now->begin) && last->end == now->end &&
+			last->size == now->size;
+	/* A tracer may leave its numbers at 0, and a slow clock may stand still. */
+	bool should_differ = now->has_sequence ? now->sequence || now->end
+					       : packet->has_full_begin && now->has_end &&
+							 now->begin + 1 < now->end;
+
+	if (is_alike && should_differ && packet->offset &&
+	    packet->content_size > packet->header_end)
+		warn(stream, diagnostic_new(CHECK_DOUBTFUL_COPY, NULL,
+					    "the packet's header repeats that of the one before "
+					    "it; both are read, so events may come twice"));
+}
+
 /* One pipe may carry several streams, each with counters of its own. False if there are too many.
  */
 static bool switch_tally(struct stream_decoder *stream)

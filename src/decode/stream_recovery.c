@@ -53,13 +53,41 @@ static uint64_t stored_offset(const struct stream_decoder *stream, uint64_t posi
 	       ((stream->content == stream->source ? position : packet->content_size) + 7) / 8;
 }
 
-uint64_t stream_look_back(const struct stream_decoder *stream)
+/* It moves in whole steps, so that a pipe's window seldom has to. */
+static uint64_t step_back(const struct stream_decoder *stream, uint64_t step)
 {
-	/* It moves in whole steps, so that a pipe's window seldom has to. */
-	uint64_t steps = stream->position / 8 / LOOK_BACK_BYTES;
+	uint64_t steps = stream->position / 8 / step;
 
 	return stream->packet.offset +
-	       MAX(stream->packet.header_end / 8, (MAX(steps, 1) - 1) * LOOK_BACK_BYTES);
+	       MAX(stream->packet.header_end / 8, (MAX(steps, 1) - 1) * step);
+}
+
+uint64_t stream_look_back(const struct stream_decoder *stream)
+{
+	return step_back(stream, LOOK_BACK_BYTES);
+}
+
+uint64_t stream_search_start(const struct stream_decoder *stream)
+{
+	const tsdl_packet *packet = &stream->packet;
+	/* Packets that each run over all the later ones would take quadratic time. */
+	bool was_swallowed = packet->offset > stream->recovery.repeated_start &&
+			     packet->offset < stream->recovery.repeated_end;
+
+	return step_back(stream, packet->size == NO_SIZE || was_swallowed ? LOOK_BACK_BYTES
+									  : SEARCH_BACK_BYTES);
+}
+
+/* If the size is wrong, events may have run over the header of the next packet. */
+static uint64_t go_back(struct stream_decoder *stream)
+{
+	uint64_t start = stream_search_start(stream);
+
+	if (start < stream_look_back(stream)) {
+		stream->recovery.repeated_start = stream->packet.offset;
+		stream->recovery.repeated_end = stream_look_back(stream);
+	}
+	return start;
 }
 
 void stream_leave_packet(struct stream_decoder *stream)
@@ -90,9 +118,8 @@ void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, 
 	notice->shows_packet = true;
 	if (stream->content != source)
 		offset = stored_offset(stream, 0);
-	/* If the size is wrong, events may have run over the header of the next packet. */
 	else if (is_in_events && packet->size != NO_SIZE)
-		offset = stream_look_back(stream);
+		offset = go_back(stream);
 	start_search(stream, MAX(offset, packet->offset + 1), true);
 }
 

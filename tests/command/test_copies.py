@@ -23,6 +23,14 @@ class Copies(ReadingCase):
                              sorted([*numbers, *(n + 5000 * (n == changed) for n in numbers)]))
             self.assertEqual(done.checks, ["warning doubtful-copy"])
 
+    def test_a_packet_that_is_sent_twice(self):
+        untimed = Layout(timestamp_begin=None, timestamp_end=None)
+        for layout in FULL, untimed, Layout(packet_seq_num=None):
+            packet = layout.packet([5], packet_seq_num=1, timestamp_end=9)
+            self.expect_of_both(layout, packet * 2, [5, 5], "warning doubtful-copy")
+        self.expect_of_both(FULL, FULL.stream([5, 5], each=1), [5, 5])
+        self.expect_of_both(untimed, untimed.packet([5]) * 2, [5, 5])
+
     def test_a_final_zero_is_no_cut(self):
         first, second = (FULL.packet([1, 3], body=FULL.event(1) + FULL.event(n, 3, id=1))
                          for n in (0, 7))

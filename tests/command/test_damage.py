@@ -136,6 +136,30 @@ class DamagedPacket(ReadingCase):
         self.assertIn("20 more like that", done.err)
 
 
+class SwallowedPackets(ReadingCase):
+    BLOB = 'event { name = "blob"; id = 3; fields := struct { u32 n; u8 bytes[n]; }; };\n'
+
+    def swallowing(self, number, length, claimed):
+        """A packet whose size and last event both reach into those after it."""
+        return FULL.packet([number], body=FULL.event(length, number, id=3), packet_seq_num=number,
+                           content_size=8 * claimed, packet_size=8 * claimed)
+
+    def test_they_are_found_far_before_the_error(self):
+        rest = b"".join(FULL.packet([n], 1 << 16, packet_seq_num=n) for n in range(2, 9))
+        for length in 1000, 100000, 400000:
+            stream = self.swallowing(1, length, len(rest)) + rest
+            trace = self.trace(FULL.metadata + self.BLOB, stream=stream)
+            for arguments in [trace], ["--metadata", trace / "metadata", "-"]:
+                self.expect(arguments, [length, *range(2, 9)], "error unknown-event-id",
+                            stdin=stream)
+
+    def test_bytes_are_not_decoded_again_and_again(self):
+        size = len(self.swallowing(1, 0, 0))
+        stream = b"".join(self.swallowing(n, 100000 - size * n, 200000) for n in range(1, 50))
+        trace = self.trace(FULL.metadata + self.BLOB, stream=stream + b"\xff" * 200000)
+        self.assertEqual(len(self.read(trace, status=1).numbers), 2)
+
+
 class Harmless(ReadingCase):
     def test_zero_tails(self):
         for size in 1, 3, 13, 128, 200000:
