@@ -6,13 +6,15 @@
 enum {
 	MOST_ENTRIES = 1 << 14,
 	MOST_NAMESAKES = 16,
-	WINDOW_BYTES = 64 << 10
+	WINDOW_BYTES = 64 << 10,
+	FILTER_BITS = 1 << 23,
+	FILTER_PROBES = 6
 };
 
 struct ledger {
 	GHashTable *entries; /* the latest for each key, with the others behind it */
 	GQueue by_age;
-	bool has_forgotten;
+	uint8_t *forgotten;       /* a Bloom filter of the keys of older entries, or NULL */
 	uint64_t forgotten_place; /* the greatest */
 };
 
@@ -41,7 +43,34 @@ void ledger_free(struct ledger *ledger)
 {
 	g_hash_table_unref(ledger->entries);
 	g_queue_clear_full(&ledger->by_age, g_free);
+	g_free(ledger->forgotten);
 	g_free(ledger);
+}
+
+static uint64_t scramble(uint64_t number)
+{
+	for (int round = 0; round < 2; round++)
+		number = (number ^ number >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+	return number ^ number >> 32;
+}
+
+static size_t filter_bit(const struct packet_key *key, unsigned probe)
+{
+	return scramble(scramble(scramble(key->place) + key->sequence) + probe) % FILTER_BITS;
+}
+
+/* Its time alone cannot tell: a device may have started anew, or a header may have been damaged. */
+static bool seems_forgotten(const struct ledger *ledger, const struct packet_key *key)
+{
+	if (!ledger->forgotten || key->place > ledger->forgotten_place)
+		return false;
+	for (unsigned probe = 0; probe < FILTER_PROBES; probe++) {
+		size_t bit = filter_bit(key, probe);
+
+		if (!(ledger->forgotten[bit / 8] >> bit % 8 & 1))
+			return false;
+	}
+	return true;
 }
 
 static void forget_oldest(struct ledger *ledger)
@@ -49,7 +78,13 @@ static void forget_oldest(struct ledger *ledger)
 	g_autofree struct ledger_entry *oldest = g_queue_pop_head(&ledger->by_age);
 	struct ledger_entry *entry = g_hash_table_lookup(ledger->entries, oldest);
 
-	ledger->has_forgotten = true;
+	if (!ledger->forgotten)
+		ledger->forgotten = g_malloc0(FILTER_BITS / 8);
+	for (unsigned probe = 0; probe < FILTER_PROBES; probe++) {
+		size_t bit = filter_bit(&oldest->key, probe);
+
+		ledger->forgotten[bit / 8] |= 1 << bit % 8;
+	}
 	ledger->forgotten_place = MAX(ledger->forgotten_place, oldest->key.place);
 	if (entry == oldest)
 		g_hash_table_remove(ledger->entries, oldest);
@@ -171,7 +206,7 @@ enum recognition ledger_recognise(const struct ledger *ledger, const tsdl_packet
 	const struct ledger_entry *known = g_hash_table_lookup(ledger->entries, fresh);
 	enum recognition found = PACKET_IS_NEW;
 
-	if (!known && ledger->has_forgotten && fresh->key.place <= ledger->forgotten_place)
+	if (!known && seems_forgotten(ledger, &fresh->key))
 		return PACKET_SEEMS_KNOWN;
 	for (; known; known = known->namesake) {
 		bool is_itself = known->file == fresh->file && known->offset == fresh->offset;

@@ -11,11 +11,12 @@ GHashTable *ledgers_new(void)
 }
 
 /* One file may hold several streams, so the ledger goes by the packet's ids, not by the cursor. */
-static struct ledger *ledger_of(const struct tail *tail, const tsdl_packet *packet)
+static struct ledger *ledger_of(const struct tail *tail, const tsdl_packet *packet,
+				uint64_t stream_id)
 {
 	bool has_id = packet->tally.has_stream_id && packet->has_full_begin;
 	uint64_t owner[] = { has_id, has_id ? tail->stream->trace->index : tail->stream->index,
-			     packet->tally.class_id, packet->tally.stream_id };
+			     packet->tally.class_id, stream_id };
 	g_autoptr(GBytes) key = g_bytes_new(owner, sizeof owner);
 	struct ledger *ledger = g_hash_table_lookup(tail->ledgers, key);
 
@@ -152,6 +153,37 @@ static void check_likeness(struct tail *tail, const tsdl_packet *packet)
 					    "differs; it is read, so some events may come twice")));
 }
 
+/* A copy whose stream id is damaged starts a stream, from a file that is named like another's. */
+static void check_other_streams(struct tail *tail, const tsdl_packet *packet,
+				const struct ledger_entry *fresh)
+{
+	const GPtrArray *streams = tail->stream->trace->streams;
+	g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+
+	for (guint i = 0; i < streams->len; i++) {
+		const struct segment *other = stream_last_segment(streams->pdata[i]);
+		struct ledger_entry trial = *fresh;
+
+		if (other->last.stream_id == packet->tally.stream_id ||
+		    strcmp(other->file->name, fresh->file->name) != 0)
+			continue;
+		g_checksum_reset(digest);
+		if (ledger_recognise(ledger_of(tail, packet, other->last.stream_id), packet,
+				     tail->window, &trial, digest) != PACKET_IS_KNOWN ||
+		    !trial.length)
+			continue;
+		stream_notify(tail->decoder, TSDL_STEP_DIAGNOSTIC,
+			      packet_locate(packet, 0,
+					    diagnostic_new(
+						    CHECK_DOUBTFUL_COPY, NULL,
+						    "the packet looks like a copy of one of stream "
+						    "%" PRIu64 ", so its stream id may be damaged; "
+						    "it is read, and its events come twice",
+						    other->last.stream_id)));
+		return;
+	}
+}
+
 enum screening tail_screen(struct tail *tail, struct packet_mark *mark)
 {
 	const tsdl_packet *packet = &tail->decoder->packet;
@@ -167,7 +199,7 @@ enum screening tail_screen(struct tail *tail, struct packet_mark *mark)
 		.mark = { packet->header_end, packet->effects.clock },
 	};
 
-	tail->ledger = ledger_of(tail, packet);
+	tail->ledger = ledger_of(tail, packet, packet->tally.stream_id);
 	g_checksum_reset(tail->digest);
 
 	enum recognition found =
@@ -180,6 +212,8 @@ enum screening tail_screen(struct tail *tail, struct packet_mark *mark)
 		doubt(tail, packet);
 	if (found == PACKET_IS_NEW)
 		check_likeness(tail, packet);
+	if (found == PACKET_IS_NEW && !tail->entry.file && !fresh.file->growth->was_there)
+		check_other_streams(tail, packet, &fresh);
 	tail->entry = fresh;
 	settle_gap(tail, packet, found);
 	*mark = fresh.mark;
@@ -215,6 +249,14 @@ static uint64_t first_unread_byte(const struct tail *tail)
 	else if (decoder->content_size != NO_SIZE && !decoder->packet.was_left_open)
 		return next;
 	return next < end ? next : NO_PLACE;
+}
+
+static bool lacks_padding(const struct tail *tail)
+{
+	const struct recovery *recovery = &tail->decoder->recovery;
+
+	return tail->decoder->state == STREAM_SEARCHING && !recovery->follows_damage &&
+	       recovery->search.end != UINT64_MAX && recovery->search.end > tail->window->farthest;
 }
 
 static tsdl_diagnostic *explain_gap(const struct source_file *file, uint64_t unread)
@@ -292,6 +334,10 @@ enum tail_move tail_meet_end(struct tail *tail, bool has_next_segment)
 		return TAIL_STAYS;
 	uint64_t unread = first_unread_byte(tail);
 
+	/* The next file may be an old one that came again, while this one is still being written.
+	 */
+	if (!is_lost && lacks_padding(tail))
+		unread = window->farthest;
 	if (!is_lost &&
 	    (unread == NO_PLACE || !has_next_segment || tail->decoder->state == STREAM_AT_DAMAGE ||
 	     tail->decoder->state == STREAM_RESYNCHRONISING))

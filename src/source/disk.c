@@ -150,6 +150,10 @@ static void offer_metadata(struct folder *folder)
 		 inventory_admits(intake->inventory, path, &(uint64_t){ 0 }))
 		metadata_file_offer(&folder->metadata, intake, path, name, folder->path,
 				    disk->provider.may_add);
+	if (folder->metadata.trace && folder->metadata.trace != folder->last_trace) {
+		folder->last_trace = folder->metadata.trace;
+		folder->described_at = g_get_monotonic_time();
+	}
 }
 
 /* In a folder without metadata. Returns whether anything has changed. */

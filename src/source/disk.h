@@ -31,6 +31,8 @@ struct folder {
 	GHashTable *files;   /* by name: the last that had it, even if that has gone */
 	GHashTable *present; /* those files that were there at the last look */
 	struct metadata_file metadata;
+	const tsdl_trace *last_trace;     /* that its metadata has described */
+	int64_t described_at;             /* since when */
 	int64_t rewritten_at, settles_at; /* see note_rewriting() */
 	bool has_offered;                 /* a file, at the last look */
 };

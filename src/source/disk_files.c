@@ -18,6 +18,11 @@ static void note_rewriting(struct folder *folder)
 	folder->rewritten_at = now;
 }
 
+static bool has_fresh_metadata(const struct folder *folder)
+{
+	return g_get_monotonic_time() - folder->described_at < SETTLING_US;
+}
+
 /* The trace for a file that has not been read yet; NULL while the metadata is in doubt. */
 static tsdl_trace *current_trace(struct folder *folder)
 {
@@ -99,6 +104,10 @@ static void offer_file(struct folder *folder, const struct walk_entry *entry,
 		folder_lose_file(folder, predecessor);
 		intake->touch_file(intake, predecessor);
 	}
+	if (file->growth && folder->last_trace)
+		file->growth->came_late = predecessor && predecessor->growth->is_continued
+						  ? predecessor->growth->came_late
+						  : !has_fresh_metadata(folder);
 	settle_in(folder, file, entry->base);
 	if (kind == EVENT_LOG_NONE)
 		file->trace = current_trace(folder);
@@ -133,12 +142,33 @@ static bool adopt_moved_file(struct folder *folder, const struct walk_entry *ent
 	return true;
 }
 
+/* Packets without a UUID do not show that they have come ahead of their own metadata. */
+static void doubt_metadata(struct folder *folder, struct source_file *file)
+{
+	struct disk_provider *disk = folder->disk;
+
+	/* A file of the old recording is about to be overwritten or removed. */
+	if (disk->provider.may_add && has_fresh_metadata(folder)) {
+		watch_suspect(&disk->watch, &folder->watched);
+		return;
+	}
+	file->growth->came_late = false;
+	disk->provider.intake->report(
+		disk->provider.intake,
+		diagnostic_new(CHECK_FOREIGN_UUID, file->path,
+			       "it was read by metadata that another recording's has since "
+			       "replaced; if it belongs to that one, its events were wrong, so "
+			       "read the folder again"));
+}
+
 static bool check_known_file(struct folder *folder, const struct walk_entry *entry,
 			     enum event_log_kind kind, struct source_file *file)
 {
 	struct intake *intake = folder->disk->provider.intake;
 	tsdl_trace *trace = file->log || file->is_taken ? NULL : current_trace(folder);
 	bool has_new_trace = trace && trace != file->trace;
+	bool has_old_trace =
+		file->is_taken && folder->metadata.trace && file->trace != folder->metadata.trace;
 	uint64_t size = file->size;
 	enum file_change change = growth_check(file, entry->path, &entry->status, intake->idle_us);
 
@@ -147,9 +177,10 @@ static bool check_known_file(struct folder *folder, const struct walk_entry *ent
 		file->trace = trace;
 	if (change == FILE_TOUCHED)
 		watch_suspect(&folder->disk->watch, &folder->watched);
+	if (change == FILE_UNCHANGED && has_old_trace && file->growth->came_late)
+		doubt_metadata(folder, file);
 	/* A new recording may start with the very bytes of the old one. */
-	if (change == FILE_GREW && file->is_taken && folder->metadata.trace &&
-	    file->trace != folder->metadata.trace) {
+	if (change == FILE_GREW && has_old_trace) {
 		intake->report(intake,
 			       diagnostic_new(CHECK_DOUBTFUL_COPY, file->path,
 					      "the file has grown under other metadata, and is "

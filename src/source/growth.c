@@ -67,6 +67,7 @@ void growth_start(struct source_file *file, const struct stat *status, bool was_
 	file->size = status->st_size;
 	file->growth = growth;
 	growth->found_at = now;
+	growth->was_there = was_there;
 	growth->was_long_empty = was_there && !file->size;
 	growth->modified = status->st_mtim;
 	growth->arrivals = g_array_new(FALSE, FALSE, sizeof(struct arrival));

@@ -10,6 +10,8 @@ enum {
 
 struct growth {
 	int64_t found_at, changed_at;
+	bool was_there;      /* before the reader */
+	bool came_late;      /* well after its metadata, so it may be ahead of other metadata */
 	bool is_gone;        /* removed, replaced or overwritten; one that was moved comes back */
 	bool is_replaced;    /* another file has its name, or its place on the disk */
 	bool is_continued;   /* and that one starts as this did, and is no shorter */

@@ -271,6 +271,23 @@ class Rewriting(ReadingCase):
         self.assertEqual(live.numbers(6), [1, 2, 3, 10, 11, 12])
         self.finish(live, "warning time-steps-back")
 
+    def test_an_old_chunk_that_comes_while_a_packet_is_half_written(self):
+        first, second, third = FULL.packets(range(1, 10))
+        for cut, is_finished in (120, True), (70, True), (120, False):
+            root = self.tree({"0/metadata": FULL.metadata, "0/s": first + second[:cut]})
+            live = self.follow(root)
+            seen = live.numbers(6 if cut == 120 else 4)
+            self.tree({"metadata": FULL.metadata, "s": first}).rename(root / "1")
+            self.tree({"metadata": BARE.metadata, "s": BARE.body([6])}).rename(root / "witness")
+            self.assertEqual(live.numbers(1), [6])
+            if is_finished:
+                append(root / "0/s", second[cut:] + third)
+                self.assertEqual(seen + live.numbers(9 - len(seen)), list(range(1, 10)))
+                self.finish(live)
+            else:
+                status, _, err = live.finish(signal.SIGINT)
+                self.assertEqual((status, checks(err)), (1, ["error truncated"]))
+
     def test_a_later_packet_that_only_looks_the_same(self):
         numbers = range(1, 2000, 2)
         trace = self.trace(FULL.metadata, s=FULL.packet(numbers))
@@ -288,6 +305,27 @@ class Rewriting(ReadingCase):
         replace(trace / "s", FULL.packet([1], timestamp_begin=0))
         live.numbers(1)
         self.finish(live, "warning doubtful-copy")
+
+    def test_a_later_copy_with_a_damaged_stream_id(self):
+        root = self.tree({"0/metadata": FULL.metadata, "0/s": FULL.packet([1])})
+        live = self.follow(root)
+        live.numbers(1)
+        for own, n in (2, 3), (4, 1):
+            packet = FULL.packet([1], body=FULL.event(n, 1), stream_instance_id=own)
+            self.tree({"metadata": FULL.metadata, "s": packet}).rename(root / str(own))
+            self.assertEqual(live.numbers(1), [n])
+        self.assertIn("4/s", self.finish(live, "warning doubtful-copy"))
+
+    def test_a_stream_without_uuid_that_comes_ahead_of_its_metadata(self):
+        for name in "s", "t":
+            trace = self.trace(BARE.metadata, s=BARE.body([1]))
+            live = self.follow(trace, 200)
+            live.numbers(1)
+            time.sleep(0.15)  # files that come with the metadata are not doubted
+            replace(trace / name, BARE.body([3]))
+            self.assertEqual(live.numbers(1), [3])
+            replace(trace / "metadata", BARE.metadata.replace("tick", "tock").encode())
+            self.assertIn(f"{trace / name}: warning", self.finish(live, "warning foreign-uuid"))
 
     def test_a_new_file_waits_for_metadata_that_is_being_rewritten(self):
         trace = self.trace(BARE.metadata, s=BARE.body([1]))
@@ -336,6 +374,16 @@ class Rewriting(ReadingCase):
         replace(trace / "s", b"".join(packets))
         self.assertEqual(live.numbers(1), [17001])
         self.finish(live)
+
+    def test_earlier_times_after_more_packets_than_are_remembered(self):
+        times = [*range(1001, 18001), 1, 2]
+        trace = self.trace(FULL.metadata, s=b"")
+        live = self.follow(trace)
+        append(trace / "s", FULL.stream(times[:-2], each=1, size=None))
+        live.lines(17000)
+        replace(trace / "s", FULL.stream(times, each=1, size=None))
+        self.assertEqual(live.numbers(2), [1, 2])
+        self.finish(live, "warning time-steps-back")
 
     def test_what_is_overwritten_unread_is_reported(self):
         packets = FULL.packets(range(1, 19))
