@@ -30,15 +30,23 @@ EXTRA_DIST += \
 	tools/fuzz \
 	tools/python/benchmark/read_arrow.py \
 	tools/python/benchmark/read_bt2.py \
+	tools/python/benchmark/read_field.py \
 	tools/python/pyproject.toml \
 	tools/python/setup.py \
 	tools/python/src/tsdl/__init__.py \
 	tools/python/src/tsdl/_analysis.py \
 	tools/python/src/tsdl/_capsules.py \
+	tools/python/src/tsdl/_command.py \
 	tools/python/src/tsdl/_errors.py \
+	tools/python/src/tsdl/_events.py \
+	tools/python/src/tsdl/_groups.py \
+	tools/python/src/tsdl/_info.py \
 	tools/python/src/tsdl/_library.py \
+	tools/python/src/tsdl/_metadata.py \
+	tools/python/src/tsdl/_model.py \
 	tools/python/src/tsdl/_reading.py \
 	tools/python/src/tsdl/_tables.py \
+	tools/python/src/tsdl/_values.py \
 	tools/python/src/tsdl/_writing.py \
 	tools/python/src/tsdl/py.typed \
 	tools/run \

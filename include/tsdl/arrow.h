@@ -134,6 +134,14 @@ TSDL_API void tsdl_arrow_cancel(tsdl_arrow *arrow, const char *message);
 TSDL_API bool tsdl_arrow_into_stream(tsdl_arrow *arrow, const char *name,
 				     struct ArrowArrayStream *stream, tsdl_error **error);
 
+/*
+ * For Python bindings without native code. Moves an ArrowSchema, ArrowArray or ArrowArrayStream
+ * into a new PyCapsule, whose destructor releases it unless a consumer has taken it. `name` is
+ * "arrow_schema", "arrow_array" or "arrow_array_stream". Call it with the interpreter's lock held.
+ * The library does not link Python: in a process without it, and on failure, the result is NULL.
+ */
+TSDL_API void *tsdl_arrow_into_capsule(const char *name, void *structure);
+
 TSDL_END_DECLS
 
 #endif

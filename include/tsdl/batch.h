@@ -13,6 +13,7 @@
 #ifndef TSDL_BATCH_H
 #define TSDL_BATCH_H
 
+#include <tsdl/event.h>
 #include <tsdl/field.h>
 
 TSDL_BEGIN_DECLS
@@ -24,6 +25,19 @@ typedef struct tsdl_batch tsdl_batch;
  * end. A batch has at least one row and typically about a thousand. It waits only for the first.
  */
 TSDL_API tsdl_batch *tsdl_reader_next_batch(tsdl_reader *reader, tsdl_error **error);
+/*
+ * The same without waiting: it takes one step as tsdl_reader_step() does, and returns its kind. For
+ * TSDL_STEP_EVENT it sets `*batch`, and for TSDL_STEP_END `error`, if there has been one.
+ */
+TSDL_API tsdl_step_kind tsdl_reader_step_batch(tsdl_reader *reader, tsdl_batch **batch,
+					       tsdl_error **error);
+/*
+ * A batch of these rows that later reading leaves alone. It is usable while the reader lives, and
+ * can be freed at any time. NULL without rows, with one that the batch lacks, or with too many.
+ */
+TSDL_API tsdl_batch *tsdl_batch_copy(const tsdl_batch *batch, const uint32_t *rows, size_t count);
+/* For copies only. Accepts NULL. */
+TSDL_API void tsdl_batch_free(tsdl_batch *copy);
 
 TSDL_API size_t tsdl_batch_row_count(const tsdl_batch *batch);
 /* What tsdl_event_time() gives for each row, or TSDL_NO_TIME. */

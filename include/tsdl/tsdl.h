@@ -20,6 +20,7 @@
 #include <tsdl/summary.h>
 #include <tsdl/tables.h>
 #include <tsdl/threads.h>
+#include <tsdl/times.h>
 #include <tsdl/type.h>
 #include <tsdl/writer.h>
 

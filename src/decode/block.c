@@ -305,10 +305,10 @@ void block_start(struct block *block, struct stream_decoder *stream)
 		block,         event->cycles,
 		event->start,  event->end,
 	};
+	block->rows[1].tape = block->rows[0].tape + body->tape_used;
 	if (block->is_large)
 		return;
 	memcpy(block->tape, body->tape, body->tape_used * sizeof *body->tape);
-	block->rows[1].tape = block->tape + body->tape_used;
 	frame(block, stream);
 }
 

@@ -37,8 +37,9 @@ libinternal_la_SOURCES += \
 	src/reader/summary.c \
 	src/reader/tail.c \
 	src/reader/tail.h \
+	src/reader/time_argument.c \
 	src/reader/times.c \
 	src/reader/traces.c \
 	src/reader/where.c
 
-pkginclude_HEADERS += include/tsdl/summary.h include/tsdl/threads.h
+pkginclude_HEADERS += include/tsdl/summary.h include/tsdl/threads.h include/tsdl/times.h

@@ -380,15 +380,28 @@ const tsdl_event *tsdl_reader_next(tsdl_reader *reader, tsdl_error **error)
 	return await_events(reader, error) ? take_event(reader) : NULL;
 }
 
-tsdl_batch *tsdl_reader_next_batch(tsdl_reader *reader, tsdl_error **error)
+static tsdl_batch *take_batch(tsdl_reader *reader)
 {
-	if (!reader || !await_events(reader, error))
-		return NULL;
 	if (!reader->batch)
 		batch_init(reader->batch = g_new(tsdl_batch, 1));
 	batch_reset(reader->batch);
 	reader_add_rows(reader, reader->batch, MOST_BATCH_ROWS);
 	return reader->batch;
+}
+
+tsdl_batch *tsdl_reader_next_batch(tsdl_reader *reader, tsdl_error **error)
+{
+	return reader && await_events(reader, error) ? take_batch(reader) : NULL;
+}
+
+tsdl_step_kind tsdl_reader_step_batch(tsdl_reader *reader, tsdl_batch **batch, tsdl_error **error)
+{
+	tsdl_step_kind kind = reader ? report_step(reader)->kind : TSDL_STEP_END;
+
+	*batch = kind == TSDL_STEP_EVENT ? take_batch(reader) : NULL;
+	if (reader && kind == TSDL_STEP_END)
+		reporter_finish(&reader->reporter, error);
+	return kind;
 }
 
 static void report_pending(tsdl_reader *reader)

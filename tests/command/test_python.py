@@ -15,26 +15,20 @@ from unittest import mock
 
 import table_samples as samples
 from exports import compare_arrow, parse
-from harness import BUILD_DIR, ROOT, TESTDATA, Case, run
+from harness import ROOT, TESTDATA, Case, run
 from packets import BARE, FULL
+from python_library import LIBRARY, SKIPPED, reason_not_to_load
 from table_samples import event, metadata
 
 CONSUMERS = ("pyarrow", "pandas", "polars", "duckdb")
-LIBRARY = BUILD_DIR / ".libs/libtsdl.so.1"
 PACKAGE = ROOT / "tools/python"
 LTTNG = TESTDATA / "lttng"
-SKIPPED = 77
 
 
 def reason_to_skip():
     if absent := [name for name in CONSUMERS if not importlib.util.find_spec(name)]:
         return f"absent: {', '.join(absent)}"
-    if os.environ.get("TSDL_EMULATOR") or not LIBRARY.exists():
-        return "the build has no shared library for this machine"
-    content = LIBRARY.read_bytes()
-    if content[4] * 4 != ctypes.sizeof(ctypes.c_void_p) or b"san_init" in content:
-        return "Python cannot load a library of another word size, or with sanitizers"
-    return None
+    return reason_not_to_load()
 
 
 if __name__ == "__main__":
@@ -412,7 +406,29 @@ class Consumers(Case):
             return len(os.listdir("/dev/fd"))
 
         self.assertEqual(use(), max(use() for _ in range(5)))
-        self.assertEqual(tsdl._capsules.loans, set())
+
+    def test_a_dropped_capsule_is_released_at_once(self):
+        events, released = tsdl.read(LTTNG, "alloc"), []
+        release = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(released.append)
+        stream = tsdl._capsules.Stream()
+        stream.pointers[3] = ctypes.cast(release, ctypes.c_void_p)
+        capsule = tsdl._capsules.into_capsule(stream)
+        self.assertEqual(released, [])
+        del capsule
+        self.assertEqual(len(released), 1)
+        with self.assertRaises(ZeroDivisionError):
+            print(events.__arrow_c_stream__(), events.__arrow_c_schema__(), 1 / 0)
+
+    @needs_dask
+    def test_dask_keeps_blobs_and_wide_integers(self):
+        trace = samples.ctf2(self, {
+            "blob": {"type": "static-length-blob", "length": 1},
+            "n": {"type": "fixed-length-unsigned-integer", "length": 96,
+                  "byte-order": "little-endian"},
+        }, b"".join(b"\xff" + n.to_bytes(12, "little") for n in (9, 10)))
+        frame = tsdl.read(trace, "e").to_dask(2)
+        self.assertEqual(frame["payload.blob"].compute().tolist(), [b"\xff"] * 2)
+        self.assertEqual(frame["payload.n"].compute().max(), 10)
 
     def test_capsule_outlives_its_table(self):
         capsule = tsdl.read(samples.texts(self, "a", "b"), "say").__arrow_c_stream__()

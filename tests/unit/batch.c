@@ -136,3 +136,28 @@ Test(paths, a_slip_gets_a_suggestion)
 	}
 	tsdl_reader_free(reader);
 }
+
+Test(batch, a_copy_outlasts_further_steps)
+{
+	tsdl_reader *reader = open_sample();
+	const uint32_t rows[] = { 2, 0 }, beyond = UINT32_MAX;
+	tsdl_batch *batch;
+
+	while (tsdl_reader_step_batch(reader, &batch, NULL) != TSDL_STEP_EVENT)
+		cr_assert_null(batch);
+
+	int64_t first = tsdl_batch_times(batch)[0], third = tsdl_batch_times(batch)[2];
+	tsdl_field field = tsdl_event_find(tsdl_batch_event(batch, 0), "vtid");
+	uint64_t tid = tsdl_field_uint(&field);
+	tsdl_batch *copy = tsdl_batch_copy(batch, rows, 2);
+
+	cr_expect(!tsdl_batch_copy(batch, &beyond, 1) && !tsdl_batch_copy(NULL, rows, 1));
+	while (tsdl_reader_step_batch(reader, &batch, NULL) != TSDL_STEP_END)
+		continue;
+	cr_expect_eq(tsdl_batch_times(copy)[0], third);
+	cr_expect_eq(tsdl_batch_times(copy)[1], first);
+	field = tsdl_event_find(tsdl_batch_event(copy, 1), "vtid");
+	cr_expect(tid && tsdl_field_uint(&field) == tid);
+	tsdl_reader_free(reader);
+	tsdl_batch_free(copy);
+}

@@ -227,7 +227,7 @@ class Rows:
                             mebibytes=MEMORY)
 
     def arrow(self) -> None:
-        """all tables into pyarrow, against python3-bt2"""
+        """all tables into pyarrow, and events one by one, against python3-bt2"""
         trace = self.main_trace()
         self.report.begin("Python")
         ours = self.self_timed(self.python, "read_arrow.py", trace)
@@ -235,6 +235,10 @@ class Rows:
             raise Failure(f"pyarrow got {ours.items} of {self.events} events")
         peer = self.self_timed("/usr/bin/python3", "read_bt2.py", trace, self.scaled(200_000))
         self.report.add("all tables to pyarrow", ours, ("python3-bt2", peer), ratio=200)
+        ours = self.self_timed("/usr/bin/python3", "read_field.py", "tsdl", trace, self.events)
+        peer = self.self_timed("/usr/bin/python3", "read_field.py", "bt2", trace,
+                               self.scaled(200_000))
+        self.report.add("events, one field", ours, ("python3-bt2", peer), ratio=20)
 
     def tracers(self) -> None:
         """generated tracers against barectf's: time for an event, and code size"""

@@ -31,5 +31,4 @@ tsdl_SOURCES += \
 	tools/cli/sessions.c \
 	tools/cli/sessions.h \
 	tools/cli/summary.h \
-	tools/cli/time_argument.c \
 	tools/cli/write.c

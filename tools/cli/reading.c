@@ -147,9 +147,9 @@ static GArray *parse_trace_offsets(char **texts)
 
 static bool check_time(const char *option, const char *text)
 {
-	struct time_argument time;
+	tsdl_parsed_time time;
 
-	if (!text || parse_time(text, &time))
+	if (!text || tsdl_reader_parse_time(NULL, text, false, &time, NULL))
 		return true;
 	usage_error("%s takes %s[YYYY-MM-DD ]hh:mm[:ss[.nnnnnnnnn]], seconds[.nnnnnnnnn] or "
 		    "nanoseconds as in 123ns, not '%s'",
@@ -218,50 +218,28 @@ static bool check_operands(const struct reading *reading, int argc, char **argv)
 	return false;
 }
 
-/* Takes the one of two moments that lies in the trace, or else says which it has taken. */
-static int64_t choose_occurrence(const struct reading *reading, const char *text, int64_t first,
-				 int64_t last)
-{
-	int64_t begin, end;
-
-	if (!tsdl_reader_time_range(reading->reader, &begin, &end) || reading->follows) {
-		end = INT64_MAX;
-		if (!tsdl_reader_first_time(reading->reader, &begin))
-			begin = INT64_MIN;
-	}
-	if (last > end && first >= begin)
-		return first;
-	if (first < begin && last <= end && (end != INT64_MAX || last - begin < (last - first) / 2))
-		return last;
-	fprintf(stderr,
-		"tsdl: warning: '%s' is ambiguous, because the clocks went back then; it is taken "
-		"as %" G_GINT64_FORMAT "ns, and the other is %" G_GINT64_FORMAT "ns\n",
-		text, first, last);
-	return first;
-}
-
 /* The time that an argument names, counted from `origin` as printed times are. */
 static bool time_of(const struct reading *reading, const char *text, int64_t origin, int64_t *ns)
 {
-	struct time_argument time;
-	int64_t day = 0, end, first, last;
+	tsdl_parsed_time time;
+	tsdl_error *error = NULL;
 
-	parse_time(text, &time);
-	if (time.kind == TIME_AS_PRINTED) {
-		*ns = time.ns;
-		return true;
+	if (!tsdl_reader_parse_time(reading->reader, text, reading->is_utc, &time, &error)) {
+		usage_error("%s", tsdl_diagnostic_message(
+					  tsdl_diagnostics_at(tsdl_error_diagnostics(error), 0)));
+		tsdl_error_free(error);
+		return false;
 	}
-	if (time.kind == TIME_OF_DAY && !tsdl_reader_time_range(reading->reader, &day, &end) &&
-	    !tsdl_reader_first_time(reading->reader, &day))
-		day = 0;
-	if (resolve_time(&time, reading->is_utc, day, &first, &last) &&
-	    !__builtin_sub_overflow(first == last ? first
-						  : choose_occurrence(reading, text, first, last),
-				    origin, ns))
+	if (time.ns != time.other_ns)
+		fprintf(stderr,
+			"tsdl: warning: '%s' is ambiguous, because the clocks went back then; it "
+			"is "
+			"taken as %" G_GINT64_FORMAT "ns, and the other is %" G_GINT64_FORMAT
+			"ns\n",
+			text, time.ns, time.other_ns);
+	if (!__builtin_sub_overflow(time.ns, time.is_calendar ? origin : 0, ns))
 		return true;
-	usage_error(time.second == 60 ? "'%s' is no leap second of this time zone"
-				      : "'%s' is beyond the times that a trace can have",
-		    text);
+	usage_error("'%s' is beyond the times that a trace can have", text);
 	return false;
 }
 

@@ -39,23 +39,4 @@ bool output_replaces_input(const tsdl_reader *reader, const char *path);
 /* The same for a command that reads only the metadata of `input`; its streams count too. */
 bool output_replaces_trace(const char *input, const char *path);
 
-/* A time as --begin takes it. */
-struct time_argument {
-	enum {
-		TIME_AS_PRINTED,
-		TIME_OF_DAY,
-		TIME_WITH_DATE
-	} kind;
-	int64_t ns; /* all of it if AS_PRINTED, otherwise the fraction of the second */
-	int year, month, day, hour, minute, second;
-};
-
-bool parse_time(const char *text, struct time_argument *time);
-/*
- * For the other two kinds. `day_of` is any time of the day on which a TIME_OF_DAY lies. `first` and
- * `last` differ in the hour that comes twice when the clocks go back.
- */
-bool resolve_time(const struct time_argument *time, bool is_utc, int64_t day_of, int64_t *first,
-		  int64_t *last);
-
 #endif

@@ -7,6 +7,7 @@ libinternal_la_SOURCES += \
 	src/export/arrow/arrow.h \
 	src/export/arrow/binding.c \
 	src/export/arrow/binding.h \
+	src/export/arrow/capsule.c \
 	src/export/arrow/column.c \
 	src/export/arrow/column.h \
 	src/export/arrow/delivery.c \

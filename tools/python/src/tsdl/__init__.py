@@ -1,12 +1,23 @@
-"""Common Trace Format traces as Arrow tables, for pyarrow, pandas, polars and DuckDB.
+"""Common Trace Format traces as events or as Arrow tables, and their metadata.
 
+>>> for event in tsdl.events("path/to/trace", "sched_switch"):
+...     print(event.ts, event["next_tid"])
 >>> switches = tsdl.read("path/to/trace", "sched_switch").to_pandas()
 """
 from ._analysis import slices, stats
 from ._errors import DamageWarning, Error, LibraryError, TraceWarning
+from ._events import Event, events
+from ._info import info
+from ._metadata import lint, metadata
+from ._model import (Callsite, Clock, EventClass, Finding, Member, Metadata, Reference, StreamClass,
+                     Type)
 from ._reading import Options
 from ._tables import Table, batches, names, read, read_all
+from ._values import Labelled
 from ._writing import cut, write
 
-__all__ = ["DamageWarning", "Error", "LibraryError", "Options", "Table", "TraceWarning",
-           "batches", "cut", "names", "read", "read_all", "slices", "stats", "write"]
+__version__ = "1.0.0"
+__all__ = ["Callsite", "Clock", "DamageWarning", "Error", "Event", "EventClass", "Finding",
+           "Labelled", "LibraryError", "Member", "Metadata", "Options", "Reference", "StreamClass",
+           "Table", "TraceWarning", "Type", "batches", "cut", "events", "info", "lint", "metadata",
+           "names", "read", "read_all", "slices", "stats", "write"]

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from ctypes import byref, c_void_p
 from typing import TYPE_CHECKING, Any, Literal
 
-from ._errors import DamageWarning, Error, TraceWarning
-from ._library import Observer, Sink, StatisticsOptions, Writer, library
-from ._reading import (Options, Pairs, Path, Reading, Settings, arrow_options, as_list,
-                       as_warning, c_pairs, c_text, c_texts, call, number, open_reader, warn)
-from ._tables import Table, as_paths, as_settings, resolve
+from ._errors import Error
+from ._library import Sink, StatisticsOptions, Writer, library
+from ._reading import (Listener, Options, Pairs, Path, Reading, Settings, arrow_options, as_list,
+                       c_pairs, c_text, c_texts, call, number, open_reader)
+from ._tables import Table, as_paths, as_settings, checked_globs
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -43,7 +43,7 @@ def chosen_names(paths: Sequence[Path], events: str | Sequence[str] | None,
                  options: Settings) -> list[str]:
     if options.get("partition"):
         raise ValueError("slices and statistics take no partition")
-    return [name for event in as_list(events) for name in resolve(paths, event, options)]
+    return checked_globs(paths, events, options)
 
 
 def slices(path: Path | Sequence[Path], events: str | Sequence[str] | None = None, *,
@@ -85,11 +85,9 @@ def stats(path: Path | Sequence[Path],
         size=ctypes.sizeof(StatisticsOptions), by=c_texts(as_list(by)),
         of=None if of is None else c_text(of), top=number("top", top, 0, 1), pairs=c_pairs(pairs),
         pair_count=len(pairs), subject=SUBJECTS.index(subject), histogram=histogram)
-    heard: list[TraceWarning] = []
-    observer = Observer(lambda _, diagnostic: heard.append(as_warning(diagnostic)))
     reader, table = open_reader(paths, chosen_names(paths, events, settings), settings), c_void_p()
+    listener = Listener(reader, tolerates_damage)
     try:
-        library().tsdl_reader_on_diagnostic(reader, observer, None)
         try:
             call(library().tsdl_reader_statistics, reader, query, byref(table))
         except Error:
@@ -99,6 +97,4 @@ def stats(path: Path | Sequence[Path],
     finally:
         library().tsdl_statistics_free(table)
         library().tsdl_reader_free(reader)
-        for warning in heard:
-            if tolerates_damage or not isinstance(warning, DamageWarning):
-                warn(warning)
+        listener.pass_on()

@@ -13,7 +13,8 @@ from typing import Any, Literal, TypedDict, Union
 
 from ._capsules import Array, Batch, Schema, Stream
 from ._errors import DamageWarning, Error, TraceWarning
-from ._library import RENDER_SOURCE, SEVERITY_ERROR, ArrowOptions, Observer, ReaderOptions, library
+from ._library import (RENDER_SOURCE, SEVERITY_ERROR, ArrowOptions, Observer, ParsedTime,
+                       ReaderOptions, TraceOffset, library)
 
 Path = Union[str, bytes, "os.PathLike[str]"]
 Settings = Mapping[str, Any]
@@ -21,22 +22,28 @@ Pairs = Sequence[tuple[str, str]]
 EARLIEST, LATEST = -2**63, 2**63 - 1
 LARGEST_SIZE = c_size_t(-1).value
 ALL_PROCESSORS, MOST_JOBS = 0, 65536
+LONGEST_MS = 2**31 - 1
 
 
 class Options(TypedDict, total=False):
-    """The keywords that `read`, `read_all` and `batches` share."""
+    """The keywords that `read`, `read_all`, `batches`, `events` and `info` share."""
 
     columns: Sequence[str] | None
     where: str | Sequence[str] | None
     exclude: str | Sequence[str] | None
-    begin: int | datetime | None
-    end: int | datetime | None
+    begin: int | str | datetime | None
+    end: int | str | datetime | None
+    utc: bool
     limit: int | None
     partition: tuple[int, int] | None
     extent: str | None
     metadata: Path | None
     resync: bool
     clock_offset: int
+    trace_offsets: Mapping[Path, int] | None
+    from_start: bool
+    wait: bool
+    relay_timeout_ms: int | None
     on_damage: Literal["warn", "raise", "stop"]
     timestamps: bool
     wide_varints: bool
@@ -72,6 +79,16 @@ def c_text(text: Path) -> bytes:
     if b"\0" in encoded:
         raise ValueError(f"{text!r} holds a NUL")
     return encoded
+
+
+def is_url(path: Path) -> bool:
+    return os.fsdecode(path).startswith(("net://", "net4://", "net6://"))
+
+
+def is_read_once(path: Path) -> bool:
+    """A pipe or a live session, which a look at its names would use up."""
+    is_special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return is_special or is_url(path) or os.fsdecode(path) == "-"
 
 
 def c_texts(texts: Sequence[Path]) -> ctypes.Array[c_char_p]:
@@ -131,6 +148,22 @@ def warn(warning: TraceWarning) -> None:
     warnings.warn(warning, stacklevel=level)
 
 
+class Listener:
+    """Holds a reader's diagnostics, since an exception cannot pass through the library."""
+
+    def __init__(self, reader: int, tolerates_damage: bool) -> None:
+        heard: list[TraceWarning] = []
+        self.heard, self.tolerates_damage = heard, tolerates_damage
+        self.observer = Observer(lambda _, diagnostic: heard.append(as_warning(diagnostic)))
+        library().tsdl_reader_on_diagnostic(reader, self.observer, None)
+
+    def pass_on(self) -> None:
+        while self.heard:
+            warning = self.heard.pop(0)
+            if self.tolerates_damage or not isinstance(warning, DamageWarning):
+                warn(warning)
+
+
 def warn_of_all(arrow: int, diagnostic: int) -> None:
     """An exception cannot pass through a consumer of the stream, so it cancels the stream."""
     try:
@@ -149,6 +182,17 @@ def warn_of_oddities(arrow: int, diagnostic: int) -> None:
 STREAM_OBSERVERS = {True: Observer(warn_of_all), False: Observer(warn_of_oddities)}
 
 
+def time_of(reader: int, name: str, options: Settings, default: int) -> int:
+    given, time = options.get(name), ParsedTime()
+    if not isinstance(given, str):
+        return nanoseconds(name, given, default)
+    call(library().tsdl_reader_parse_time, reader, c_text(given), bool(options.get("utc")), time)
+    if time.ns != time.other_ns:
+        warn(TraceWarning(f"{given!r} is ambiguous, because the clocks went back then; it is taken "
+                          f"as {time.ns}ns, and the other is {time.other_ns}ns"))
+    return int(time.ns)
+
+
 def select(reader: int, globs: Sequence[str], options: Settings) -> None:
     for glob in globs:
         library().tsdl_reader_select_events(reader, c_text(glob))
@@ -158,8 +202,7 @@ def select(reader: int, globs: Sequence[str], options: Settings) -> None:
         call(library().tsdl_reader_select_where, reader, c_text(condition), shows_source=True)
     if options.get("begin") is not None or options.get("end") is not None:
         call(library().tsdl_reader_select_times, reader,
-             nanoseconds("begin", options.get("begin"), EARLIEST),
-             nanoseconds("end", options.get("end"), LATEST))
+             time_of(reader, "begin", options, EARLIEST), time_of(reader, "end", options, LATEST))
     if options.get("limit") is not None:
         library().tsdl_reader_set_limit(reader, number("limit", options["limit"], 0, 0, LATEST))
     if partition := options.get("partition"):
@@ -169,12 +212,20 @@ def select(reader: int, globs: Sequence[str], options: Settings) -> None:
 
 def open_reader(paths: Sequence[Path], globs: Sequence[str], options: Settings) -> int:
     metadata, extent = options.get("metadata"), options.get("extent")
+    offsets = [TraceOffset(c_text(path), number("trace_offsets", ns, 0, EARLIEST, LATEST))
+               for path, ns in (options.get("trace_offsets") or {}).items()]
     settings = ReaderOptions(
         size=ctypes.sizeof(ReaderOptions),
         metadata_path=None if metadata is None else c_text(metadata),
         extent=None if extent is None else c_text(extent),
         clock_offset_ns=number("clock_offset", options.get("clock_offset"), 0, EARLIEST, LATEST),
-        strict=options.get("on_damage") == "stop")
+        strict=options.get("on_damage") == "stop", follow=bool(options.get("follow")),
+        idle_ms=number("idle_ms", options.get("idle_ms"), 0, 1, LONGEST_MS),
+        trace_offsets=(TraceOffset * len(offsets))(*offsets), trace_offset_count=len(offsets),
+        allow_network=any(map(is_url, paths)),
+        from_start=bool(options.get("from_start")), wait_for_session=bool(options.get("wait")),
+        relay_timeout_ms=number("relay_timeout_ms", options.get("relay_timeout_ms"), 0, 1,
+                                LONGEST_MS))
     jobs = number("jobs", options.get("jobs"), ALL_PROCESSORS, 1, MOST_JOBS)
     reader: int = call(library().tsdl_reader_open_many, c_texts(paths), len(paths), settings)
     library().tsdl_reader_set_jobs(reader, jobs)
@@ -187,11 +238,14 @@ def open_reader(paths: Sequence[Path], globs: Sequence[str], options: Settings) 
     return reader
 
 
-def take_extent(paths: Sequence[Path], options: Settings) -> str:
+def pinned(paths: Sequence[Path], options: Settings) -> dict[str, Any]:
+    """Options that mean the same later, and in another time zone."""
     reader = open_reader(paths, [], options)
     try:
-        text: bytes = call(library().tsdl_reader_extent, reader)
-        return text.decode()
+        times = {name: time_of(reader, name, options, 0) for name in ("begin", "end")
+                 if isinstance(options.get(name), str)}
+        extent = options.get("extent") or call(library().tsdl_reader_extent, reader).decode()
+        return {**options, **times, "extent": extent}
     finally:
         library().tsdl_reader_free(reader)
 
@@ -222,15 +276,11 @@ class Reading:
         names = c_pairs(pairs or ())
         settings = arrow_options(options)
         settings.merged_name = None if merged_name is None else c_text(merged_name)
-        self.tolerates_damage: bool = settings.tolerate_damage
         self.reader = open_reader(paths, globs, options)
         self.arrow: int | None = (
             call(library().tsdl_arrow_new, self.reader, settings) if pairs is None else
             call(library().tsdl_arrow_new_slices, self.reader, settings, names, len(pairs)))
-        heard: list[TraceWarning] = []
-        self.heard = heard
-        self.observer = Observer(lambda _, diagnostic: heard.append(as_warning(diagnostic)))
-        library().tsdl_reader_on_diagnostic(self.reader, self.observer, None)
+        self.listener = Listener(self.reader, settings.tolerate_damage)
 
     def __enter__(self) -> Reading:
         return self
@@ -250,12 +300,6 @@ class Reading:
         library().tsdl_arrow_schema(self.arrow, table, byref(schema))
         return schema
 
-    def pass_on_warnings(self) -> None:
-        while self.heard:
-            warning = self.heard.pop(0)
-            if self.tolerates_damage or not isinstance(warning, DamageWarning):
-                warn(warning)
-
     def next(self) -> tuple[str, Batch] | None:
         table, array = c_size_t(), Array()
         try:
@@ -263,12 +307,12 @@ class Reading:
                 return None
             return self.name(table.value), Batch(self.schema(table.value), array)
         finally:
-            self.pass_on_warnings()
+            self.listener.pass_on()
 
     def into_stream(self, name: str) -> Stream:
         """The stream takes the reading over, and calls no Python code but for warnings."""
         stream, arrow, self.arrow = Stream(), self.arrow, None
         library().tsdl_reader_on_diagnostic(
-            self.reader, STREAM_OBSERVERS[self.tolerates_damage], arrow)
+            self.reader, STREAM_OBSERVERS[self.listener.tolerates_damage], arrow)
         call(library().tsdl_arrow_into_stream, arrow, name.encode(), byref(stream))
         return stream

@@ -7,13 +7,13 @@ import difflib
 import os
 import pathlib
 import tempfile
-import weakref
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ._capsules import collect, lend
+from ._capsules import into_capsule
 from ._errors import Error
-from ._reading import Options, Path, Reading, Settings, number, take_extent
+from ._reading import (Options, Path, Reading, Settings, as_list, is_read_once, is_url, number,
+                       pinned)
 
 if TYPE_CHECKING:
     import dask.dataframe
@@ -33,7 +33,6 @@ class Table:
         self.name = name
         self._paths = paths
         self._options = options
-        weakref.finalize(self, collect)
 
     def __repr__(self) -> str:
         return f"<tsdl.Table {self.name!r} of {', '.join(map(os.fsdecode, self._paths))}>"
@@ -46,11 +45,11 @@ class Table:
 
     def __arrow_c_schema__(self) -> object:
         with self._open() as reading:
-            return lend(reading.schema(reading.names().index(self.name)))
+            return into_capsule(reading.schema(reading.names().index(self.name)))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         with self._open() as reading:
-            return lend(reading.into_stream(self.name))
+            return into_capsule(reading.into_stream(self.name))
 
     @property
     def schema(self) -> pyarrow.Schema:
@@ -83,7 +82,7 @@ class Table:
         """A lazy frame of `count` partitions. Each worker must see the trace at the same path."""
         import dask.dataframe
         from dask.dataframe.utils import clear_known_categories
-        empty = as_frame(self.schema.empty_table(), set(self.schema.types))
+        empty = as_partition(self.schema.empty_table())
         return dask.dataframe.from_map(read_partition, self.partitions(count),
                                        meta=clear_known_categories(empty))
 
@@ -103,14 +102,14 @@ class Table:
 
     def extent(self) -> str:
         """The files and their sizes as of now. As the option `extent`, it keeps a table to them."""
-        return self._options.get("extent") or take_extent(self._paths, self._options)
+        return str(self._options.get("extent") or pinned(self._paths, self._options)["extent"])
 
     def partitions(self, count: int) -> list[Table]:
         """Independent tables of whole packets, which together hold each row once."""
         if self._options.get("partition") or self._options.get("limit") is not None:
             raise ValueError("a table with a partition or a limit cannot be split")
         # Whoever splits a table reads the parts side by side, so each needs only one thread.
-        options = {**self._options, "jobs": self._options.get("jobs") or 1, "extent": self.extent()}
+        options = {**pinned(self._paths, self._options), "jobs": self._options.get("jobs") or 1}
         return [type(self)(self._paths, self.name, {**options, "partition": (index, count)})
                 for index in range(number("count", count, 1, 1))]
 
@@ -125,13 +124,16 @@ class MergedTable(Table):
         return Reading(self._paths, [self.name], self._options, merged_name=self.name)
 
 
-def as_frame(table: pyarrow.Table, nullable: set[pyarrow.DataType]) -> pandas.DataFrame:
+def as_frame(table: pyarrow.Table, nullable: set[pyarrow.DataType],
+             for_dask: bool = False) -> pandas.DataFrame:
     """NumPy has no null integer, so pyarrow would round to floats, in nested types too."""
     import pandas
     from pyarrow import types
 
     def choose(type: pyarrow.DataType) -> Any:
-        if types.is_nested(type):
+        # Dask takes every column of Python objects for text.
+        is_object = types.is_decimal(type) or "binary" in str(type) or types.is_null(type)
+        if types.is_nested(type) or (for_dask and is_object):
             return pandas.ArrowDtype(type)
         if type in nullable and types.is_integer(type):
             return pandas.api.types.pandas_dtype(str(type).replace("u", "U").replace("i", "I"))
@@ -140,10 +142,13 @@ def as_frame(table: pyarrow.Table, nullable: set[pyarrow.DataType]) -> pandas.Da
     return table.to_pandas(types_mapper=choose)
 
 
-def read_partition(part: Table) -> pandas.DataFrame:
+def as_partition(table: pyarrow.Table) -> pandas.DataFrame:
     """All partitions need the same types, wherever the nulls are."""
-    table = part.to_arrow()
-    return as_frame(table, set(table.schema.types))
+    return as_frame(table, set(table.schema.types), for_dask=True)
+
+
+def read_partition(part: Table) -> pandas.DataFrame:
+    return as_partition(part.to_arrow())
 
 
 def stream_batches(paths: Sequence[Path], globs: Sequence[str],
@@ -157,7 +162,7 @@ def stream_batches(paths: Sequence[Path], globs: Sequence[str],
 def anchored(path: Path) -> Path:
     """Reading may come later, in another working directory or another process."""
     text = os.path.expanduser(os.fsdecode(path))
-    return text if text in ("", "-") else str(pathlib.Path(text).absolute())
+    return text if text in ("", "-") or is_url(text) else str(pathlib.Path(text).absolute())
 
 
 def as_paths(path: Path | Sequence[Path]) -> list[Path]:
@@ -165,8 +170,14 @@ def as_paths(path: Path | Sequence[Path]) -> list[Path]:
 
 
 def as_settings(options: Settings) -> Settings:
-    metadata = options.get("metadata")
-    return options if metadata is None else {**options, "metadata": anchored(metadata)}
+    settings = dict(options)
+    if options.get("metadata") is not None:
+        settings["metadata"] = anchored(options["metadata"])
+    if options.get("trace_offsets"):
+        # What is no path may be the name of a trace.
+        settings["trace_offsets"] = {anchored(path) if os.path.exists(anchored(path)) else path: ns
+                                     for path, ns in options["trace_offsets"].items()}
+    return settings
 
 
 def matching(paths: Sequence[Path], globs: Sequence[str], options: Settings) -> list[str]:
@@ -185,6 +196,14 @@ def resolve(paths: Sequence[Path], event: str, options: Settings) -> list[str]:
     similar = difflib.get_close_matches(event, known)
     hint = f"did you mean {listing(similar)}?" if similar else f"there are {listing(known)}"
     raise Error(f"no event is named {event!r}; {hint}")
+
+
+def checked_globs(paths: Sequence[Path], events: str | Sequence[str] | None,
+                  options: Settings) -> list[str]:
+    """For one pass: the names that the events stand for, if the source can be asked twice."""
+    if any(map(is_read_once, [*paths, options.get("metadata") or ""])):
+        return as_list(events)
+    return [name for event in as_list(events) for name in resolve(paths, event, options)]
 
 
 def listing(found: Sequence[str], most: int = 10) -> str:
@@ -206,6 +225,8 @@ def read(path: Path | Sequence[Path], event: str,
     if not isinstance(event, str):
         raise TypeError("read() takes one event name or glob; read_all() takes several")
     paths, settings = as_paths(path), as_settings(options)
+    if any(map(is_url, paths)):
+        raise Error("a live session can be read only once; use events(), batches() or read_all()")
     found = resolve(paths, event, settings)
     if len(found) > 1 and not set("*?") & set(event):
         raise Error(f"{event!r} stands for {listing(found)}; choose one, or use read_all()")
@@ -225,8 +246,7 @@ def batches(path: Path | Sequence[Path], events: str | Sequence[str] | None = No
     paths, settings = as_paths(path), as_settings(options)
     if events is None:
         return stream_batches(paths, [], settings)
-    chosen = [name for event in ([events] if isinstance(events, str) else events)
-              for name in resolve(paths, event, settings)]
+    chosen = checked_globs(paths, [events] if isinstance(events, str) else events, settings)
     return stream_batches(paths, chosen, settings) if chosen else iter(())
 
 

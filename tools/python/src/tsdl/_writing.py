@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from ._errors import Error, TraceWarning
-from ._library import CutOptions, Observer, library
-from ._reading import Options, Path, as_warning, c_text, c_texts, call, open_reader, warn
+from ._errors import Error
+from ._library import CutOptions, library
+from ._reading import Listener, Options, Path, c_text, c_texts, call, open_reader
 
 FORMATS = {None: 0, "ctf1": 1, "ctf2": 2}
 NOT_FOR_A_CUT = {"columns", "on_damage", "timestamps", "wide_varints", "batch_rows", "batch_bytes"}
@@ -37,19 +37,16 @@ def cut(path: Path | Sequence[Path], folder: Path, events: str | Sequence[str] =
     options = CutOptions(size=ctypes.sizeof(CutOptions), format=FORMATS[to], keep_state=keep_state,
                          kept=c_texts(kept), kept_count=len(kept),
                          redacted=c_texts(redacted), redacted_count=len(redacted))
-    heard: list[TraceWarning] = []
-    observer = Observer(lambda _, diagnostic: heard.append(as_warning(diagnostic)))
     reader = open_reader(as_list(path), as_list(events), selection)
+    listener = Listener(reader, tolerates_damage=True)
     try:
-        library().tsdl_reader_on_diagnostic(reader, observer, None)
         call(library().tsdl_export_ctf, reader, target, options)
     except Error as error:
         if error.check in REFUSALS:
             raise
     finally:
         library().tsdl_reader_free(reader)
-    for warning in heard:
-        warn(warning)
+    listener.pass_on()
 
 
 def plain(value: Any) -> Any:

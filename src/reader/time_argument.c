@@ -1,12 +1,22 @@
-/* The times of --begin, --end and --time-origin. */
+/* Times as people write them. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <tsdl/times.h>
 
-#include "tools/cli/reading.h"
+#include "reader/reader.h"
 
-#define NS_PER_SECOND INT64_C(1000000000)
 #define SECONDS_PER_DAY INT64_C(86400)
+
+struct time_argument {
+	enum {
+		TIME_AS_PRINTED,
+		TIME_OF_DAY,
+		TIME_WITH_DATE
+	} kind;
+	int64_t ns; /* all of it if AS_PRINTED, otherwise the fraction of the second */
+	int year, month, day, hour, minute, second;
+};
 
 static GMatchInfo *match(const char *pattern, const char *text)
 {
@@ -67,7 +77,7 @@ static bool parse_calendar_time(const char *text, struct time_argument *time)
 	       (time->kind == TIME_OF_DAY || g_date_valid_dmy(time->day, time->month, time->year));
 }
 
-bool parse_time(const char *text, struct time_argument *time)
+static bool parse_time(const char *text, struct time_argument *time)
 {
 	g_autoptr(GMatchInfo) groups = match("^-?(\\d+)(?:\\.(\\d{1,9}))?$", text);
 	int sign = *text == '-' ? -1 : 1;
@@ -157,8 +167,12 @@ static int64_t find_jump(int64_t before, int64_t after, bool is_utc, int64_t rea
 	return before;
 }
 
-bool resolve_time(const struct time_argument *given, bool is_utc, int64_t day_of, int64_t *first,
-		  int64_t *last)
+/*
+ * `day_of` is any time of the day on which a TIME_OF_DAY lies. `first` and `last` differ in the
+ * hour that comes twice when the clocks go back.
+ */
+static bool resolve_time(const struct time_argument *given, bool is_utc, int64_t day_of,
+			 int64_t *first, int64_t *last)
 {
 	struct time_argument time = *given, day = *given;
 
@@ -184,4 +198,49 @@ bool resolve_time(const struct time_argument *given, bool is_utc, int64_t day_of
 	int64_t jump = find_jump(before, after, is_utc, reading);
 
 	return time.second < 60 && join(jump, 0, first) && join(jump, 0, last);
+}
+
+/* Takes the one of two moments that lies in the trace, if only one does. */
+static void choose_occurrence(tsdl_reader *reader, tsdl_parsed_time *time)
+{
+	int64_t begin, end, first = time->ns, last = time->other_ns;
+
+	if (!tsdl_reader_time_range(reader, &begin, &end) || reader->catalog.is_following) {
+		end = INT64_MAX;
+		if (!tsdl_reader_first_time(reader, &begin))
+			begin = INT64_MIN;
+	}
+	if (last > end && first >= begin)
+		time->other_ns = first;
+	else if (first < begin && last <= end &&
+		 (end != INT64_MAX || last - begin < (last - first) / 2))
+		time->ns = last;
+}
+
+bool tsdl_reader_parse_time(tsdl_reader *reader, const char *text, bool utc, tsdl_parsed_time *time,
+			    tsdl_error **error)
+{
+	struct time_argument given;
+	int64_t day = 0, end;
+
+	if (!text || !parse_time(text, &given))
+		return error_set(error, CHECK_BAD_ARGUMENT, NULL,
+				 "a time is [YYYY-MM-DD ]hh:mm[:ss[.nnnnnnnnn]], "
+				 "seconds[.nnnnnnnnn] or nanoseconds as in 123ns, not '%s'",
+				 text ? text : "");
+	*time = (tsdl_parsed_time){ given.ns, given.ns, given.kind != TIME_AS_PRINTED };
+	if (!time->is_calendar || !reader)
+		return true;
+	if (given.kind == TIME_OF_DAY && !tsdl_reader_time_range(reader, &day, &end) &&
+	    !tsdl_reader_first_time(reader, &day))
+		day = 0;
+	if (!resolve_time(&given, utc, day, &time->ns, &time->other_ns))
+		return error_set(error, CHECK_BAD_ARGUMENT, NULL,
+				 given.second == 60
+					 ? "'%s' is no leap second of this time zone"
+					 : "'%s' is beyond the times that a trace can have",
+				 text);
+	if (time->ns != time->other_ns)
+		choose_occurrence(reader, time);
+	return true;
 }
