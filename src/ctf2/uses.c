@@ -4,8 +4,6 @@
  */
 #include "ctf2/compiler.h"
 
-#define TIME_ROLES (TSDL_ROLE_TIME | TSDL_ROLE_END_TIME)
-
 struct visit {
 	unsigned roles_seen; /* a bit for each setting in which its roles were checked */
 	bool is_done;

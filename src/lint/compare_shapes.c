@@ -1,8 +1,6 @@
 /* How two types differ in themselves: in kind, size, byte order, encoding or role. */
 #include "lint/compare.h"
 
-#define TIME_ROLES (TSDL_ROLE_TIME | TSDL_ROLE_END_TIME)
-
 /* Types with the same description decode alike, so a bit array is an unsigned integer. */
 static const char *describe_kind(const tsdl_type *type)
 {

@@ -11,8 +11,6 @@
 #include "metadata/full_times.h"
 #include "model/rewriter.h"
 
-#define TIME_ROLES (TSDL_ROLE_TIME | TSDL_ROLE_END_TIME)
-
 struct hasher {
 	struct trail trail;
 	const tsdl_stream_class *stream_class;

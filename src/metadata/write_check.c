@@ -7,8 +7,6 @@
 #include "metadata/full_times.h"
 #include "metadata/write.h"
 
-#define TIME_ROLES (TSDL_ROLE_TIME | TSDL_ROLE_END_TIME)
-
 struct comparison {
 	struct rewriter *rewriter;
 	struct trail result_trail;

@@ -86,6 +86,8 @@ struct derivation {
 			 size_t size);
 };
 
+#define TIME_ROLES (TSDL_ROLE_TIME | TSDL_ROLE_END_TIME)
+
 /* What a type holds, itself or at any depth. */
 enum type_content {
 	HOLDS_ROLE = 1 << 0,

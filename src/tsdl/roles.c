@@ -2,8 +2,6 @@
 #include "tsdl/compile.h"
 #include "tsdl/compiler.h"
 
-#define TIME_ROLES (TSDL_ROLE_TIME | TSDL_ROLE_END_TIME)
-
 static const struct {
 	const char *name;
 	tsdl_scope scope;
