@@ -139,7 +139,10 @@ struct word *take_odd_name(struct parse *parse)
 
 	name->symbol->is_odd_name = true;
 	parse_report(parse, CHECK_MENDED_DECLARATION, name->span,
-		     "'%s' is no identifier; it is kept as the member's name", text);
+		     "'%s' is no identifier; it is kept as the member's name%s", text,
+		     end[strspn(end, " \t")] == '['
+			     ? ", and the brackets after it are read as a length"
+			     : "");
 	return name;
 }
 

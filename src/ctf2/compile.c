@@ -2,6 +2,7 @@
 #include "ctf2/compile.h"
 
 #include "ctf2/compiler.h"
+#include "model/salvage.h"
 
 /* Real metadata needs less than one step for each of its bytes. */
 enum {
@@ -31,6 +32,20 @@ static uint32_t next_separator(const struct source_text *source, uint32_t offset
 	return found ? (uint32_t)(found - source->text) : source->length;
 }
 
+/* `start` has the properties before the syntax error. LTTng sorts them, which puts "type" last. */
+static void name_broken_event(const struct ctf2 *ctf2, const json_value *start, guint first_finding)
+{
+	const GPtrArray *findings = ctf2->metadata->diagnostics->items;
+	const char *type = tsdl_attribute_string(attribute_find(start, "type"));
+	const char *name = tsdl_attribute_string(attribute_find(start, "name"));
+
+	if (type ? strcmp(type, "event-record-class") != 0
+		 : !attribute_find(start, "data-stream-class-id"))
+		return;
+	for (guint i = first_finding; i < findings->len; i++)
+		name_event_in_finding(findings->pdata[i], name, false);
+}
+
 static void compile_sequence(struct ctf2 *ctf2, uint32_t offset)
 {
 	const struct source_text *source = &ctf2->metadata->source;
@@ -51,6 +66,8 @@ static void compile_sequence(struct ctf2 *ctf2, uint32_t offset)
 			offset = next_separator(source, offset);
 			continue;
 		}
+		guint first_finding = ctf2->metadata->diagnostics->items->len;
+
 		before = take_tally(ctf2);
 		if (json_parse(ctf2->metadata, &ctf2->scratch, &offset, &fragment)) {
 			if (!is_separated)
@@ -62,6 +79,7 @@ static void compile_sequence(struct ctf2 *ctf2, uint32_t offset)
 			confine_fragment(ctf2, &before, &fragment);
 		} else {
 			ctf2->has_lost_fragment = true;
+			name_broken_event(ctf2, &fragment, first_finding);
 			confine_fragment(ctf2, &before, NULL);
 			offset = next_separator(source, offset);
 		}

@@ -261,8 +261,9 @@ static bool parse_container(struct parser *parser, json_value *value, bool is_ob
 
 	if (++parser->depth > DEPTH_LIMIT)
 		return exceeds(parser, DEPTH_LIMIT, "levels of nesting");
-	if (!parse_children(parser, is_object))
-		return false;
+
+	bool is_parsed = parse_children(parser, is_object);
+
 	parser->depth--;
 	value->kind = is_object ? TSDL_ATTRIBUTE_OBJECT : TSDL_ATTRIBUTE_ARRAY;
 	value->child_count = parser->pending->len - first;
@@ -271,7 +272,7 @@ static bool parse_container(struct parser *parser, json_value *value, bool is_ob
 					     &g_array_index(parser->pending, json_value, first),
 					     value->child_count * sizeof(json_value));
 	g_array_set_size(parser->pending, first);
-	return true;
+	return is_parsed;
 }
 
 static bool skip_word(struct parser *parser, const char *word)

@@ -11,7 +11,7 @@ typedef tsdl_attribute json_value;
 
 /*
  * Parses the value at `*offset` of the text into `arena`, and moves `*offset` past it. Returns
- * false after a diagnostic.
+ * false after a diagnostic; an object or array then has the children before the error.
  */
 bool json_parse_text(struct source_text *source, tsdl_diagnostics *diagnostics, struct arena *arena,
 		     uint32_t *offset, json_value *value);

@@ -174,27 +174,31 @@ static const tsdl_event_class *event_around(const tsdl_metadata *metadata, uint3
 	return found && offset <= found->span.end ? found : NULL;
 }
 
+void name_event_in_finding(tsdl_diagnostic *finding, const char *name, bool is_about_it)
+{
+	if (!name || finding->event)
+		return;
+
+	g_autoptr(tsdl_diagnostic) mention = diagnostic_new(finding->check, NULL, "'%.200s'", name);
+	g_autofree char *message = finding->message;
+	g_autofree char *phrase = g_strconcat("event ", mention->message, NULL);
+	bool is_named =
+		strstr(message, phrase) || (is_about_it && strstr(message, mention->message));
+
+	finding->event = g_strdup(name);
+	finding->message = is_named ? g_steal_pointer(&message)
+				    : g_strdup_printf("%s (in %s)", message, phrase);
+}
+
 void name_events_in_findings(const tsdl_metadata *metadata, tsdl_diagnostics *findings)
 {
 	for (guint i = 0; i < findings->items->len; i++) {
 		tsdl_diagnostic *finding = findings->items->pdata[i];
 		const tsdl_event_class *event_class =
 			finding->begin.line ? event_around(metadata, finding->span.begin) : NULL;
-		const char *name = event_class ? event_class->identity.name : NULL;
 
-		if (!name || finding->event)
-			continue;
-
-		g_autoptr(tsdl_diagnostic) mention =
-			diagnostic_new(finding->check, NULL, "'%.200s'", name);
-		g_autofree char *message = finding->message;
-		g_autofree char *phrase = g_strconcat("event ", mention->message, NULL);
-		bool is_named = strstr(message, phrase) ||
-				(finding->span.begin == event_class->span.begin &&
-				 strstr(message, mention->message));
-
-		finding->event = g_strdup(name);
-		finding->message = is_named ? g_steal_pointer(&message)
-					    : g_strdup_printf("%s (in %s)", message, phrase);
+		if (event_class)
+			name_event_in_finding(finding, event_class->identity.name,
+					      finding->span.begin == event_class->span.begin);
 	}
 }

@@ -20,5 +20,7 @@ tsdl_diagnostic *explain_set_aside_event(const tsdl_stream_class *stream_class, 
 
 /* Makes each of these findings that lies in an event's declaration name that event. */
 void name_events_in_findings(const tsdl_metadata *metadata, tsdl_diagnostics *findings);
+/* The same for one. If it `is_about_it`, its message may have the name without the word "event". */
+void name_event_in_finding(tsdl_diagnostic *finding, const char *name, bool is_about_it);
 
 #endif

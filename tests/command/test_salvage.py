@@ -88,6 +88,20 @@ class Salvage(TextCase):
         self.assert_mended(with_fields("u8 _p.a[2]; u8 __p->b_length; u8 _p->b[ __p->b_length ];"),
                            [4, 5, 1, 6], {"p.a": [4, 5], "_p->b_length": 1, "p->b": [6]})
 
+    def test_brackets_after_an_odd_name_are_said_to_be_a_length(self):
+        for name, is_said in ("_p.x[2]", True), ("_p[2].x, y", False), ("_p.x; u8 y", False):
+            done = self.read(with_fields(f"u8 {name};"), [1, 7])
+            self.assertEqual("read as a length" in done.err, is_said)
+
+    def test_a_json_syntax_error_names_its_event(self):
+        event = json_class(("a", uint()), data_stream_class_id=0)
+        alias_text = json_with(of("field-class-alias", name="odd", field_class=structure(a=uint())))
+        for text, is_named in ((json_with(event), True), (alias_text, False),
+                               (json_with(dict(sorted(event.items()))), True)):
+            findings = self.findings(text.replace('"name": "a"', '"name" "a"'))
+            self.assertEqual([each["message"].endswith("(in event 'odd')") for each in findings
+                              if each["check"] == "json-syntax"], [is_named])
+
     def test_a_repeated_name_gets_a_number(self):
         self.assert_mended(with_fields("u8 _a; u8 _a; u8 a_2; u8 _a; struct { u8 b, b; } s;"),
                            range(6), {"a": 0, "a_3": 1, "a_2": 2, "a_4": 3,
