@@ -252,6 +252,17 @@ static void try_changes(struct inquiry *inquiry)
 	}
 }
 
+/* If only one class is seen, a change to that is as good a guess, and likelier. */
+static void try_headers(struct inquiry *inquiry, const tsdl_packet *packet,
+			const struct byte_source *source)
+{
+	struct header_drift found = drift_find_header(packet, source, inquiry->scene);
+
+	if (found.change.kind != HEADER_AS_DECLARED && found.evidence >= inquiry->best_evidence &&
+	    (found.has_several_classes || inquiry->best.kind != DRIFT_SIZE))
+		inquiry->best = (struct drift){ DRIFT_HEADER, found.bytes, .header = found.change };
+}
+
 struct drift drift_find(const tsdl_packet *packet, const struct byte_source *source,
 			struct drift_scene scene)
 {
@@ -261,7 +272,10 @@ struct drift drift_find(const tsdl_packet *packet, const struct byte_source *sou
 	inquiry.history = history;
 	examiner_init(&inquiry.examiner, packet, source);
 	trace_history(&inquiry);
-	try_changes(&inquiry);
+	/* Before the first event of a capture there may be anything. */
+	if (packet->size != NO_SIZE || scene.error > packet->header_end)
+		try_changes(&inquiry);
+	try_headers(&inquiry, packet, source);
 	if (history->len > 1)
 		inquiry.best.previous = history_at(&inquiry, history->len - 2)->event_class;
 	examiner_clear(&inquiry.examiner);

@@ -94,8 +94,9 @@ static void append_member_guesses(GPtrArray *guesses, const tsdl_type *payload, 
 		uint64_t length = changed_length(member->type, bytes);
 
 		if (length)
-			g_ptr_array_add(guesses, g_strdup_printf("%s had %" PRIu64 " elements",
-								 member->name, length));
+			g_ptr_array_add(guesses, g_strdup_printf("%s had %" PRIu64 " element%s",
+								 member->name, length,
+								 length == 1 ? "" : "s"));
 		else if (bytes < 0 && member->type->is_static &&
 			 member->type->size == 8 * (uint64_t)-bytes)
 			g_ptr_array_add(guesses, g_strdup_printf("%s were missing", member->name));
@@ -163,6 +164,38 @@ static void append_size_change(GString *out, const struct drift *drift, tsdl_met
 						 : "narrower id or timestamp");
 }
 
+static void append_header_change(GString *out, const struct drift *drift, tsdl_metadata *metadata)
+{
+	const struct header_change *change = &drift->header;
+
+	g_string_append(out, "decoding resumes if the header of ");
+	if (drift->previous) {
+		append_class(out, drift->previous, metadata);
+		g_string_append(out, " and of ");
+	}
+	g_string_append(out, drift->previous ? "every other event " : "every event ");
+	if (change->kind == HEADER_SWAPPED) {
+		g_string_append(out, "has the other byte order");
+		return;
+	}
+	if (change->kind == HEADER_REORDERED) {
+		g_string_append_printf(out, "starts with %s", change->member->name);
+		return;
+	}
+	g_string_append(out, "is ");
+	append_bytes(out, drift->bytes);
+	g_string_append(out, drift->bytes > 0 ? " longer" : " shorter");
+	if (change->kind == HEADER_PADDED)
+		g_string_append(out, ", as a padded C struct would be");
+	else if (!change->bits)
+		g_string_append_printf(out, ", as if %s were missing", change->member->name);
+	else
+		g_string_append_printf(out, ", as with a %s %s, of %u bits instead of %u",
+				       drift->bytes > 0 ? "wider" : "narrower",
+				       change->member->name, change->bits,
+				       change->member->type->bits);
+}
+
 char *drift_describe(const struct drift *drift, tsdl_metadata *metadata)
 {
 	if (drift->kind == DRIFT_NONE)
@@ -171,6 +204,8 @@ char *drift_describe(const struct drift *drift, tsdl_metadata *metadata)
 
 	if (drift->kind == DRIFT_SIZE) {
 		append_size_change(out, drift, metadata);
+	} else if (drift->kind == DRIFT_HEADER) {
+		append_header_change(out, drift, metadata);
 	} else if (drift->kind == DRIFT_ONCE) {
 		g_string_append(out, "decoding resumes if ");
 		append_bytes(out, drift->bytes);

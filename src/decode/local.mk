@@ -15,6 +15,7 @@ libinternal_la_SOURCES += \
 	src/decode/decoder.c \
 	src/decode/drift.c \
 	src/decode/drift.h \
+	src/decode/drift_header.c \
 	src/decode/drift_words.c \
 	src/decode/elements.c \
 	src/decode/engine.c \

@@ -90,12 +90,20 @@ static tsdl_diagnostic *explain(const struct stream_decoder *stream, const struc
 	return explain_cut(stream, fault);
 }
 
+static bool is_start_of_capture(const struct stream_decoder *stream)
+{
+	return stream->packet.size == NO_SIZE && !stream->has_last_event;
+}
+
 /* The cause to name when no change to the metadata lets decoding go on, or NULL. */
 static const char *usual_cause(const struct stream_decoder *stream, const struct attempt *attempt,
 			       enum check check)
 {
 	if (check == CHECK_UNKNOWN_EVENT_CLASS && !stream->packet.origin.has_class_id)
-		return "it may be older than the data, or wrong about the event before this one";
+		return is_start_of_capture(stream) ? "it may be older than the data, or the "
+						     "capture may not start with an event"
+						   : "it may be older than the data, or wrong "
+						     "about the event before this one";
 	if (check == CHECK_EVENT_OVERRUN)
 		return "the packet is damaged, or the metadata does not match it";
 	if (check == CHECK_DATA_LIMIT && attempt_lacks_bytes(attempt))
@@ -106,7 +114,7 @@ static const char *usual_cause(const struct stream_decoder *stream, const struct
 /* A live capture that is wrong from its first byte may have no more to send. */
 static bool is_judged_at_once(const struct stream_decoder *stream)
 {
-	return stream->packet.size == NO_SIZE && !stream->has_last_event;
+	return is_start_of_capture(stream) && !stream->content->is_seekable;
 }
 
 static char *describe_drift(const struct stream_decoder *stream)

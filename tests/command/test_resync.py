@@ -2,6 +2,7 @@
 import os
 import random
 import resource
+import shutil
 import struct
 import sys
 import tty
@@ -210,8 +211,29 @@ class Drift(ReadingCase):
         self.expect_words(events, "{task} is 2 bytes shorter")
 
     def test_a_wider_id(self):
-        self.expect_words(self.events({}, "<HI"), "{isr}, {adc} and {task} are 1 byte longer, "
-                                                  "like every event here, as with a wider id")
+        self.expect_words(self.events({}, "<HI"), "every other event is 1 byte longer, as with a "
+                                                  "wider id, of 16 bits instead of 8")
+
+    def test_other_headers(self):
+        for header, words in (
+                ("<BQ", "is 4 bytes longer, as with a wider timestamp, of 64 bits instead of 32"),
+                ("<BH", "is 2 bytes shorter, as with a narrower timestamp, of 16 bits instead"),
+                ("<B3xI", "is 3 bytes longer, as a padded C struct would be")):
+            self.expect_words(self.events({}, header), words)
+
+    def test_a_header_that_fails_the_first_event(self):
+        text = NARROW.metadata[:NARROW.metadata.index("stream {")] + """
+            stream { event.header := struct { u32 timestamp; u16 id; }; };""" + self.declarations
+        for pack, words in (
+                (struct.Struct("<QH").pack, "is 4 bytes longer, as with a wider timestamp"),
+                (struct.Struct("<IB").pack, "is 1 byte shorter, as with a narrower id"),
+                (struct.Struct(">IH").pack, "has the other byte order"),
+                (lambda time, id: struct.pack("<HI", id, time), "starts with id"),
+                (lambda time, id: struct.pack("<H", id), "as if timestamp were missing"),
+                (lambda time, id: random.Random(time).randbytes(6), "not start with an event")):
+            stream = b"".join(pack(1234 * (n + 1), id) + self.bodies[id]
+                              for n, id in enumerate((16, 17, 18) * 8))
+            self.assertIn(words, self.read(self.trace(text, stream=stream), status=1).err)
 
     def test_a_new_event(self):
         self.expect_words(self.events({77: b"abc\0\1\2"}, ids=(18, 16, 77, 17)),
@@ -227,6 +249,13 @@ class Drift(ReadingCase):
         for seed in range(20):
             self.expect_words(self.events({}) + b"\xff" + random.Random(seed).randbytes(900),
                               "it may be older than the data")
+
+    def test_every_command_says_to_unpack_an_archive(self):
+        trace = self.trace(NARROW.metadata, stream=capture([1]))
+        for form in "zip", "tar", "gztar", "bztar", "xztar":
+            archive = shutil.make_archive(self.trace(NARROW.metadata) / "packed", form, trace)
+            for command in "count", "lint", "metadata", "generate":
+                self.assertIn("unpack it", self.tsdl(command, archive, status=1).err)
 
     def test_a_cpu_number_in_stream_id(self):
         for layout, is_suggested in (Layout(stream_instance_id=None), True), (FULL, False):
