@@ -38,6 +38,29 @@ static bool is_binary(const char *text, size_t length)
 	return count > 1 && count > length / 16;
 }
 
+bool starts_like_archive(const char *start, size_t size)
+{
+	static const struct {
+		size_t offset, size;
+		const char *bytes;
+	} signatures[] = {
+		{ 0, 4, "PK\3\4" },
+		{ 0, 3, "\x1F\x8B\x08" },
+		{ 0, 5, "\xFD\x37zXZ" },
+		{ 0, 4, "\x28\xB5\x2F\xFD" },
+		{ 4, 6, "1AY&SY" },
+		/* With their NULs, since a text may hold the word. */
+		{ 257, 6, "ustar" },
+		{ 257, 8, "ustar  " },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++)
+		if (size >= signatures[i].offset + signatures[i].size &&
+		    !memcmp(start + signatures[i].offset, signatures[i].bytes, signatures[i].size))
+			return true;
+	return false;
+}
+
 /* Why this cannot be metadata, or NULL. */
 static const char *recognise_other(const struct source_text *source)
 {
@@ -45,6 +68,8 @@ static const char *recognise_other(const struct source_text *source)
 
 	if (source->length < 4)
 		return NULL;
+	if (starts_like_archive(text, source->length))
+		return ARCHIVE_ADVICE;
 	if (!memcmp(text, "\xFF\xFE\0\0", 4) || !memcmp(text, "\0\0\xFE\xFF", 4))
 		return "the text is saved as UTF-32; save it as UTF-8";
 	if (!memcmp(text, "\xFF\xFE", 2) || !memcmp(text, "\xFE\xFF", 2) ||

@@ -7,4 +7,13 @@
 /* Takes `compiled`, which may be NULL. Returns what can be salvaged of it, or else itself. */
 tsdl_metadata *metadata_salvaged(tsdl_metadata *compiled);
 
+#define ARCHIVE_ADVICE "this is an archive or a compressed file; unpack it, and name what comes out"
+
+enum {
+	ARCHIVE_SIGNATURE_END = 265 /* no signature goes beyond this byte */
+};
+
+/* By the signatures of zip, tar, gzip, bzip2, xz and Zstandard. */
+bool starts_like_archive(const char *start, size_t size);
+
 #endif

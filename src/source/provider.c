@@ -3,13 +3,13 @@
 
 #include <errno.h>
 
+#include "metadata/open.h"
 #include "source/event_log.h"
 #include "source/inventory.h"
 #include "source/live/url.h"
 
 enum {
-	USUAL_IDLE_MS = 1000,
-	TAR_SIGNATURE_AT = 257
+	USUAL_IDLE_MS = 1000
 };
 
 bool intake_init(struct intake *intake, const tsdl_reader_options *options, size_t path_count,
@@ -79,19 +79,6 @@ static bool starts_like_metadata(const char *start)
 	       g_str_has_prefix(start, "\x75\xD1\x1D\x57");
 }
 
-/* By the signatures of zip, tar, gzip, bzip2, xz and Zstandard. */
-static bool starts_like_archive(const char *start)
-{
-	static const char *const signatures[] = { "PK\3\4", "\x1F\x8B\x08", "\xFD\x37zXZ",
-						  "\x28\xB5\x2F\xFD" };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++)
-		if (g_str_has_prefix(start, signatures[i]))
-			return true;
-	return g_str_has_prefix(start + TAR_SIGNATURE_AT, "ustar") ||
-	       (g_str_has_prefix(start, "BZh") && g_str_has_prefix(start + 4, "1AY&SY"));
-}
-
 static struct provider *refuse(struct intake *intake, tsdl_diagnostic *reason)
 {
 	intake_report_once(intake, reason);
@@ -100,17 +87,15 @@ static struct provider *refuse(struct intake *intake, tsdl_diagnostic *reason)
 
 static struct provider *open_file(struct intake *intake, const char *path, const char *name)
 {
-	char start[TAR_SIGNATURE_AT + 8] = "";
+	char start[ARCHIVE_SIGNATURE_END + 1] = "";
 
 	if (is_named_metadata(path))
 		return disk_provider_new(intake, DISK_METADATA, path, name);
 	if (read_file_start(path, start, sizeof start - 1) < 0)
 		return refuse(intake, diagnostic_from_errno(CHECK_READ_FAILED, path,
 							    "read the file", errno));
-	if (starts_like_archive(start))
-		return refuse(intake, diagnostic_new(CHECK_NO_TRACE, path,
-						     "this is an archive or a compressed file; "
-						     "unpack it, and name what comes out"));
+	if (starts_like_archive(start, sizeof start))
+		return refuse(intake, diagnostic_new(CHECK_NO_TRACE, path, ARCHIVE_ADVICE));
 	if (intake->options.metadata_path)
 		return disk_provider_new(intake, DISK_BARE_STREAM, path, name);
 	if (starts_like_metadata(start))
