@@ -74,6 +74,7 @@ include src/source/local.mk
 include src/filter/local.mk
 include src/reader/local.mk
 include src/analysis/local.mk
+include src/analysis/symbols/local.mk
 include src/lint/local.mk
 include src/generate/local.mk
 include src/export/local.mk

@@ -24,6 +24,7 @@ AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
 TSDL_COMPRESSION([zlib], [HAVE_ZLIB], [zlib.h], [z], [crc32_z], [gzip])
 TSDL_COMPRESSION([bzip2], [HAVE_BZIP2], [bzlib.h], [bz2], [BZ2_bzDecompress], [bzip2])
 TSDL_COMPRESSION([lzma], [HAVE_LZMA], [lzma.h], [lzma], [lzma_stream_decoder], [xz])
+TSDL_SYMBOLS
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

@@ -147,6 +147,11 @@ struct clues find_clues(const tsdl_event_class *event_class)
 	return clues;
 }
 
+struct clue find_process_clue(const tsdl_event_class *event_class)
+{
+	return find(event_class, IN_CONTEXTS, false, NAMES("vpid", "pid"));
+}
+
 struct clue find_time_clue(const tsdl_event_class *event_class)
 {
 	return find(event_class, IN_CONTEXTS | IN_PAYLOAD, false, NAMES("timestamp", "ts"));

@@ -33,6 +33,8 @@ struct clues {
 };
 
 struct clues find_clues(const tsdl_event_class *event_class);
+/* The id of its process, as its program sees it if that is there. */
+struct clue find_process_clue(const tsdl_event_class *event_class);
 /* For events without a clock. */
 struct clue find_time_clue(const tsdl_event_class *event_class);
 /* The member of the payload with this name, if it is a number or a string. */

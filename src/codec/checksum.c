@@ -15,8 +15,7 @@ enum {
 
 static const char *const names[] = { "none", "md5", "sha1", "crc32" };
 
-/* The CRC of gzip, PNG and Ethernet. */
-static uint32_t crc32_of(const uint8_t *bytes, size_t size)
+uint32_t crc32_of(const uint8_t *bytes, size_t size)
 {
 #ifdef HAVE_ZLIB
 	return (uint32_t)crc32_z(0, bytes, size);

@@ -6,5 +6,7 @@
 
 /* Returns NULL if the bytes have the expected digest, or a reason that the caller frees. */
 char *checksum_verify(const struct packet_schemes *schemes, const uint8_t *bytes, size_t size);
+/* The CRC of gzip, PNG and Ethernet. */
+uint32_t crc32_of(const uint8_t *bytes, size_t size);
 
 #endif

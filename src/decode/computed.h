@@ -24,6 +24,9 @@ struct computed {
 	struct place *place;
 	struct cpu *cpu;
 	const struct thread_news *news; /* or NULL */
+
+	/* STAGE_SYMBOLS; see annotation.h. NULL without it, and maybe for an omitted row. */
+	const struct row_symbols *symbols;
 };
 
 #endif

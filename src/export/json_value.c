@@ -43,10 +43,25 @@ static void put_labelled(struct buffer *out, const tsdl_field *field)
 	buffer_puts(out, "]}");
 }
 
+static void put_annotation(struct buffer *out, struct template_builder *builder, const char *name,
+			   uint32_t index)
+{
+	buffer_putc(out, ',');
+	put_json_name(out, name);
+	for (enum symbol_part part = 0; part < SYMBOL_PARTS; part++) {
+		buffer_puts(out, part ? "\"," : ":{");
+		put_json_name(out, symbol_part_names[part]);
+		buffer_puts(out, ":\"");
+		template_add_symbol(builder, (struct symbol_place){ index, part });
+	}
+	buffer_puts(out, "\"}");
+}
+
 static void put_members(struct buffer *out, const struct subject *subject)
 {
 	const tsdl_type *type = subject->field.type;
 	char separator = '{';
+	const char *name;
 
 	for (size_t i = 0; i < type->member_count; i++) {
 		if (type_is_only_roles(type->members[i].type))
@@ -59,6 +74,8 @@ static void put_members(struct buffer *out, const struct subject *subject)
 		put_json_subject(out, &member);
 		separator = ',';
 	}
+	for (uint32_t i = 0; (name = template_next_annotation(subject, &i)); i++)
+		put_annotation(out, subject->builder, name, i);
 	buffer_puts(out, separator == '{' ? "{}" : "}");
 }
 

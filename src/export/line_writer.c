@@ -246,6 +246,11 @@ static ALWAYS_INLINE void run_template(struct line_writer *writer, struct buffer
 			put_whole_field(writer, out, leaf, view);
 			next = out->next;
 			break;
+		case PUT_SYMBOL:
+			next = put_string(writer, out, next,
+					  computed_symbol_text(writer->computed, step->symbol), 3,
+					  is_json);
+			break;
 		case PUT_HEADER:
 			header = tsdl_event_scope(event, TSDL_SCOPE_EVENT_HEADER);
 			out->next = next;
@@ -284,6 +289,8 @@ void line_writer_put_batch(struct line_writer *writer, struct buffer *out, tsdl_
 		if (G_UNLIKELY(!*template))
 			*template = template_build(writer, event->event_class,
 						   view_layout(&event->body));
+		if (writer->annotator)
+			writer->computed = &batch->computed[i];
 		writer->syntax->put_time(writer, out, event);
 		run_any_template(writer, out, *template, event);
 	}

@@ -2,13 +2,14 @@
 #include "export/lines.h"
 
 #include "export/row_output.h"
+#include "reader/stages.h"
 
 enum {
 	BUFFER_BYTES = 64 << 10
 };
 
 struct lines {
-	const struct line_writer *model;
+	struct line_writer model;
 	struct last_time last; /* of the batches so far */
 };
 
@@ -21,7 +22,7 @@ static void *new_lines(void *data)
 {
 	struct batch_lines *own = g_new(struct batch_lines, 1);
 
-	line_writer_init(&own->writer, ((struct lines *)data)->model);
+	line_writer_init(&own->writer, &((struct lines *)data)->model);
 	return own;
 }
 
@@ -59,10 +60,11 @@ static void put_lines(void *state, tsdl_batch *batch, struct buffer *out)
 bool export_lines(tsdl_reader *reader, const struct line_writer *model, const tsdl_sink *sink,
 		  tsdl_error **error)
 {
-	struct lines lines = { .model = model };
+	struct lines lines = { .model = *model };
 	struct row_format format = { &lines, new_lines, free_lines, pass_last_time, put_lines };
 	struct buffer out;
 
+	lines.model.annotator = reader_annotator(reader);
 	buffer_init(&out, sink, BUFFER_BYTES);
 
 	bool has_succeeded = export_rows(reader, &format, &out, error);

@@ -7,6 +7,7 @@
 
 #include <tsdl/export.h>
 
+#include "decode/annotation.h"
 #include "decode/batch.h"
 #include "export/escape.h"
 #include "reader/reader.h"
@@ -23,6 +24,7 @@ enum template_operation {
 	PUT_STRING,
 	PUT_LABELLED, /* as PUT_FIELD, remembered by value */
 	PUT_FIELD,
+	PUT_SYMBOL,
 	PUT_HEADER,
 	PUT_PACKET,
 	PUT_CONTEXTS, /* the steps from the packet to the end of the common context, remembered */
@@ -68,6 +70,8 @@ struct line_writer {
 	struct time_prefix time_prefix;
 	bool has_plain_times; /* with deltas, and without names or colours */
 	struct last_time last;
+	struct annotator *annotator;     /* or NULL */
+	const struct computed *computed; /* of the row at hand, if there is an annotator */
 
 	GPtrArray *templates;                    /* by the index of their class */
 	GPtrArray *packet_texts, *context_texts; /* by the index of their stream */
@@ -110,6 +114,13 @@ static inline struct subject subject_member(const struct subject *parent, size_t
  */
 bool template_takes_whole(const struct subject *subject, bool must);
 void template_add_value(const struct subject *subject, enum template_operation operation);
+/*
+ * Finds the annotations that follow a structure's members, which only a scope's root has. Start
+ * with an index of 0, and add 1 after each. Returns the name, or NULL at the end.
+ */
+const char *template_next_annotation(const struct subject *structure, uint32_t *index);
+/* The text, escaped but without quotes. */
+void template_add_symbol(struct template_builder *builder, struct symbol_place place);
 /* PUT_HEADER or PUT_PACKET. */
 void template_add(struct template_builder *builder, enum template_operation operation);
 

@@ -5,6 +5,7 @@ struct template_builder {
 	struct line_writer *writer;
 	struct buffer text; /* written since the last operation */
 	GArray *steps;
+	const struct annotations *annotations;
 };
 
 /* For the steps that load nothing, so that running a template need not ask. */
@@ -43,6 +44,22 @@ static struct line_step *add_step(struct template_builder *builder,
 void template_add(struct template_builder *builder, enum template_operation operation)
 {
 	add_step(builder, operation, &no_leaf);
+}
+
+const char *template_next_annotation(const struct subject *structure, uint32_t *index)
+{
+	if (!structure->builder || structure->place->name)
+		return NULL;
+	const struct annotations *all = structure->builder->annotations;
+
+	while (*index < all->count && all->items[*index].scope != structure->place->scope)
+		++*index;
+	return *index < all->count ? all->items[*index].name : NULL;
+}
+
+void template_add_symbol(struct template_builder *builder, struct symbol_place place)
+{
+	add_step(builder, PUT_SYMBOL, &no_leaf)->symbol = place;
 }
 
 void template_add_value(const struct subject *subject, enum template_operation operation)
@@ -119,7 +136,10 @@ struct line_step *template_build(struct line_writer *writer, const tsdl_event_cl
 				 const struct layout *layout)
 {
 	g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct line_step));
-	struct template_builder builder = { .writer = writer, .steps = steps };
+	struct template_builder builder = { .writer = writer,
+					    .steps = steps,
+					    .annotations = annotations_of(writer->annotator,
+									  event_class) };
 
 	buffer_init(&builder.text, NULL, LONGEST_TEXT);
 	writer->syntax->put_class(writer, &builder.text, event_class, layout, &builder);

@@ -20,6 +20,7 @@ struct line_step {
 	const struct layout_field *leaf;
 	union {
 		uint64_t shown_bits;           /* PUT_HEXADECIMAL, shifted or not */
+		struct symbol_place symbol;    /* PUT_SYMBOL */
 		struct remembered *remembered; /* PUT_LABELLED */
 		struct line_step *inner; /* PUT_CONTEXTS, whose `leaf` is the common context */
 	};

@@ -122,10 +122,30 @@ static void put_blob(const struct text_out *text, const tsdl_field *field)
 	buffer_putc(text->out, '}');
 }
 
+static void put_annotation(const struct text_out *text, struct template_builder *builder,
+			   const char *name, uint32_t index)
+{
+	buffer_puts(text->out, ", ");
+	if (text->shows_names)
+		put_text_label(text->writer, text->out, name, COLOR_MEMBER);
+	for (enum symbol_part part = 0; part < SYMBOL_PARTS; part++) {
+		buffer_puts(text->out, part ? ", " : "{ ");
+		if (text->shows_names)
+			put_text_label(text->writer, text->out, symbol_part_names[part],
+				       COLOR_MEMBER);
+		put_color(text->writer, text->out, COLOR_BOLD);
+		buffer_putc(text->out, '"');
+		template_add_symbol(builder, (struct symbol_place){ index, part });
+		buffer_putc(text->out, '"');
+		put_color(text->writer, text->out, COLOR_RESET);
+	}
+	buffer_puts(text->out, " }");
+}
+
 static void put_members(const struct text_out *text, const struct subject *subject)
 {
 	const tsdl_type *type = subject->field.type;
-	const char *separator = " ";
+	const char *separator = " ", *name;
 
 	buffer_putc(text->out, '{');
 	for (size_t i = 0; i < type->member_count; i++) {
@@ -139,6 +159,8 @@ static void put_members(const struct text_out *text, const struct subject *subje
 		put_value(text, &member);
 		separator = ", ";
 	}
+	for (uint32_t i = 0; (name = template_next_annotation(subject, &i)); i++)
+		put_annotation(text, subject->builder, name, i);
 	buffer_puts(text->out, " }");
 }
 

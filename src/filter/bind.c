@@ -44,7 +44,14 @@ static const struct term *bind_field(struct binder *binder, const struct filter_
 		binder->event_class ? name_resolve(binder->event_class, node->name) : NULL;
 	enum yield yields = path ? type_yields(path->type) : 0;
 	bool is_true = strcmp(node->name, "true") == 0;
+	struct symbol_place symbol;
 
+	if (!path && annotations_find_part(annotations_of(binder->annotator, binder->event_class),
+					   node->name, &symbol)) {
+		judge(binder, node, FITS);
+		return keep(binder,
+			    (struct term){ TERM_SYMBOL, .yields = YIELDS_TEXT, .symbol = symbol });
+	}
 	if (!path && (is_true || strcmp(node->name, "false") == 0))
 		return constant(binder, scalar_of_word(is_true, false));
 	judge(binder, node, !path ? MISFIT_ABSENT : yields ? FITS : MISFIT_COMPOUND);

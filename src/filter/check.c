@@ -69,13 +69,19 @@ static char *explain_absence(struct checker *checker, const struct filter_node *
 				       checker->may_gain_classes ? " yet" : "");
 	for (guint i = 0; may_be_text && !is_computed && i < checker->event_classes->len; i++) {
 		struct binder binder = { checker->binder.arena,
-					 .event_class = checker->event_classes->pdata[i] };
+					 .event_class = checker->event_classes->pdata[i],
+					 .annotator = checker->binder.annotator };
 
 		if (bind_node(&binder, parent->first)->yields & (YIELDS_TEXT | YIELDS_LABELS)) {
 			g_string_append(message, "; a string needs quotes");
 			g_free(fix);
 			return g_strdup_printf("\"%s\"", node->name);
 		}
+	}
+	if (annotation_hint(node->name)) {
+		g_string_append(message, annotation_hint(node->name));
+		g_free(fix);
+		return NULL;
 	}
 	if (fix)
 		g_string_append_printf(message, "; did you mean '%s'?", fix);
@@ -107,6 +113,9 @@ static char *explain_label(struct checker *checker, const struct filter_node *no
 			   const tsdl_event_class *event_class, GString *message)
 {
 	const struct filter_node *literal = filter_pattern_of(node);
+
+	g_assert(literal && node->first && node->last);
+
 	const struct filter_node *field = literal == node->last ? node->first : node->last;
 	g_autoptr(tsdl_path) path = name_resolve(event_class, field->name);
 	const tsdl_type *type = path->type;
@@ -180,9 +189,12 @@ static void report(struct checker *checker, const struct filter_node *node,
 static void check_event_name(struct checker *checker, const struct filter_node *node)
 {
 	const struct filter_node *literal = filter_pattern_of(node);
+
+	if (!literal)
+		return;
 	const struct filter_node *subject = literal == node->last ? node->first : node->last;
 
-	if (!literal || subject->op != FILTER_NAME || strcmp(subject->name, "$name") != 0 ||
+	if (subject->op != FILTER_NAME || strcmp(subject->name, "$name") != 0 ||
 	    checker->found->items->len >= MOST_LISTED)
 		return;
 	const struct computed_name *name = computed_name_find(subject->name);
@@ -212,12 +224,12 @@ static void report_misfits(struct checker *checker, const struct filter_node *no
 		report(checker, node, parent);
 }
 
-void filter_check(struct filter_tree *tree, const GPtrArray *event_classes, bool may_gain_classes,
-		  tsdl_diagnostics *found)
+void filter_check(struct filter_tree *tree, const GPtrArray *event_classes,
+		  struct annotator *annotator, bool may_gain_classes, tsdl_diagnostics *found)
 {
 	struct arena arena = { 0 };
 	g_autofree struct finding *findings = g_new0(struct finding, tree->node_count);
-	struct checker checker = { { &arena, .observe = observe },
+	struct checker checker = { { &arena, .annotator = annotator, .observe = observe },
 				   tree,
 				   event_classes,
 				   may_gain_classes,

@@ -101,6 +101,11 @@ struct scalar term_evaluate(const struct term *term, struct row_scope *scope)
 		return read_field(term, scope);
 	case TERM_COMPUTED:
 		return term->computed->of_row(scope->row, scope->computed);
+	case TERM_SYMBOL:
+		if (!scope->computed->symbols)
+			return UNKNOWN_SCALAR;
+		return (struct scalar){ SCALAR_TEXT, .text = computed_symbol_text(scope->computed,
+										  term->symbol) };
 	case TERM_MATCH:
 		return match(term, scope);
 	default:

@@ -10,11 +10,12 @@ struct sieve {
 	struct row_scope scope;
 };
 
-struct filter *filter_new(void)
+struct filter *filter_new(struct annotator *annotator)
 {
 	struct filter *filter = g_new0(struct filter, 1);
 
 	filter->trees = g_ptr_array_new_with_free_func((GDestroyNotify)filter_tree_free);
+	filter->annotator = annotator;
 	return filter;
 }
 
@@ -45,6 +46,7 @@ static const struct test *compile(const struct filter *filter, struct binder bin
 {
 	const struct test *first = &row_accepted;
 
+	binder.annotator = filter->annotator;
 	for (guint i = filter->trees->len; i-- > 0;) {
 		const struct filter_tree *tree = filter->trees->pdata[i];
 

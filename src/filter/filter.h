@@ -9,10 +9,11 @@
 
 struct filter {
 	GPtrArray *trees;
-	enum need needs; /* of all its names */
+	enum need needs;             /* of all its names */
+	struct annotator *annotator; /* the reader's, or NULL */
 };
 
-struct filter *filter_new(void);
+struct filter *filter_new(struct annotator *annotator);
 void filter_free(struct filter *filter);
 /* Takes `tree`. */
 void filter_add(struct filter *filter, struct filter_tree *tree);
@@ -34,7 +35,7 @@ void sieve_mark(struct sieve *sieve, const struct timed_row *rows, struct comput
  * check.c: adds an error to `found` for the first part of the expression that has a meaning in none
  * of the classes. If more classes may come, what depends on them is a warning.
  */
-void filter_check(struct filter_tree *tree, const GPtrArray *event_classes, bool may_gain_classes,
-		  tsdl_diagnostics *found);
+void filter_check(struct filter_tree *tree, const GPtrArray *event_classes,
+		  struct annotator *annotator, bool may_gain_classes, tsdl_diagnostics *found);
 
 #endif

@@ -2,13 +2,15 @@
 #ifndef FILTER_TERM_H
 #define FILTER_TERM_H
 
+#include "decode/annotation.h"
 #include "filter/names.h"
 
 enum term_kind {
 	TERM_CONSTANT, /* a name that the class lacks is the constant "unknown" */
 	TERM_FIELD,
 	TERM_COMPUTED,
-	TERM_MATCH, /* == or != between its one operand and a string literal */
+	TERM_SYMBOL, /* a text of an annotation */
+	TERM_MATCH,  /* == or != between its one operand and a string literal */
 	TERM_OPERATION,
 };
 
@@ -25,6 +27,7 @@ struct term {
 			const struct layout_field *leaf; /* if it is all of a leaf of the body */
 		};
 		const struct computed_name *computed;
+		struct symbol_place symbol;
 		const struct string_piece *pattern;
 	};
 };
@@ -45,6 +48,7 @@ struct binder {
 	struct arena *arena;
 	const tsdl_event_class *event_class; /* without one, it has no fields */
 	const struct layout *layout;         /* of its body; may be NULL */
+	struct annotator *annotator;         /* may be NULL */
 	/* May be NULL. Is told of each node, unless what it lacks is only an operand's value. */
 	void (*observe)(struct binder *binder, const struct filter_node *node, enum misfit misfit);
 };

@@ -64,6 +64,13 @@ struct stage *reader_stage(const tsdl_reader *reader, enum stage_kind kind)
 	return reader->stages ? reader->stages->by_kind[kind] : NULL;
 }
 
+struct annotator *reader_annotator(const tsdl_reader *reader)
+{
+	const struct stage *stage = reader_stage(reader, STAGE_SYMBOLS);
+
+	return stage ? stage->annotator : NULL;
+}
+
 static void drop_omitted_rows(tsdl_batch *batch)
 {
 	size_t kept = 0;
@@ -283,11 +290,11 @@ static void pass_gap(const struct stages *stages, struct gap gap)
 			(*stage)->pass_gap(*stage, &gap);
 }
 
-static void note_gap(struct stages *stages, const struct cursor *cursor)
+static void note_gap(struct stages *stages, const struct cursor *cursor, bool is_selected)
 {
 	const struct notice *notice = &cursor->decoder.notice;
 	const tsdl_stream *stream = cursor->plan.stream;
-	struct gap gap = { stream, INT64_MIN };
+	struct gap gap = { stream, INT64_MIN, NULL };
 
 	if (cursor->kind != TSDL_STEP_LOSS) {
 		if (cursor->kind == TSDL_STEP_DIAGNOSTIC &&
@@ -304,6 +311,7 @@ static void note_gap(struct stages *stages, const struct cursor *cursor)
 		if (!tsdl_packet_begin_time(&cursor->decoder.packet, &gap.end))
 			gap.end = INT64_MIN;
 	}
+	gap.loss = is_selected ? &notice->loss : NULL;
 	pass_gap(stages, gap);
 }
 
@@ -333,10 +341,11 @@ bool stages_take_step(struct stages *stages, tsdl_step_kind kind)
 		return false;
 	}
 	const struct stream_plan *plan = plan_of(stages, head->plan.stream);
+	bool is_selected = !stages->is_narrower || (is_in_partition(stages, plan) &&
+						    cursor_notice_is_in(head, plan->window));
 
-	note_gap(stages, head);
-	return !stages->is_narrower ||
-	       (is_in_partition(stages, plan) && cursor_notice_is_in(head, plan->window));
+	note_gap(stages, head, is_selected);
+	return is_selected;
 }
 
 size_t stages_take_rows(struct stages *stages, struct timed_row *rows, size_t most,

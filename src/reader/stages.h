@@ -14,6 +14,7 @@
 /* A reader has at most one stage of each kind. They run in this order. */
 enum stage_kind {
 	STAGE_THREADS,
+	STAGE_SYMBOLS,
 	STAGE_FILTER, /* sets OMITTED_BY_FILTER */
 	STAGE_SLICES, /* knows the selection, and sees no row beyond the limit */
 	STAGE_KINDS
@@ -22,7 +23,8 @@ enum stage_kind {
 /* Events of a stream may be missing, from its last row until `end`: by a loss, or by damage. */
 struct gap {
 	const tsdl_stream *stream;
-	int64_t end; /* as tsdl_event_time(); INT64_MIN if it is not known to last */
+	int64_t end;           /* as tsdl_event_time(); INT64_MIN if it is not known to last */
+	const tsdl_loss *loss; /* set once for each loss in the selection; or NULL */
 };
 
 /* The first member of a stage's state. All but run() may be NULL. */
@@ -35,12 +37,15 @@ struct stage {
 	/* Forgets the past, because the reader has gone back to the start. */
 	void (*restart)(struct stage *stage);
 	void (*free)(struct stage *stage);
-	bool is_sole_user; /* nobody wants the selected rows that no stage needs */
+	struct annotator *annotator; /* of STAGE_SYMBOLS */
+	bool is_sole_user;           /* nobody wants the selected rows that no stage needs */
 	bool needs_future; /* its classes after the selected time too, unless the source is live */
 };
 
 /* NULL if the reader has none of that kind. */
 struct stage *reader_stage(const tsdl_reader *reader, enum stage_kind kind);
+/* See decode/annotation.h. NULL unless the reader names addresses. */
+struct annotator *reader_annotator(const tsdl_reader *reader);
 /* Frees the stage that it replaces. `stage` may be NULL. */
 void reader_set_stage(tsdl_reader *reader, enum stage_kind kind, struct stage *stage);
 

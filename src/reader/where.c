@@ -60,7 +60,8 @@ bool tsdl_reader_select_where(tsdl_reader *reader, const char *expression, tsdl_
 
 	if (!tree)
 		return false;
-	filter_check(tree, catalog->event_classes, catalog->is_following, found);
+	filter_check(tree, catalog->event_classes, reader_annotator(reader), catalog->is_following,
+		     found);
 	if (found->fatal_count) {
 		filter_tree_free(tree);
 		return error_from_list(error, found);
@@ -68,7 +69,7 @@ bool tsdl_reader_select_where(tsdl_reader *reader, const char *expression, tsdl_
 	for (guint i = 0; i < found->items->len; i++)
 		catalog_report(catalog, diagnostic_copy(found->items->pdata[i]));
 	if (!selection->filter)
-		selection->filter = filter_new();
+		selection->filter = filter_new(reader_annotator(reader));
 	filter_add(selection->filter, tree);
 	meet_needs(reader, selection->filter->needs);
 	reader_change_selection(reader);

@@ -46,6 +46,25 @@ static void spell_out_short_options(int argc, char **argv, const GOptionEntry *e
 	}
 }
 
+/*
+ * GLib would take the next word for an optional value, so such an option has a required one, named
+ * in brackets, and gets an empty one here if it stands alone.
+ */
+static void supply_empty_values(int argc, char **argv, const GOptionEntry *entries)
+{
+	for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+		for (const GOptionEntry *entry = entries; entry && entry->long_name; entry++) {
+			if (!entry->arg_description || *entry->arg_description != '[' ||
+			    !g_str_has_prefix(argv[i], "--") ||
+			    strcmp(argv[i] + 2, entry->long_name) != 0)
+				continue;
+			g_autofree char *word = g_strconcat(argv[i], "=", NULL);
+
+			argv[i] = (char *)g_intern_string(word);
+		}
+	}
+}
+
 bool parse_options(int *argc, char ***argv, const char *operands, const char *summary,
 		   const GOptionEntry *entries, const GOptionEntry *more)
 {
@@ -66,6 +85,7 @@ bool parse_options(int *argc, char ***argv, const char *operands, const char *su
 	g_option_context_add_main_entries(context, help, NULL);
 	spell_out_short_options(*argc, *argv, entries);
 	spell_out_short_options(*argc, *argv, more);
+	supply_empty_values(*argc, *argv, more);
 	if (!g_option_context_parse(context, argc, argv, &error)) {
 		usage_error("%s", error->message);
 		return false;

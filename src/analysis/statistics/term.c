@@ -2,8 +2,10 @@
 
 #include "analysis/spelling.h"
 #include "base/slots.h"
+#include "decode/annotation.h"
 #include "model/slip.h"
 #include "reader/reader.h"
+#include "reader/stages.h"
 
 static const char *const item_names[] = {
 	[TERM_NAME] = "$name", [TERM_TIME] = "$ts",   [TERM_TID] = "$tid",
@@ -13,6 +15,8 @@ static const char *const item_names[] = {
 struct binding {
 	tsdl_path *path;                 /* NULL if the class has no such field */
 	const struct layout_field *leaf; /* if that is a plain integer which needs no spelling */
+	bool is_symbol;
+	struct symbol_place symbol;
 };
 
 static void free_binding(void *data)
@@ -60,6 +64,9 @@ static bool refuse_unknown(const char *text, const tsdl_reader *reader, tsdl_err
 	const char *what = *text == '$' ? "there is no" : "no event has a field";
 	g_autofree char *meant = suggest(text, reader);
 
+	if (annotation_hint(text))
+		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "%s '%s'%s", what, text,
+				 annotation_hint(text));
 	if (meant)
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "%s '%s'; did you mean '%s'?",
 				 what, text, meant);
@@ -74,15 +81,24 @@ static bool refuse_kind(const struct term *term, tsdl_error **error)
 					 : "neither a number nor a string; name a part of it");
 }
 
+static bool find_symbol(const struct term *term, const tsdl_event_class *event_class,
+			struct symbol_place *place)
+{
+	return annotations_find_part(annotations_of(term->annotator, event_class), term->text,
+				     place);
+}
+
 bool term_init(struct term *term, const char *text, bool is_number, const tsdl_reader *reader,
 	       tsdl_error **error)
 {
 	bool is_known = false;
+	struct symbol_place place;
 
 	*term = (struct term){ .text = text,
 			       .is_number = is_number,
 			       .bindings = g_ptr_array_new_with_free_func(free_binding),
-			       .spelling = g_string_new(NULL) };
+			       .spelling = g_string_new(NULL),
+			       .annotator = reader_annotator(reader) };
 	while (term->kind < TERM_FIELD && strcmp(text, item_names[term->kind]) != 0)
 		term->kind++;
 	if (term->kind != TERM_FIELD)
@@ -94,6 +110,8 @@ bool term_init(struct term *term, const char *text, bool is_number, const tsdl_r
 
 		if (path && kind_fits(term, path->type->kind))
 			return true;
+		if (find_symbol(term, tsdl_reader_event_class(reader, i), &place))
+			return !is_number || refuse_kind(term, error);
 		is_known |= path != NULL;
 	}
 	if (is_known)
@@ -115,6 +133,8 @@ static NEVER_INLINE struct binding *bind_term(const struct term *term, const str
 	size_t steps = 0;
 
 	if (!path || !kind_fits(term, path->type->kind)) {
+		binding->is_symbol = !term->is_number &&
+				     find_symbol(term, row->program->event_class, &binding->symbol);
 		tsdl_path_free(path);
 		return binding;
 	}
@@ -173,6 +193,10 @@ tsdl_cell term_read_field(struct term *term, tsdl_batch *batch, size_t index)
 
 	if (binding->leaf)
 		return integer_cell(binding->leaf->type, leaf_number(binding->leaf, &view));
+	if (binding->is_symbol && batch->computed[index].symbols)
+		return (tsdl_cell){ .as.text = computed_symbol_text(&batch->computed[index],
+								    binding->symbol),
+				    .kind = TSDL_CELL_TEXT };
 	if (!binding->path)
 		return (tsdl_cell){ 0 };
 	tsdl_field field = tsdl_path_read(binding->path, batch_event(batch, index));

@@ -21,6 +21,7 @@ struct term {
 	bool is_number;      /* it is summarised; otherwise an enumeration gives its labels */
 	GPtrArray *bindings; /* of a field, by class index */
 	GString *spelling;
+	struct annotator *annotator;
 };
 
 /* What the $ names stand for, of an event, a slice or a thread's run. */

@@ -70,6 +70,7 @@ static void learn_class(tsdl_arrow *arrow, const tsdl_event_class *event_class)
 	if (!table) {
 		table = table_new(repaired_copy(table_name_for(arrow, event_class)),
 				  arrow->tables->len);
+		table->annotator = reader_annotator(arrow->reader);
 		g_ptr_array_add(arrow->tables, table);
 		g_hash_table_insert(arrow->tables_by_name, table->name, table);
 	}
@@ -105,7 +106,7 @@ static struct route make_route(void *data, const tsdl_event_class *event_class,
 	if (!is_wanted(arrow, table))
 		return (struct route){ 0 };
 	table_lay_out(table, &arrow->options);
-	return (struct route){ table, binding_new(&arrow->bindings, table, roots) };
+	return (struct route){ table, binding_new(&arrow->bindings, table, event_class, roots) };
 }
 
 static bool has_column(tsdl_arrow *arrow, const char *pattern)

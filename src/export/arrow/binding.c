@@ -23,7 +23,7 @@ static struct steps finish_steps(struct arena *arena, GArray *list)
 static void add_step(GArray *list, enum storing operation, uint32_t member,
 		     const struct column *column, const struct steps *inner)
 {
-	struct step step = { operation, NULL, member, column, inner };
+	struct step step = { operation, NULL, member, column, .inner = inner };
 
 	g_array_append_val(list, step);
 }
@@ -175,6 +175,23 @@ static void bind_field(struct arena *arena, GArray *list, const struct shape *sh
 	}
 }
 
+/* It stays null where another class of the table has a field of its name that is unlike it. */
+static void bind_annotation(GArray *list, const struct shape *shape, uint32_t index)
+{
+	if (shape->kind != SHAPE_STRUCT)
+		return;
+	if (shape->column)
+		add_step(list, STORE_STRUCT, 0, shape->column, NULL);
+	for (enum symbol_part part = 0; part < SYMBOL_PARTS; part++) {
+		const struct shape *text = shape_member(shape, symbol_part_names[part]);
+		struct step step = { STORE_SYMBOL, .column = text->column,
+				     .symbol = { index, part } };
+
+		if (text->column && text->kind == SHAPE_STRING)
+			g_array_append_val(list, step);
+	}
+}
+
 static bool goes_by_column(const struct step *step)
 {
 	const struct layout_field *source = step->source;
@@ -226,15 +243,19 @@ static bool can_stand_in(const struct binding *a, const struct binding *b)
 		const struct step *one = &a->by_column.items[i], *other = &b->by_column.items[i];
 
 		if (one->operation != other->operation || one->column != other->column ||
-		    (one->operation != STORE_STRUCT && !load_alike(one->source, other->source)))
+		    one->symbol.index != other->symbol.index ||
+		    (one->operation != STORE_STRUCT && one->source &&
+		     !load_alike(one->source, other->source)))
 			return false;
 	}
 	return true;
 }
 
 const struct binding *binding_new(struct arena *arena, struct table *table,
+				  const tsdl_event_class *event_class,
 				  const struct layout_field *const roots[SCOPE_COUNT])
 {
+	const struct annotations *annotations = annotations_of(table->annotator, event_class);
 	struct binding *binding = arena_new(arena, struct binding, 1);
 	g_autoptr(GArray) all = start_steps();
 	GArray *by_column = start_steps(), *by_row = start_steps();
@@ -246,6 +267,13 @@ const struct binding *binding_new(struct arena *arena, struct table *table,
 		const struct step *step = &g_array_index(all, struct step, i);
 
 		g_array_append_vals(goes_by_column(step) ? by_column : by_row, step, 1);
+	}
+	for (uint32_t i = 0; i < annotations->count; i++) {
+		const struct annotation *annotation = &annotations->items[i];
+
+		bind_annotation(by_column,
+				shape_member(table->scopes[annotation->scope], annotation->name),
+				i);
 	}
 	binding->table = table;
 	binding->by_column = finish_steps(arena, by_column);

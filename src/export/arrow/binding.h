@@ -23,6 +23,7 @@ enum storing {
 	STORE_STRUCT,
 	STORE_VARIANT,
 	STORE_OPTIONAL,
+	STORE_SYMBOL,
 };
 
 struct steps {
@@ -38,11 +39,12 @@ struct step {
 	const struct column *column;
 	/* For the children; in a variant, one list for each option. */
 	const struct steps *inner;
+	struct symbol_place symbol; /* what STORE_SYMBOL reads */
 };
 
 struct binding {
 	const struct table *table;
-	/* Each of these steps has a `source`. */
+	/* Each of these steps has a `source`, unless it is for an annotation. */
 	struct steps by_column; /* numbers, labels and texts that a leaf holds, and structures */
 	struct steps by_row;    /* those that need a cursor */
 };
@@ -52,6 +54,7 @@ struct binding {
  * that declare the same, as in the traces of several processes, may get the same binding.
  */
 const struct binding *binding_new(struct arena *arena, struct table *table,
+				  const tsdl_event_class *event_class,
 				  const struct layout_field *const roots[SCOPE_COUNT]);
 
 #endif

@@ -247,6 +247,16 @@ static void store_texts(const struct step *step, const struct strip *strip)
 	}
 }
 
+static void store_symbols(const struct step *step, const struct strip *strip)
+{
+	for (size_t i = 0; i < strip->group.count && !strip->filling->refusal; i++) {
+		tsdl_text text = computed_symbol_text(
+			&strip->batch->computed[strip->group.indexes[i]], step->symbol);
+
+		store_text(step->column, text.bytes, text.length, strip->first + i, strip->filling);
+	}
+}
+
 static void store_columns(const struct binding *binding, const struct strip *strip)
 {
 	const struct table *table = binding->table;
@@ -267,6 +277,8 @@ static void store_columns(const struct binding *binding, const struct strip *str
 			store_texts(step, strip);
 		else if (step->operation == STORE_LABELS)
 			store_enumerations(step, strip);
+		else if (step->operation == STORE_SYMBOL)
+			store_symbols(step, strip);
 		else
 			claim_strip(step->column, strip);
 	}

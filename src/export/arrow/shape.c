@@ -191,6 +191,17 @@ bool shape_add_root(struct shape *shape, const tsdl_type *root, bool wide_varint
 	return widening.has_changed;
 }
 
+bool shape_add_symbol(struct shape *shape, const char *name)
+{
+	struct widening widening = { 0 };
+	struct shape *symbol = obtain_member(shape, name, &widening);
+
+	for (int part = 0; part < SYMBOL_PARTS && become(symbol, SHAPE_STRUCT, &widening); part++)
+		become(obtain_member(symbol, symbol_part_names[part], &widening), SHAPE_STRING,
+		       &widening);
+	return widening.has_changed;
+}
+
 static enum column_type number_type(const struct shape *shape)
 {
 	uint32_t bits = shape->unsigned_bits;

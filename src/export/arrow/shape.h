@@ -5,6 +5,7 @@
 #ifndef EXPORT_ARROW_SHAPE_H
 #define EXPORT_ARROW_SHAPE_H
 
+#include "decode/annotation.h"
 #include "export/arrow/column.h"
 #include "model/type.h"
 
@@ -45,6 +46,8 @@ struct shape *shape_member(const struct shape *shape, const char *name);
 
 /* Widens a scope's shape for `root`, which may be NULL. Returns whether it had to change. */
 bool shape_add_root(struct shape *shape, const tsdl_type *root, bool wide_varints);
+/* The same for an annotation. */
+bool shape_add_symbol(struct shape *shape, const char *name);
 
 /* These make columns and note them in the shapes. An enumeration has values and labels. */
 struct column *shape_make_column(struct shape *shape, const char *name);

@@ -257,5 +257,7 @@ void store_field(const struct step *step, const tsdl_field *field, size_t row,
 	case STORE_OPTIONAL:
 		store_choice(step, field, row, filling);
 		break;
+	case STORE_SYMBOL: /* reads no field */
+		break;
 	}
 }

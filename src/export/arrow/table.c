@@ -38,11 +38,15 @@ void table_free(struct table *table)
 static bool widen(struct table *table, const tsdl_event_class *event_class,
 		  const tsdl_arrow_options *options)
 {
+	const struct annotations *annotations = annotations_of(table->annotator, event_class);
 	bool has_changed = false;
 
 	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
 		has_changed |= shape_add_root(table->scopes[scope], class_root(event_class, scope),
 					      options->wide_varints);
+	for (size_t i = 0; i < annotations->count; i++)
+		has_changed |= shape_add_symbol(table->scopes[annotations->items[i].scope],
+						annotations->items[i].name);
 	return has_changed;
 }
 

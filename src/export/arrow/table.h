@@ -21,6 +21,7 @@ struct table {
 	GPtrArray *columns;                   /* `batch` and all below it, by number */
 	struct shape *scopes[SCOPE_COUNT];
 	GPtrArray *classes;
+	struct annotator *annotator; /* of those; or NULL */
 	const struct binding *first_binding;
 	char *name;
 	size_t index;

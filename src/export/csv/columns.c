@@ -9,6 +9,7 @@ struct csv_columns {
 	GPtrArray *names;          /* but for those that begin every row */
 	GHashTable *numbers;       /* by name; they count from 1 */
 	const GPtrArray *patterns; /* that chose them; with NULL, rows begin with the usual four */
+	struct annotator *annotator;
 	bool is_verbatim;
 	struct arena arena;
 };
@@ -159,9 +160,42 @@ static void walk_field(struct walk *walk, struct place place)
 	note_if_compound_leaf(walk, place);
 }
 
-static void walk_scope(struct walk *walk, tsdl_scope scope, const tsdl_type *type,
+static void add_symbol_cell(struct walk *walk, struct symbol_place place)
+{
+	const char *name = walk->path->str;
+	struct cell cell = { CELL_SYMBOL, .symbol = place,
+			     .column = GPOINTER_TO_UINT(
+				     g_hash_table_lookup(walk->columns->numbers, name)) };
+
+	if (!walk->form)
+		add_column(walk->columns, name);
+	else if (cell.column)
+		g_array_append_val(walk->cells, cell);
+	else
+		walk->lacks_column |= is_chosen(walk->columns, name);
+}
+
+static void walk_annotations(struct walk *walk, const tsdl_event_class *event_class,
+			     tsdl_scope scope)
+{
+	const struct annotations *all = annotations_of(walk->columns->annotator, event_class);
+
+	for (uint32_t i = 0; i < all->count; i++) {
+		if (all->items[i].scope != scope)
+			continue;
+		for (enum symbol_part part = 0; part < SYMBOL_PARTS; part++) {
+			g_string_assign(walk->path, tsdl_scope_name(scope));
+			path_append_name(walk->path, all->items[i].name, true);
+			path_append_name(walk->path, symbol_part_names[part], true);
+			add_symbol_cell(walk, (struct symbol_place){ i, part });
+		}
+	}
+}
+
+static void walk_scope(struct walk *walk, const tsdl_event_class *event_class, tsdl_scope scope,
 		       const struct layout_field *source)
 {
+	const tsdl_type *type = class_root(event_class, scope);
 	struct place root = { type, source, arena_new(walk->arena, struct inner_field, 1) };
 	size_t budget = EXPANSION_BUDGET;
 
@@ -170,6 +204,7 @@ static void walk_scope(struct walk *walk, tsdl_scope scope, const tsdl_type *typ
 	g_string_assign(walk->path, tsdl_scope_name(scope));
 	walk_members(walk, root, &budget);
 	note_if_compound_leaf(walk, root);
+	walk_annotations(walk, event_class, scope);
 	if (walk->form && scope == TSDL_SCOPE_EVENT_HEADER)
 		walk->form->shows_header = root.inner->child_count;
 }
@@ -192,8 +227,8 @@ static void keep_chosen(struct csv_columns *columns, const GPtrArray *patterns)
 	}
 }
 
-struct csv_columns *csv_columns_new(const GPtrArray *classes, const GPtrArray *patterns,
-				    bool is_verbatim)
+struct csv_columns *csv_columns_new(const GPtrArray *classes, struct annotator *annotator,
+				    const GPtrArray *patterns, bool is_verbatim)
 {
 	struct csv_columns *columns = g_new0(struct csv_columns, 1);
 	g_autoptr(GString) path = g_string_new(NULL);
@@ -202,10 +237,11 @@ struct csv_columns *csv_columns_new(const GPtrArray *classes, const GPtrArray *p
 
 	columns->names = g_ptr_array_new();
 	columns->numbers = g_hash_table_new(g_str_hash, g_str_equal);
+	columns->annotator = annotator;
 	columns->is_verbatim = is_verbatim;
 	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++) {
 		for (guint i = 0; i < classes->len; i++) {
-			walk_scope(&walk, scope, class_root(classes->pdata[i], scope), NULL);
+			walk_scope(&walk, classes->pdata[i], scope, NULL);
 			arena_clear(&unused_fields);
 		}
 	}
@@ -245,11 +281,11 @@ static char *resolve_pattern(const struct csv_columns *all, const char *wanted)
 	return NULL;
 }
 
-GPtrArray *csv_columns_resolve(const GPtrArray *classes, const char *const *wanted,
-			       tsdl_error **error)
+GPtrArray *csv_columns_resolve(const GPtrArray *classes, struct annotator *annotator,
+			       const char *const *wanted, tsdl_error **error)
 {
 	g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func(g_free);
-	struct csv_columns *all = csv_columns_new(classes, NULL, true);
+	struct csv_columns *all = csv_columns_new(classes, annotator, NULL, true);
 
 	for (char *pattern; *wanted && (pattern = resolve_pattern(all, *wanted)); wanted++)
 		g_ptr_array_add(patterns, pattern);
@@ -366,7 +402,7 @@ const struct row_form *row_form_new(struct csv_columns *columns,
 
 	for (int scope = FIRST_SHOWN_SCOPE; scope < SCOPE_COUNT; scope++)
 		if (roots[scope])
-			walk_scope(&walk, scope, roots[scope]->type, roots[scope]);
+			walk_scope(&walk, event_class, scope, roots[scope]);
 	if (columns->patterns)
 		add_cells_without_field(cells, columns);
 	else

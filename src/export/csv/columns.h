@@ -2,6 +2,7 @@
 #ifndef EXPORT_CSV_COLUMNS_H
 #define EXPORT_CSV_COLUMNS_H
 
+#include "decode/annotation.h"
 #include "export/buffer.h"
 #include "filter/names.h"
 
@@ -15,6 +16,7 @@ enum cell_form {
 	CELL_VALUE,
 	CELL_LABELS,
 	CELL_JSON,
+	CELL_SYMBOL, /* a text of an annotation */
 	/* These come from no field, and are cells only where columns were chosen. */
 	CELL_COMPUTED,
 	CELL_TRACE,
@@ -29,6 +31,7 @@ struct cell {
 	const struct layout_field *source; /* NULL if it lies within a leaf, such as a variant */
 	uint32_t inner_number;             /* in that case: of its `struct inner_field` */
 	const struct computed_name *computed;
+	struct symbol_place symbol;
 };
 
 /* A field within a leaf, or the leaf itself. Only the event can tell whether it is there. */
@@ -59,11 +62,11 @@ struct row_form {
  * Has a column for each field of each of the event classes, scope by scope; or, with `patterns`,
  * those that they name. It keeps that pointer.
  */
-struct csv_columns *csv_columns_new(const GPtrArray *classes, const GPtrArray *patterns,
-				    bool is_verbatim);
+struct csv_columns *csv_columns_new(const GPtrArray *classes, struct annotator *annotator,
+				    const GPtrArray *patterns, bool is_verbatim);
 /* Patterns for the `columns` option. NULL if one of those is in none of the classes. */
-GPtrArray *csv_columns_resolve(const GPtrArray *classes, const char *const *wanted,
-			       tsdl_error **error);
+GPtrArray *csv_columns_resolve(const GPtrArray *classes, struct annotator *annotator,
+			       const char *const *wanted, tsdl_error **error);
 bool csv_columns_are_none(const struct csv_columns *columns);
 void csv_columns_free(struct csv_columns *columns);
 void csv_put_header(const struct csv_columns *columns, struct buffer *out);

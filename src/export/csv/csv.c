@@ -82,7 +82,8 @@ static struct sheet *sheet_with_columns(struct csv *csv, const char *event_name)
 	struct sheet *sheet = obtain_sheet(csv, event_name);
 
 	if (!sheet->columns)
-		sheet->columns = csv_columns_new(sheet->classes, csv->patterns, csv->is_verbatim);
+		sheet->columns = csv_columns_new(sheet->classes, reader_annotator(csv->reader),
+						 csv->patterns, csv->is_verbatim);
 	return sheet;
 }
 
@@ -216,7 +217,7 @@ static GPtrArray *resolve_columns(tsdl_reader *reader, const char *const *wanted
 		if (selection_names(&reader->selection, tsdl_reader_event_class(reader, i)))
 			g_ptr_array_add(classes, (void *)tsdl_reader_event_class(reader, i));
 	reader_provide_names(reader, wanted);
-	return csv_columns_resolve(classes, wanted, error);
+	return csv_columns_resolve(classes, reader_annotator(reader), wanted, error);
 }
 
 static bool export(tsdl_reader *reader, const tsdl_csv_options *given,

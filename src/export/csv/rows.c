@@ -243,8 +243,11 @@ static NEVER_INLINE void put_any_cell(struct row_writer *writer, struct buffer *
 
 	if (cell->form >= CELL_COMPUTED) {
 		put_cell_without_field(writer, out, cell);
-	} else if (cell->form == CELL_TEXT) {
-		tsdl_text text = leaf_text(leaf, view);
+	} else if (cell->form == CELL_TEXT || cell->form == CELL_SYMBOL) {
+		tsdl_text text =
+			leaf ? leaf_text(leaf, view)
+			     : computed_symbol_text(&writer->batch->computed[writer->index],
+						    cell->symbol);
 
 		put_csv_text(out, text.bytes, text.length, writer->is_verbatim);
 	} else if (leaf && cell->form == CELL_LABELS && leaf_is_number(leaf)) {
