@@ -248,6 +248,18 @@ class Output(StatsCase):
         self.assertEqual(list(csv.reader(io.StringIO(done.out))),
                          [["text", "count"], ['\'=1,"\033', "1"]])
 
+    def test_a_cut_offers_the_switches_that_slices_need(self):
+        trace = self.two_readers()
+        for selection in ["--event", "syscall_*"], ["--where", "fd > 0 || ret < 1000"]:
+            done = self.tsdl("cut", trace, *selection, "-o", self.folder())
+            self.assertRegex(done.err, "note: .*--keep 'sched_switch'")
+            out = self.folder()
+            done = self.tsdl("cut", trace, *selection, "--keep", "sched_switch", "-o", out)
+            self.assertEqual(done.err, "")
+            self.assertEqual(self.rows("--slices", out), self.rows("--slices", trace))
+        for selection in ["--event", "sched_switch"], ["--exclude", "note"], ["--end", "50ns"]:
+            self.assertEqual(self.tsdl("cut", trace, *selection, "-o", self.folder()).err, "")
+
     def test_empty_tables_say_why(self):
         trace = self.two_readers()
         for arguments, reason in ((["--cpu", TESTDATA / "lttng"], "no scheduler events"),

@@ -153,17 +153,8 @@ static void copy_streams(struct cut_pass *pass)
 	for (guint i = 0; plans && i < plans->len && goes_on(pass); i++)
 		copy_stream(pass, &keeper, &reader->merge.workspace,
 			    &g_array_index(plans, struct stream_plan, i));
-	if (keeper.left_out && !cut->failure)
-		cut_report(cut,
-			   diagnostic_new(CHECK_STATE_LEFT_OUT, reader->catalog.first_path,
-					  "the cut leaves out events such as '%s', which give "
-					  "others their names and symbols; --keep-state adds them",
-					  keeper.left_out->identity.name));
-	else if (keeper.has_stopped_looking && !cut->failure)
-		cut_report(cut, diagnostic_new(
-					CHECK_STATE_LEFT_OUT, reader->catalog.first_path,
-					"the cut may leave out events that give others their "
-					"names and symbols; --keep-state adds any that there are"));
+	if (!cut->failure)
+		keeper_report(&keeper);
 	keeper_clear(&keeper);
 }
 

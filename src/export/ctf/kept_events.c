@@ -1,5 +1,7 @@
 #include "export/ctf/kept_events.h"
 
+#include "analysis/clues.h"
+
 enum {
 	/* State comes first, so a cut by time need not read a whole trace to find some. */
 	SEARCHED_BYTES = 4 << 20,
@@ -48,6 +50,60 @@ void keeper_init(struct keeper *keeper, struct cut *cut, bool looks_for_state)
 		add_globs(cut, &keeper->selection, state_globs, G_N_ELEMENTS(state_globs));
 	workspace_init(&keeper->workspace, &cut->reader->catalog, &keeper->selection,
 		       descriptor_budget() / 2);
+}
+
+/* A class of scheduler switches that may lose events, while selected ones name no thread. */
+static const tsdl_event_class *find_needed_switch(const struct keeper *keeper,
+						  const tsdl_metadata *metadata)
+{
+	const struct cut *cut = keeper->cut;
+	const struct selection *selection = &cut->reader->selection;
+	const tsdl_event_class *found = NULL;
+	bool is_needed = false;
+
+	for (guint i = 0; i < metadata->event_classes->len; i++) {
+		const tsdl_event_class *event_class = metadata->event_classes->pdata[i];
+		struct clues clues = find_clues(event_class);
+		bool is_selected = selection_matches(selection, event_class);
+
+		if (clues.news != NEWS_SWITCH)
+			is_needed |= is_selected && !clues.thread.id.type;
+		else if ((!is_selected || selection->filter) &&
+			 !(cut->options.kept_count &&
+			   selection_matches(&keeper->named, event_class)))
+			found = event_class;
+	}
+	return is_needed ? found : NULL;
+}
+
+void keeper_report(const struct keeper *keeper)
+{
+	struct cut *cut = keeper->cut;
+	const char *path = cut->reader->catalog.first_path;
+	const tsdl_event_class *needed = NULL;
+
+	if (keeper->left_out)
+		cut_report(cut,
+			   diagnostic_new(CHECK_STATE_LEFT_OUT, path,
+					  "the cut leaves out events such as '%s', which give "
+					  "others their names and symbols; --keep-state adds them",
+					  keeper->left_out->identity.name));
+	else if (keeper->has_stopped_looking)
+		cut_report(cut, diagnostic_new(
+					CHECK_STATE_LEFT_OUT, path,
+					"the cut may leave out events that give others their "
+					"names and symbols; --keep-state adds any that there are"));
+	if (reader_is_live(cut->reader))
+		return;
+	for (size_t i = 0; i < tsdl_reader_trace_count(cut->reader) && !needed; i++)
+		needed = find_needed_switch(keeper,
+					    tsdl_trace_metadata(tsdl_reader_trace(cut->reader, i)));
+	if (needed)
+		cut_report(cut,
+			   diagnostic_new(CHECK_STATE_LEFT_OUT, path,
+					  "the cut's threads and durations are right only with "
+					  "every '%s'; --keep '%s' adds those that are left out",
+					  needed->identity.name, needed->identity.name));
 }
 
 void keeper_clear(struct keeper *keeper)

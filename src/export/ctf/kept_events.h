@@ -21,6 +21,8 @@ struct keeper {
 };
 
 void keeper_init(struct keeper *keeper, struct cut *cut, bool looks_for_state);
+/* Offers the options that would add what the other events need. */
+void keeper_report(const struct keeper *keeper);
 void keeper_clear(struct keeper *keeper);
 
 /* One stream's selected steps and kept events, on their way to its copy. */
