@@ -1,4 +1,5 @@
 tests_unit_run_SOURCES += \
+	tests/unit/analysis.c \
 	tests/unit/batch.c \
 	tests/unit/codec.c \
 	tests/unit/lint.c \
