@@ -23,11 +23,17 @@ static uint64_t big_endian_at(const uint8_t *bytes, size_t index, unsigned bits)
 	return load_bits(bytes + index * bits / 8, 0, bits, true);
 }
 
-void packet_index_open(struct packet_index *index, const char *stream_path)
+char *packet_index_path(const char *stream_path)
 {
 	g_autofree char *folder = g_path_get_dirname(stream_path);
 	g_autofree char *name = g_path_get_basename(stream_path);
-	g_autofree char *path = g_strdup_printf("%s/index/%s.idx", folder, name);
+
+	return g_strdup_printf("%s/index/%s.idx", folder, name);
+}
+
+void packet_index_open(struct packet_index *index, const char *stream_path)
+{
+	g_autofree char *path = packet_index_path(stream_path);
 	uint8_t header[HEADER_SIZE + 8] = { 0 };
 	struct stat status;
 

@@ -23,5 +23,7 @@ void packet_index_open(struct packet_index *index, const char *stream_path);
 /* False at the end, and at an entry that is cut short or makes no sense. */
 bool packet_index_next(struct packet_index *index, struct index_entry *entry);
 void packet_index_close(struct packet_index *index);
+/* Where the index of a stream lies, if it has one. */
+char *packet_index_path(const char *stream_path);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "source/index.h"
 #include "source/walk.h"
 
 static GHashTable *new_table(GDestroyNotify free_value)
@@ -112,8 +113,15 @@ tsdl_trace *inventory_moved_trace(struct inventory *inventory, const struct stat
 static gboolean is_input(G_GNUC_UNUSED void *key, void *value, void *status)
 {
 	const struct source_file *file = value;
+	const struct stat *wanted = status;
+	g_autofree char *index_path = packet_index_path(file->path);
+	struct stat index;
 
-	return !file->is_stray && source_file_is(file, status);
+	if (file->is_stray)
+		return false;
+	return source_file_is(file, wanted) ||
+	       (stat(index_path, &index) == 0 && index.st_dev == wanted->st_dev &&
+		index.st_ino == wanted->st_ino);
 }
 
 bool inventory_has_input(const struct inventory *inventory, const char *path)

@@ -164,7 +164,8 @@ class Skipped(ReadingCase):
 class Outputs(ReadingCase):
     def test_no_output_replaces_an_input(self):
         files = {f"{i}/{name}": content for i in "ab" for name, content in [
-            ("metadata", FULL.metadata.encode()), ("chan", FULL.packet([1])), ("empty", b"")]}
+            ("metadata", FULL.metadata.encode()), ("chan", FULL.packet([1])), ("empty", b""),
+            ("index/chan.idx", b"stale")]}
         root = self.tree(files)
         for name in files:
             self.tsdl("print", root, "-o", root / name, status=2)
