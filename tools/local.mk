@@ -42,6 +42,7 @@ EXTRA_DIST += \
 	tools/python/src/tsdl/_groups.py \
 	tools/python/src/tsdl/_info.py \
 	tools/python/src/tsdl/_library.py \
+	tools/python/src/tsdl/_live.py \
 	tools/python/src/tsdl/_metadata.py \
 	tools/python/src/tsdl/_model.py \
 	tools/python/src/tsdl/_reading.py \

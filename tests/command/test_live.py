@@ -4,11 +4,12 @@ import signal
 import socket
 import struct
 import subprocess
+import sys
 import unittest
 from threading import Event
 
 import relay
-from harness import TESTDATA, test_program
+from harness import BUILD_DIR, ROOT, TESTDATA, VARIANT, run, test_program
 from packets import FULL, LATE_EVENT, Layout, ReadingCase, checks, wait_until
 from relay import ATTACH, CONNECT, INDEX, LIST, METADATA, NEW_STREAMS, PACKET, Relay
 
@@ -246,6 +247,19 @@ class Sessions(LiveCase):
             self.assertEqual(program.stdout.readline(), b"tick\n")
             gate.set()
             self.assertEqual((program.stdout.read(), program.wait()), (b"note\n", 0))
+
+    @unittest.skipIf(VARIANT, "Python cannot load this build")
+    def test_python(self):
+        script = ("import sys, tsdl\n"
+                  "session, = tsdl.sessions(sys.argv[1])\n"
+                  "events = tsdl.events(session.url, 'tick', from_start=True)\n"
+                  "print(session.name, session.streams, *(each['n'] for each in events))")
+        server = self.simple()
+        done = run(sys.executable, "-B", "-c", script, server.origin,
+                   env={"PYTHONPATH": str(ROOT / "tools/python/src"),
+                        "TSDL_LIBRARY": str(BUILD_DIR / ".libs/libtsdl.so.1")})
+        self.assertEqual((done.stdout, server.sessions[0].seek), (b"demo 1 1 3 5\n", 1),
+                         done.stderr)
 
 
 class Faults(LiveCase):

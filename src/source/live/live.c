@@ -3,7 +3,7 @@
 
 enum {
 	/* The pause between rounds that bring nothing grows with the streams to ask. */
-	SHORTEST_PAUSE_US = 25000,
+	SHORTEST_PAUSE_US = 15000,
 	PAUSE_FOR_STREAM_US = 250,
 	LONGEST_PAUSE_US = 100000,
 	LISTING_PERIOD_US = 1000000, /* nothing announces a domain that is enabled later */

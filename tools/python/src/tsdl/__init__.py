@@ -8,6 +8,7 @@ from ._analysis import slices, stats
 from ._errors import DamageWarning, Error, LibraryError, TraceWarning
 from ._events import Event, events
 from ._info import info
+from ._live import Session, sessions
 from ._metadata import lint, metadata
 from ._model import (Callsite, Clock, EventClass, Finding, Member, Metadata, Reference, StreamClass,
                      Type)
@@ -18,6 +19,6 @@ from ._writing import cut, write
 
 __version__ = "1.0.0"
 __all__ = ["Callsite", "Clock", "DamageWarning", "Error", "Event", "EventClass", "Finding",
-           "Labelled", "LibraryError", "Member", "Metadata", "Options", "Reference", "StreamClass",
-           "Table", "TraceWarning", "Type", "batches", "cut", "events", "info", "lint", "metadata",
-           "names", "read", "read_all", "slices", "stats", "write"]
+           "Labelled", "LibraryError", "Member", "Metadata", "Options", "Reference", "Session",
+           "StreamClass", "Table", "TraceWarning", "Type", "batches", "cut", "events", "info",
+           "lint", "metadata", "names", "read", "read_all", "sessions", "slices", "stats", "write"]

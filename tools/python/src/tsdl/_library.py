@@ -36,6 +36,11 @@ class ReaderOptions(ctypes.Structure):
                 ("trace_offsets", POINTER(TraceOffset)), ("trace_offset_count", c_size_t)]
 
 
+class SessionRecord(ctypes.Structure):
+    _fields_ = [("url", c_char_p), ("host", c_char_p), ("name", c_char_p), ("streams", c_uint64),
+                ("viewers", c_uint32), ("timer_us", c_uint32), ("ctf_major", c_uint32)]
+
+
 class ArrowOptions(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("columns", POINTER(c_char_p)), ("batch_rows", c_size_t),
                 ("batch_bytes", c_size_t), ("timestamps", c_bool), ("wide_varints", c_bool),
@@ -270,6 +275,9 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_reference_path_length": [c_size_t, c_void_p],
     "tsdl_reference_text": [c_char_p, c_void_p],
     "tsdl_severity_name": [c_char_p, c_int],
+    "tsdl_sessions_free": [None, c_void_p],
+    "tsdl_sessions_list": [POINTER(POINTER(SessionRecord)), c_char_p, POINTER(ReaderOptions),
+                           ErrorOut],
     "tsdl_statistics_free": [None, c_void_p],
     "tsdl_statistics_write": [c_bool, c_void_p, c_int, c_void_p, ErrorOut],
     "tsdl_stream_class_attributes": [c_void_p, c_void_p],
