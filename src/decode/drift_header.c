@@ -118,8 +118,8 @@ static void try_change(struct header_inquiry *inquiry, struct header_change chan
 	struct header_drift trial = { .change = change };
 	struct pace pace = pace_of_any_speed();
 	const tsdl_event_class *last_class = NULL;
-	uint64_t place = scene.first;
-	unsigned count = 0;
+	uint64_t place = scene.first, last_stamp = 0;
+	unsigned count = 0, rises = 0;
 
 	memcpy(inquiry->copy + LARGEST_HEADER, inquiry->bytes, (scene.end - scene.first + 7) / 8);
 	for (; place < scene.end; count++) {
@@ -135,8 +135,13 @@ static void try_change(struct header_inquiry *inquiry, struct header_change chan
 		trial.evidence += weight.evidence;
 		trial.has_several_classes |= last_class && last_class != event.event_class;
 		last_class = event.event_class;
+		rises += event.stamp > last_stamp;
+		last_stamp = event.stamp;
 		place = event.end;
 	}
+	/* A capture that starts late, at an id, looks reordered too, but its times are payloads. */
+	if (change.kind == HEADER_REORDERED && 8 * rises < 7 * count)
+		return;
 	trial.bytes = (int)form.size - (int)inquiry->declared.size;
 	if (place > scene.error && count >= FEWEST_EVENTS && trial.evidence >= LEAST_EVIDENCE &&
 	    trial.evidence > inquiry->best.evidence)

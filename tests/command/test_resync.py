@@ -234,6 +234,10 @@ class Drift(ReadingCase):
             stream = b"".join(pack(1234 * (n + 1), id) + self.bodies[id]
                               for n, id in enumerate((16, 17, 18) * 8))
             self.assertIn(words, self.read(self.trace(text, stream=stream), status=1).err)
+        sound = b"".join(struct.pack("<IH", 1234 * (n + 1), id) + self.bodies[id]
+                         for n, id in enumerate((16, 17, 18) * 8))
+        self.assertIn("not start with an event",
+                      self.read(self.trace(text, stream=sound[4:]), status=1).err)
 
     def test_a_new_event(self):
         self.expect_words(self.events({77: b"abc\0\1\2"}, ids=(18, 16, 77, 17)),
