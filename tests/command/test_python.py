@@ -428,7 +428,8 @@ class Consumers(Case):
         }, b"".join(b"\xff" + n.to_bytes(12, "little") for n in (9, 10)))
         frame = tsdl.read(trace, "e").to_dask(2)
         self.assertEqual(frame["payload.blob"].compute().tolist(), [b"\xff"] * 2)
-        self.assertEqual(frame["payload.n"].compute().max(), 10)
+        self.assertEqual(frame["payload.n"].max().compute(), 10)
+        self.assertEqual((frame["payload.n"].sum() + 1).compute(), 20)
 
     def test_capsule_outlives_its_table(self):
         capsule = tsdl.read(samples.texts(self, "a", "b"), "say").__arrow_c_stream__()

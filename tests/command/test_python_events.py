@@ -78,6 +78,13 @@ class Events(Case):
         self.assertRaisesRegex(KeyError, "did you mean.*small", lambda: first["smal"])
         self.assertRaises(TypeError, lambda: first[0])
 
+    def test_a_class_without_a_name(self):
+        trace = samples.ctf2_types(self)
+        text = (trace / "metadata").read_text()
+        (trace / "metadata").write_text(text.replace('"name": "e", ', ""))
+        e = next(tsdl.events(trace))
+        self.assertEqual((e.name, e.to_dict()["name"], e.ts, e.cycles), ("", None, None, None))
+
     def test_the_payload_hides_a_context(self):
         trace = self.trace(metadata([("e", "u8 n;")], "event.context := struct { u8 n; u8 m; };"),
                            stream=event(0, 1, "BBB", 1, 2, 3))

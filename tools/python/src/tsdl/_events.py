@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from ctypes import byref, c_size_t, c_void_p
 from typing import TYPE_CHECKING, Any
 
@@ -98,7 +98,9 @@ class Event:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data with the keys of JSON Lines, which `write` takes."""
-        return {key: getattr(self, key) for key in ("ts", "name", "trace", "stream", *SCOPES[1:])}
+        name = text(library().tsdl_event_class_name(self._group.rows.event_class.address))
+        return {"ts": self.ts, "name": name,
+                **{key: getattr(self, key) for key in ("trace", "stream", *SCOPES[1:])}}
 
     def __repr__(self) -> str:
         return f"<tsdl.Event {self.name!r} at {self.ts}: {self.payload}>"
@@ -113,32 +115,38 @@ class Event:
         raise TypeError("an event cannot be pickled, but its to_dict() can")
 
 
-def make_events(batch: Batch) -> list[Event]:
-    """All that is done for each event is here, so it calls no function of Python's."""
+# A weak reference to an event.
+Watch = Callable[[], Event | None]
+
+
+def nothing() -> None:
+    return None
+
+
+def list_rows(batch: Batch) -> Iterator[tuple[int | None, Group, int]]:
+    """The time of each row, its group, and its index in that."""
     native, classes, size = library(), batch.reader.classes, c_size_t()
     times = listed(native.tsdl_batch_times(batch.address), "q",
                    native.tsdl_batch_row_count(batch.address))
-    if min(times) == EARLIEST:
+    if EARLIEST in times:
         times = [None if time == EARLIEST else time for time in times]
-    made: list[Any] = [None] * len(times)
+    groups: list[Any] = [None] * len(times)
+    indexes = [0] * len(times)
     for number in range(native.tsdl_batch_group_count(batch.address)):
         address = native.tsdl_batch_group_class(batch.address, number)
         if address not in classes:
             classes[address] = EventClass(address)
         rows = native.tsdl_batch_group_rows(batch.address, number, size)[:size.value]
-        name, group = classes[address].name, Group(Rows(batch, classes[address], number, rows))
+        group = Group(Rows(batch, classes[address], number, rows))
         for index, row in enumerate(rows):
-            event = made[row] = Event()
-            event.ts = times[row]
-            event.name = name
-            event._group = group
-            event._index = index
-    return made
+            groups[row] = group
+            indexes[row] = index
+    return zip(times, groups, indexes)
 
 
-def rescue(batch: Batch, handed: list[weakref.ref[Event]]) -> None:
+def rescue(batch: Batch, watched: list[Watch]) -> None:
     """Moves the events that the caller has kept into a copy, before the reader reuses the batch."""
-    kept = [event for reference in handed if (event := reference()) is not None]
+    kept = [event for watch in watched if (event := watch()) is not None]
     if kept:
         copy = BatchCopy(batch, [event._group.rows.rows[event._index] for event in kept])
         # The copy's groups are in the order of their first rows too.
@@ -150,9 +158,10 @@ def rescue(batch: Batch, handed: list[weakref.ref[Event]]) -> None:
     batch.address = None
 
 
-def deliver(reader: Reader, listener: Listener) -> Generator[Event, None, None]:
-    address = c_void_p()
-    while True:
+def read_batches(reader: Reader, listener: Listener) -> Iterator[Batch]:
+    """No call waits for long, so that Python can handle signals."""
+    address, step = c_void_p(), STEP_AGAIN
+    while step != STEP_END:
         try:
             with reader.lock:
                 step = call(library().tsdl_reader_step_batch, reader.address, byref(address))
@@ -162,18 +171,31 @@ def deliver(reader: Reader, listener: Listener) -> Generator[Event, None, None]:
             raise
         finally:
             listener.pass_on()
-        if step == STEP_END:
-            return
-        if step == STEP_AGAIN:
-            library().tsdl_reader_wait(reader.address, WAIT_MS)
         if address:
-            batch = Batch(reader, address.value)
-            made = make_events(batch)
-            handed: list[Any] = list(map(weakref.ref, made))
-            yield from made
-            del made
-            with reader.lock:
-                rescue(batch, handed)
+            yield Batch(reader, address.value)
+        elif step == STEP_AGAIN:
+            library().tsdl_reader_wait(reader.address, WAIT_MS)
+
+
+def deliver(reader: Reader, listener: Listener) -> Generator[Event, None, None]:
+    for batch in read_batches(reader, listener):
+        watched: list[Watch] = []
+        # A loop lets go of an event once it has the next. Forgetting such events at once, instead
+        # of at the end of the batch, spares the garbage collector.
+        last: Watch = nothing
+        before_last = last
+        for time, group, index in list_rows(batch):
+            event = Event()
+            event.ts = time
+            event.name = group.name
+            event._group = group
+            event._index = index
+            if before_last() is not None:
+                watched.append(before_last)
+            before_last, last = last, weakref.ref(event)
+            yield event
+        with reader.lock:
+            rescue(batch, [*watched, before_last, last])
 
 
 def events(path: Path | Sequence[Path], events: str | Sequence[str] | None = None, *,

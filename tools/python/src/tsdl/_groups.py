@@ -150,10 +150,10 @@ class OneByOne:
 class Group(dict[str, Any]):
     """The columns that have been asked for, so that reading a field is two look-ups."""
 
-    __slots__ = ("rows", "scopes")
+    __slots__ = ("rows", "name", "scopes")
 
     def __init__(self, rows: Rows) -> None:
-        self.rows = rows
+        self.rows, self.name = rows, rows.event_class.name
         self.scopes: dict[int, list[tuple[str, Any]]] = {}
 
     def __missing__(self, name: str) -> Any:

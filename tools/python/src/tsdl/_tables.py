@@ -3,6 +3,7 @@
 # mypy: no-warn-unused-ignores
 from __future__ import annotations
 
+import decimal
 import difflib
 import os
 import pathlib
@@ -82,6 +83,7 @@ class Table:
         """A lazy frame of `count` partitions. Each worker must see the trace at the same path."""
         import dask.dataframe
         from dask.dataframe.utils import clear_known_categories
+        teach_dask_decimals()
         empty = as_partition(self.schema.empty_table())
         return dask.dataframe.from_map(read_partition, self.partitions(count),
                                        meta=clear_known_categories(empty))
@@ -140,6 +142,13 @@ def as_frame(table: pyarrow.Table, nullable: set[pyarrow.DataType],
         return pandas.BooleanDtype() if type in nullable and types.is_boolean(type) else None
 
     return table.to_pandas(types_mapper=choose)
+
+
+def teach_dask_decimals() -> None:
+    """Dask cannot plan a reduction whose result is a Decimal, such as a wide integer's maximum."""
+    from dask.dataframe.dispatch import make_meta_dispatch, meta_nonempty
+    for dispatch in make_meta_dispatch, meta_nonempty:
+        dispatch.register(decimal.Decimal, lambda value, index=None: value)
 
 
 def as_partition(table: pyarrow.Table) -> pandas.DataFrame:

@@ -30,7 +30,7 @@ def text(raw: bytes | None) -> str | None:
 
 
 def integer(field: Field) -> int:
-    count = library().tsdl_field_words(field, None, 0)
+    count: int = library().tsdl_field_words(field, None, 0)
     words = (c_uint64 * count)()
     library().tsdl_field_words(field, words, count)
     value: int = sum(word << 64 * rank for rank, word in enumerate(words))
