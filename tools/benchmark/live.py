@@ -103,7 +103,7 @@ def with_many_processes(lttng: Daemons, count: int) -> tuple[float, float]:
     sizes = []
     with viewing(lttng, "tsdl", "processes", "--buffers-pid") as viewer:
         for _ in range(count):
-            lttng.work(10, linger_ms=40)
+            lttng.work(10, linger_ms=150)  # a relay before 2.14 loses those that leave sooner
             sizes.append(viewer.mebibytes())
     if viewer.lines < 5 * count:
         raise Failure(f"tsdl prints only {viewer.lines:,} events of {count:,} processes")
