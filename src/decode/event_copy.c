@@ -133,7 +133,7 @@ tsdl_batch *tsdl_batch_copy(const tsdl_batch *batch, const uint32_t *rows, size_
 		}
 		copy->rows[i] = (struct timed_row){ timed->time,
 						    copy_row(timed->row, packet, &copy->room) };
-		if (copy->computed)
+		if (batch->computed)
 			copy->computed[i] = batch->computed[rows[i]];
 	}
 	return copy;

@@ -143,8 +143,9 @@ Test(batch, a_copy_outlasts_further_steps)
 	const uint32_t rows[] = { 2, 0 }, beyond = UINT32_MAX;
 	tsdl_batch *batch;
 
-	while (tsdl_reader_step_batch(reader, &batch, NULL) != TSDL_STEP_EVENT)
-		cr_assert_null(batch);
+	do
+		cr_assert_neq(tsdl_reader_step_batch(reader, &batch, NULL), TSDL_STEP_END);
+	while (tsdl_batch_row_count(batch) < 3);
 
 	int64_t first = tsdl_batch_times(batch)[0], third = tsdl_batch_times(batch)[2];
 	tsdl_field field = tsdl_event_find(tsdl_batch_event(batch, 0), "vtid");
