@@ -41,9 +41,11 @@ command_tests = \
 	tests/command/test_lint_messages.py \
 	tests/command/test_live.py \
 	tests/command/test_live_relay.py \
+	tests/command/test_null_handles.py \
 	tests/command/test_options.py \
 	tests/command/test_portability.py \
 	tests/command/test_python.py \
+	tests/command/test_python_events.py \
 	tests/command/test_salvage.py \
 	tests/command/test_recordings.py \
 	tests/command/test_resync.py \
@@ -73,6 +75,7 @@ EXTRA_DIST += \
 	tests/command/harness.py \
 	tests/command/load_timeline.mjs \
 	tests/command/packets.py \
+	tests/command/python_library.py \
 	tests/command/relay.py \
 	tests/command/table_samples.py \
 	tests/command/tsdl_text.py \

@@ -3,6 +3,7 @@
 
 #include "analysis/slices.h"
 #include "base/error.h"
+#include "base/null_handle.h"
 
 struct tsdl_slices {
 	tsdl_reader *reader;
@@ -52,6 +53,10 @@ tsdl_slices *tsdl_slices_new(tsdl_reader *reader, const tsdl_slice_pair *pairs, 
 
 const tsdl_slice *tsdl_slices_next(tsdl_slices *slices, tsdl_error **error)
 {
+	if (!slices) {
+		error_null(error);
+		return NULL;
+	}
 	while (slices->taken == slices->ended->len && !slices->has_ended) {
 		g_array_set_size(slices->ended, slices->taken = 0);
 		slices->has_ended = !tsdl_reader_next_batch(slices->reader, &slices->damage);

@@ -356,6 +356,8 @@ static void free_threads(struct stage *stage)
 
 void tsdl_reader_track_threads(tsdl_reader *reader)
 {
+	if (!reader)
+		return;
 	if (reader_stage(reader, STAGE_THREADS))
 		return;
 	struct threads *threads = g_new0(struct threads, 1);

@@ -206,73 +206,74 @@ const char *tsdl_severity_name(tsdl_severity severity)
 
 tsdl_severity tsdl_diagnostic_severity(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->severity;
+	return diagnostic ? diagnostic->severity : 0;
 }
 
 const char *tsdl_diagnostic_check(const tsdl_diagnostic *diagnostic)
 {
-	return check_info(diagnostic->check)->name;
+	return diagnostic ? check_info(diagnostic->check)->name : NULL;
 }
 
 const char *tsdl_diagnostic_message(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->message;
+	return diagnostic ? diagnostic->message : NULL;
 }
 
 const char *tsdl_diagnostic_file(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->file;
+	return diagnostic ? diagnostic->file : NULL;
 }
 
 const char *tsdl_diagnostic_fix(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->fix;
+	return diagnostic ? diagnostic->fix : NULL;
 }
 
 const char *tsdl_diagnostic_event(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->event;
+	return diagnostic ? diagnostic->event : NULL;
 }
 
 const char *tsdl_diagnostic_field(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->field;
+	return diagnostic ? diagnostic->field : NULL;
 }
 
 tsdl_span tsdl_diagnostic_span(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->span;
+	return diagnostic ? diagnostic->span : (tsdl_span){ 0 };
 }
 
 uint32_t tsdl_diagnostic_line(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->begin.line;
+	return diagnostic ? diagnostic->begin.line : 0;
 }
 
 uint32_t tsdl_diagnostic_end_line(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->end.line;
+	return diagnostic ? diagnostic->end.line : 0;
 }
 
 uint32_t tsdl_diagnostic_column(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->begin.column;
+	return diagnostic ? diagnostic->begin.column : 0;
 }
 
 uint32_t tsdl_diagnostic_end_column(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->end.column;
+	return diagnostic ? diagnostic->end.column : 0;
 }
 
 size_t tsdl_diagnostic_note_count(const tsdl_diagnostic *diagnostic)
 {
-	return diagnostic->notes ? diagnostic->notes->len : 0;
+	return diagnostic && diagnostic->notes ? diagnostic->notes->len : 0;
 }
 
 const tsdl_diagnostic *tsdl_diagnostic_note(const tsdl_diagnostic *diagnostic, size_t index)
 {
-	return index < tsdl_diagnostic_note_count(diagnostic) ? diagnostic->notes->pdata[index]
-							      : NULL;
+	return diagnostic && index < tsdl_diagnostic_note_count(diagnostic)
+		       ? diagnostic->notes->pdata[index]
+		       : NULL;
 }
 
 static bool get_place(uint64_t place, uint64_t *out)
@@ -284,10 +285,10 @@ static bool get_place(uint64_t place, uint64_t *out)
 
 bool tsdl_diagnostic_offset(const tsdl_diagnostic *diagnostic, uint64_t *offset)
 {
-	return get_place(diagnostic->offset, offset);
+	return diagnostic && get_place(diagnostic->offset, offset);
 }
 
 bool tsdl_diagnostic_packet(const tsdl_diagnostic *diagnostic, uint64_t *packet)
 {
-	return get_place(diagnostic->packet, packet);
+	return diagnostic && get_place(diagnostic->packet, packet);
 }

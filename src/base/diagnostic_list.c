@@ -66,12 +66,12 @@ void diagnostics_sort(tsdl_diagnostics *list)
 
 size_t tsdl_diagnostics_count(const tsdl_diagnostics *list)
 {
-	return list->items->len;
+	return list ? list->items->len : 0;
 }
 
 const tsdl_diagnostic *tsdl_diagnostics_at(const tsdl_diagnostics *list, size_t index)
 {
-	return index < list->items->len ? list->items->pdata[index] : NULL;
+	return list && index < list->items->len ? list->items->pdata[index] : NULL;
 }
 
 void tsdl_diagnostics_free(tsdl_diagnostics *list)

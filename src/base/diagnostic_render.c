@@ -97,6 +97,8 @@ void diagnostic_render(const tsdl_diagnostic *diagnostic, unsigned flags, GStrin
 size_t tsdl_diagnostic_render(const tsdl_diagnostic *diagnostic, unsigned flags, char *buffer,
 			      size_t size)
 {
+	if (!diagnostic)
+		return size ? g_strlcpy(buffer, "", size) : 0;
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	diagnostic_render(diagnostic, flags, text);

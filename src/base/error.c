@@ -93,6 +93,8 @@ bool options_import(void *options, size_t size, const void *given, tsdl_error **
 
 tsdl_error_code tsdl_error_get_code(const tsdl_error *error)
 {
+	if (!error)
+		return 0;
 	switch (error->cause->check) {
 	case CHECK_READ_FAILED:
 	case CHECK_RELAY_FAILED:
@@ -112,17 +114,17 @@ tsdl_error_code tsdl_error_get_code(const tsdl_error *error)
 
 const char *tsdl_error_message(const tsdl_error *error)
 {
-	return error->message;
+	return error ? error->message : "";
 }
 
 int tsdl_error_errno(const tsdl_error *error)
 {
-	return error->cause->errno_value;
+	return error ? error->cause->errno_value : 0;
 }
 
 const tsdl_diagnostics *tsdl_error_diagnostics(const tsdl_error *error)
 {
-	return error->diagnostics;
+	return error ? error->diagnostics : NULL;
 }
 
 void tsdl_error_free(tsdl_error *error)

@@ -16,6 +16,7 @@ libinternal_la_SOURCES += \
 	src/base/digits.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/null_handle.h \
 	src/base/printable.c \
 	src/base/printable.h \
 	src/base/real.c \

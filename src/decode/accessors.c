@@ -21,24 +21,24 @@ void event_clear(tsdl_event *event)
 
 const tsdl_event_class *tsdl_event_get_class(const tsdl_event *event)
 {
-	return event->event_class;
+	return event ? event->event_class : NULL;
 }
 
 const char *tsdl_event_name(const tsdl_event *event)
 {
-	const char *name = event->event_class ? event->event_class->identity.name : NULL;
+	const char *name = event && event->event_class ? event->event_class->identity.name : NULL;
 
 	return name ? name : "";
 }
 
 bool tsdl_event_time(const tsdl_event *event, int64_t *ns)
 {
-	return event_time(event, ns);
+	return event && event_time(event, ns);
 }
 
 bool tsdl_event_cycles(const tsdl_event *event, uint64_t *cycles)
 {
-	if (!event->packet->program->time.clock)
+	if (!event || !event->packet->program->time.clock)
 		return false;
 	*cycles = event->cycles;
 	return true;
@@ -46,11 +46,13 @@ bool tsdl_event_cycles(const tsdl_event *event, uint64_t *cycles)
 
 const tsdl_packet *tsdl_event_packet(const tsdl_event *event)
 {
-	return event->packet;
+	return event ? event->packet : NULL;
 }
 
 uint64_t tsdl_event_position(const tsdl_event *event)
 {
+	if (!event)
+		return 0;
 	for (int scope = TSDL_SCOPE_EVENT_HEADER; scope < SCOPE_COUNT; scope++) {
 		tsdl_field root = tsdl_event_scope(event, scope);
 
@@ -62,7 +64,7 @@ uint64_t tsdl_event_position(const tsdl_event *event)
 
 uint64_t tsdl_event_size(const tsdl_event *event)
 {
-	return event->end - MIN(tsdl_event_position(event), event->end);
+	return event ? event->end - MIN(tsdl_event_position(event), event->end) : 0;
 }
 
 /* Framing reads no more of a header than its id and time; it has proved the rest sound. */
@@ -100,53 +102,53 @@ const struct view *event_view(const tsdl_event *event, tsdl_scope scope)
 
 tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope)
 {
-	return view_root(event_view(event, scope), scope);
+	return event ? view_root(event_view(event, scope), scope) : (tsdl_field){ 0 };
 }
 
 tsdl_field tsdl_packet_scope(const tsdl_packet *packet, tsdl_scope scope)
 {
-	return view_root(packet_view(packet, scope), scope);
+	return packet ? view_root(packet_view(packet, scope), scope) : (tsdl_field){ 0 };
 }
 
 const tsdl_stream_class *tsdl_packet_stream_class(const tsdl_packet *packet)
 {
-	return packet->program ? packet->program->stream_class : NULL;
+	return packet && packet->program ? packet->program->stream_class : NULL;
 }
 
 const tsdl_stream *tsdl_packet_stream(const tsdl_packet *packet)
 {
-	return packet->origin.stream;
+	return packet ? packet->origin.stream : NULL;
 }
 
 const char *tsdl_packet_file(const tsdl_packet *packet)
 {
-	return packet->origin.path;
+	return packet ? packet->origin.path : NULL;
 }
 
 const char *tsdl_packet_file_name(const tsdl_packet *packet)
 {
-	return packet->origin.file_name;
+	return packet ? packet->origin.file_name : NULL;
 }
 
 const char *tsdl_packet_trace_name(const tsdl_packet *packet)
 {
-	return packet->origin.trace_name;
+	return packet ? packet->origin.trace_name : NULL;
 }
 
 uint64_t tsdl_packet_number(const tsdl_packet *packet)
 {
-	return packet->number;
+	return packet ? packet->number : 0;
 }
 
 uint64_t tsdl_packet_offset(const tsdl_packet *packet)
 {
-	return packet->offset;
+	return packet ? packet->offset : 0;
 }
 
 bool tsdl_packet_is_packed(const tsdl_packet *packet)
 {
-	return role_value(&packet->effects, TSDL_ROLE_COMPRESSION_SCHEME) ||
-	       role_value(&packet->effects, TSDL_ROLE_ENCRYPTION_SCHEME);
+	return packet && (role_value(&packet->effects, TSDL_ROLE_COMPRESSION_SCHEME) ||
+			  role_value(&packet->effects, TSDL_ROLE_ENCRYPTION_SCHEME));
 }
 
 static bool stated(const tsdl_packet *packet, tsdl_role role, uint64_t *value)
@@ -158,25 +160,25 @@ static bool stated(const tsdl_packet *packet, tsdl_role role, uint64_t *value)
 
 bool tsdl_packet_size(const tsdl_packet *packet, uint64_t *bits)
 {
-	return stated(packet, TSDL_ROLE_PACKET_SIZE, bits);
+	return packet && stated(packet, TSDL_ROLE_PACKET_SIZE, bits);
 }
 
 bool tsdl_packet_content_size(const tsdl_packet *packet, uint64_t *bits)
 {
-	return stated(packet, TSDL_ROLE_CONTENT_SIZE, bits);
+	return packet && stated(packet, TSDL_ROLE_CONTENT_SIZE, bits);
 }
 
 bool tsdl_packet_sequence_number(const tsdl_packet *packet, uint64_t *number)
 {
-	return stated(packet, TSDL_ROLE_SEQUENCE_NUMBER, number);
+	return packet && stated(packet, TSDL_ROLE_SEQUENCE_NUMBER, number);
 }
 
 bool tsdl_packet_begin_time(const tsdl_packet *packet, int64_t *ns)
 {
-	return packet->tally.has_begin && packet_time(packet, packet->tally.begin, ns);
+	return packet && packet->tally.has_begin && packet_time(packet, packet->tally.begin, ns);
 }
 
 bool tsdl_packet_end_time(const tsdl_packet *packet, int64_t *ns)
 {
-	return packet->tally.has_end && packet_time(packet, packet->tally.end, ns);
+	return packet && packet->tally.has_end && packet_time(packet, packet->tally.end, ns);
 }

@@ -2,6 +2,7 @@
 #include <tsdl/decoder.h>
 
 #include "base/error.h"
+#include "base/null_handle.h"
 #include "decode/block.h"
 
 /* Pieces are copied this much at a time, which keeps them in the cache and gives them padding. */
@@ -64,6 +65,10 @@ static enum fill fill_from_pieces(struct byte_source *source, uint64_t offset, u
 
 tsdl_decoder *tsdl_decoder_new(const tsdl_metadata *metadata, const char *name, tsdl_error **error)
 {
+	if (!metadata) {
+		error_null(error);
+		return NULL;
+	}
 	if (!tsdl_metadata_is_usable(metadata)) {
 		error_from_list(error, metadata->diagnostics);
 		return NULL;
@@ -105,12 +110,15 @@ void tsdl_decoder_free(tsdl_decoder *decoder)
 
 void tsdl_decoder_set_decryptor(tsdl_decoder *decoder, const tsdl_decryptor *decryptor)
 {
+	if (!decoder)
+		return;
 	decoder->engine->decryptor = decryptor ? *decryptor : (tsdl_decryptor){ 0 };
 }
 
 void tsdl_decoder_set_resync(tsdl_decoder *decoder, bool resyncs)
 {
-	decoder->stream.recovery.resyncs = resyncs;
+	if (decoder)
+		decoder->stream.recovery.resyncs = resyncs;
 }
 
 static void append_to_backlog(tsdl_decoder *decoder, const void *bytes, size_t size)
@@ -130,7 +138,7 @@ static void append_to_backlog(tsdl_decoder *decoder, const void *bytes, size_t s
 
 void tsdl_decoder_feed(tsdl_decoder *decoder, const void *bytes, size_t size)
 {
-	if (decoder->is_finished || !size)
+	if (!decoder || decoder->is_finished || !size)
 		return;
 	/* After the stream has ended early, further bytes have no use. */
 	if (decoder->piece_left && decoder->stream.state != STREAM_ENDED) {
@@ -144,7 +152,8 @@ void tsdl_decoder_feed(tsdl_decoder *decoder, const void *bytes, size_t size)
 
 void tsdl_decoder_finish(tsdl_decoder *decoder)
 {
-	decoder->is_finished = true;
+	if (decoder)
+		decoder->is_finished = true;
 }
 
 /* False if the next step is no event; it is then in `step`. */
@@ -168,6 +177,10 @@ static bool fill_block(tsdl_decoder *decoder)
 
 const tsdl_step *tsdl_decoder_step(tsdl_decoder *decoder)
 {
+	static const tsdl_step end = { .kind = TSDL_STEP_END };
+
+	if (!decoder)
+		return &end;
 	if (decoder->next_row < decoder->block.count || fill_block(decoder))
 		decoder->step = (tsdl_step){
 			.kind = TSDL_STEP_EVENT,

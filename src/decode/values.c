@@ -116,6 +116,10 @@ static NEVER_INLINE const tsdl_value *load_first_values(tsdl_event *event, size_
 
 const tsdl_value *tsdl_event_values(const tsdl_event *event, size_t *count)
 {
+	if (!event) {
+		*count = 0;
+		return NULL;
+	}
 	const struct view *view = &event->body;
 	const GPtrArray *known = event->values;
 

@@ -1,5 +1,6 @@
 /* JSON Lines. */
 #include "base/digits.h"
+#include "base/null_handle.h"
 #include "export/json_value.h"
 #include "export/lines.h"
 
@@ -97,6 +98,8 @@ static void put_field(G_GNUC_UNUSED const struct line_writer *writer, struct buf
 
 bool tsdl_export_jsonl(tsdl_reader *reader, const tsdl_sink *sink, tsdl_error **error)
 {
+	if (!reader)
+		return error_null(error);
 	static const struct line_syntax syntax = { put_time, put_class, put_packet, put_field };
 	const struct line_writer model = { .syntax = &syntax, .escaping = ESCAPE_JSON };
 

@@ -4,6 +4,7 @@
 
 #include "analysis/statistics/table.h"
 #include "base/digits.h"
+#include "base/null_handle.h"
 #include "base/printable.h"
 #include "base/real_digits.h"
 #include "export/csv/quoting.h"
@@ -224,6 +225,8 @@ static void put_text(struct buffer *out, const tsdl_statistics *table)
 bool tsdl_statistics_write(const tsdl_statistics *statistics, tsdl_statistics_format format,
 			   const tsdl_sink *sink, tsdl_error **error)
 {
+	if (!statistics)
+		return error_null(error);
 	static void (*const writers[])(struct buffer *, const tsdl_statistics *) = {
 		[TSDL_STATISTICS_TEXT] = put_text,
 		[TSDL_STATISTICS_CSV] = put_csv,

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "base/null_handle.h"
 #include "base/printable.h"
 
 /* What stands between the time and the event's name. */
@@ -169,6 +170,8 @@ static void put_class(const struct line_writer *writer, struct buffer *out,
 bool tsdl_export_text(tsdl_reader *reader, const tsdl_text_options *options, const tsdl_sink *sink,
 		      tsdl_error **error)
 {
+	if (!reader)
+		return error_null(error);
 	static const struct line_syntax syntax = { put_text_time, put_class, put_packet,
 						   put_field };
 	struct line_writer model = { .syntax = &syntax };

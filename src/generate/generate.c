@@ -4,6 +4,7 @@
 #include <tsdl/lint.h>
 
 #include "base/error.h"
+#include "base/null_handle.h"
 #include "generate/c_types.h"
 #include "generate/names.h"
 #include "generate/runtime.h"
@@ -157,6 +158,8 @@ static bool check_request(const tsdl_metadata *metadata, const char *prefix, tsd
 bool tsdl_generate(const tsdl_metadata *metadata, const tsdl_generate_options *options,
 		   const tsdl_sink *sink, tsdl_error **error)
 {
+	if (!metadata)
+		return error_null(error);
 	tsdl_generate_options own;
 
 	if (!options_import(&own, sizeof own, options, error))

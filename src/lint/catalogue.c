@@ -40,11 +40,13 @@ const tsdl_check *tsdl_check_find(const char *name)
 
 const char *tsdl_check_name(const tsdl_check *check)
 {
-	return info_of(check)->name;
+	return check ? info_of(check)->name : NULL;
 }
 
 tsdl_severity tsdl_check_severity(const tsdl_check *check)
 {
+	if (!check)
+		return 0;
 	enum check_class class = info_of(check)->class;
 
 	if (class == CHECK_NOTE)
@@ -54,6 +56,8 @@ tsdl_severity tsdl_check_severity(const tsdl_check *check)
 
 tsdl_check_effect tsdl_check_get_effect(const tsdl_check *check)
 {
+	if (!check)
+		return 0;
 	enum check_class class = info_of(check)->class;
 
 	if (class == CHECK_FATAL)
@@ -63,10 +67,10 @@ tsdl_check_effect tsdl_check_get_effect(const tsdl_check *check)
 
 const char *tsdl_check_summary(const tsdl_check *check)
 {
-	return info_of(check)->summary;
+	return check ? info_of(check)->summary : NULL;
 }
 
 const char *tsdl_check_explanation(const tsdl_check *check)
 {
-	return info_of(check)->explanation;
+	return check ? info_of(check)->explanation : NULL;
 }

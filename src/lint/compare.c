@@ -5,6 +5,7 @@
 #include <tsdl/lint.h>
 
 #include "base/error.h"
+#include "base/null_handle.h"
 #include "metadata/full_times.h"
 #include "model/rewriter.h"
 
@@ -424,6 +425,10 @@ static bool is_comparable(const tsdl_metadata *metadata, tsdl_error **error)
 tsdl_diagnostics *tsdl_metadata_compare(const tsdl_metadata *old_metadata,
 					const tsdl_metadata *new_metadata, tsdl_error **error)
 {
+	if (!new_metadata || !old_metadata) {
+		error_null(error);
+		return NULL;
+	}
 	if (!is_comparable(old_metadata, error) || !is_comparable(new_metadata, error))
 		return NULL;
 

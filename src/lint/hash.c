@@ -321,6 +321,8 @@ static uint64_t hash_stream(struct hasher *hasher, const tsdl_stream_class *clas
 
 uint64_t tsdl_metadata_hash(const tsdl_metadata *metadata)
 {
+	if (!metadata)
+		return 0;
 	if (!tsdl_metadata_is_usable(metadata))
 		return 0;
 	g_autoptr(GHashTable) phases = memo_new(), known = memo_new();

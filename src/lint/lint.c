@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/null_handle.h"
 #include "lint/fix.h"
 #include "lint/linter.h"
 #include "model/salvage.h"
@@ -196,6 +197,10 @@ tsdl_diagnostics *tsdl_lint_fix_path(const char *path, const tsdl_lint_options *
 tsdl_metadata *tsdl_lint_fix_metadata(const tsdl_metadata *metadata,
 				      const tsdl_lint_options *options, tsdl_error **error)
 {
+	if (!metadata) {
+		error_null(error);
+		return NULL;
+	}
 	struct run run;
 
 	if (!start_run(&run, options, error))
@@ -212,6 +217,10 @@ tsdl_metadata *tsdl_lint_fix_metadata(const tsdl_metadata *metadata,
 tsdl_diagnostics *tsdl_lint_metadata(const tsdl_metadata *metadata,
 				     const tsdl_lint_options *options, tsdl_error **error)
 {
+	if (!metadata) {
+		error_null(error);
+		return NULL;
+	}
 	struct run run;
 
 	if (!start_run(&run, options, error))

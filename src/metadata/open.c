@@ -255,6 +255,8 @@ tsdl_metadata *tsdl_metadata_open(const char *path, const tsdl_metadata_options 
 
 tsdl_metadata *tsdl_metadata_salvage(const tsdl_metadata *invalid)
 {
+	if (!invalid)
+		return NULL;
 	const struct source_text *source = &invalid->source;
 
 	if (tsdl_metadata_is_usable(invalid))

@@ -1,6 +1,7 @@
 #include "metadata/write.h"
 
 #include "base/error.h"
+#include "base/null_handle.h"
 #include "ctf2/compile.h"
 #include "ctf2/write.h"
 #include "tsdl/compile.h"
@@ -45,6 +46,8 @@ static bool convert(const tsdl_metadata *metadata, bool is_tsdl, GString *out, t
 bool tsdl_metadata_write(const tsdl_metadata *metadata, tsdl_metadata_form form,
 			 const tsdl_sink *sink, tsdl_error **error)
 {
+	if (!metadata)
+		return error_null(error);
 	g_autoptr(GString) out = g_string_new(NULL);
 
 	if (metadata->format == TSDL_FORMAT_CPEL && form != TSDL_METADATA_LAYOUT)

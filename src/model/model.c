@@ -87,12 +87,12 @@ void tsdl_metadata_unref(tsdl_metadata *metadata)
 
 bool tsdl_metadata_is_usable(const tsdl_metadata *metadata)
 {
-	return metadata->diagnostics->fatal_count == 0;
+	return metadata && metadata->diagnostics->fatal_count == 0;
 }
 
 const tsdl_diagnostics *tsdl_metadata_diagnostics(const tsdl_metadata *metadata)
 {
-	return metadata->diagnostics;
+	return metadata ? metadata->diagnostics : NULL;
 }
 
 bool model_is_same_text(const tsdl_metadata *metadata, tsdl_span a, tsdl_span b)

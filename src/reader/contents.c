@@ -1,4 +1,5 @@
 /* The public face of the catalog. */
+#include "base/null_handle.h"
 #include "reader/reader.h"
 #include "source/inventory.h"
 
@@ -9,36 +10,40 @@ static void *item_at(const GPtrArray *array, size_t index)
 
 size_t tsdl_reader_event_class_count(const tsdl_reader *reader)
 {
-	return reader->catalog.event_classes->len;
+	return reader ? reader->catalog.event_classes->len : 0;
 }
 
 const tsdl_event_class *tsdl_reader_event_class(const tsdl_reader *reader, size_t index)
 {
-	return item_at(reader->catalog.event_classes, index);
+	return reader ? item_at(reader->catalog.event_classes, index) : NULL;
 }
 
 size_t tsdl_reader_trace_count(const tsdl_reader *reader)
 {
-	return reader->catalog.traces->len;
+	return reader ? reader->catalog.traces->len : 0;
 }
 
 const tsdl_trace *tsdl_reader_trace(const tsdl_reader *reader, size_t index)
 {
-	return item_at(reader->catalog.traces, index);
+	return reader ? item_at(reader->catalog.traces, index) : NULL;
 }
 
 size_t tsdl_reader_stream_count(const tsdl_reader *reader)
 {
-	return reader->catalog.streams->len;
+	return reader ? reader->catalog.streams->len : 0;
 }
 
 const tsdl_stream *tsdl_reader_stream(const tsdl_reader *reader, size_t index)
 {
-	return item_at(reader->catalog.streams, index);
+	return reader ? item_at(reader->catalog.streams, index) : NULL;
 }
 
 const char *tsdl_reader_extent(tsdl_reader *reader, tsdl_error **error)
 {
+	if (!reader) {
+		error_null(error);
+		return NULL;
+	}
 	if (reader->catalog.is_live) {
 		error_set(error, CHECK_BAD_ARGUMENT, NULL,
 			  "a pipe or a growing trace has no extent");
@@ -51,26 +56,28 @@ const char *tsdl_reader_extent(tsdl_reader *reader, tsdl_error **error)
 
 bool tsdl_reader_has_input(const tsdl_reader *reader, const char *path)
 {
-	return inventory_has_input(reader->catalog.intake.inventory, path);
+	return reader && inventory_has_input(reader->catalog.intake.inventory, path);
 }
 
 const char *tsdl_trace_name(const tsdl_trace *trace)
 {
-	return trace->name;
+	return trace ? trace->name : NULL;
 }
 
 const char *tsdl_trace_path(const tsdl_trace *trace)
 {
-	return trace->path;
+	return trace ? trace->path : NULL;
 }
 
 size_t tsdl_trace_index(const tsdl_trace *trace)
 {
-	return trace->index;
+	return trace ? trace->index : 0;
 }
 
 const tsdl_metadata *tsdl_trace_metadata(const tsdl_trace *trace)
 {
+	if (!trace)
+		return NULL;
 	/* Without this, a later generation would free it. */
 	((tsdl_trace *)trace)->was_lent = true;
 	return trace->metadata;
@@ -78,41 +85,43 @@ const tsdl_metadata *tsdl_trace_metadata(const tsdl_trace *trace)
 
 size_t tsdl_trace_stream_count(const tsdl_trace *trace)
 {
-	return trace->streams->len;
+	return trace ? trace->streams->len : 0;
 }
 
 const tsdl_stream *tsdl_trace_stream(const tsdl_trace *trace, size_t index)
 {
-	return item_at(trace->streams, index);
+	return trace ? item_at(trace->streams, index) : NULL;
 }
 
 const char *tsdl_stream_name(const tsdl_stream *stream)
 {
-	return stream_segment(stream, 0)->file->name;
+	return stream ? stream_segment(stream, 0)->file->name : NULL;
 }
 
 size_t tsdl_stream_index(const tsdl_stream *stream)
 {
-	return stream->index;
+	return stream ? stream->index : 0;
 }
 
 const tsdl_trace *tsdl_stream_trace(const tsdl_stream *stream)
 {
-	return stream->trace;
+	return stream ? stream->trace : NULL;
 }
 
 size_t tsdl_stream_file_count(const tsdl_stream *stream)
 {
-	return stream->files->len;
+	return stream ? stream->files->len : 0;
 }
 
 uint64_t tsdl_stream_size(const tsdl_stream *stream)
 {
-	return stream->size;
+	return stream ? stream->size : 0;
 }
 
 const char *tsdl_stream_file(const tsdl_stream *stream, size_t index)
 {
+	if (!stream)
+		return NULL;
 	const struct source_file *file = item_at(stream->files, index);
 
 	return file ? file->path : NULL;
@@ -120,6 +129,8 @@ const char *tsdl_stream_file(const tsdl_stream *stream, size_t index)
 
 bool tsdl_stream_id(const tsdl_stream *stream, uint64_t *id)
 {
+	if (!stream)
+		return false;
 	const struct packet_tally *tally = &stream_segment(stream, 0)->last;
 
 	if (tally->has_stream_id)

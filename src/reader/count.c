@@ -2,6 +2,7 @@
  */
 #include <tsdl/batch.h>
 
+#include "base/null_handle.h"
 #include "reader/shares.h"
 
 static uint64_t count_stream(tsdl_reader *reader, const struct stream_plan *plan)
@@ -34,9 +35,11 @@ static uint64_t count_in_shares(tsdl_reader *reader, const GArray *plans)
 
 bool tsdl_reader_count(tsdl_reader *reader, uint64_t *count, tsdl_error **error)
 {
+	*count = 0;
+	if (!reader)
+		return error_null(error);
 	g_autoptr(GArray) plans = reader_hand_over(reader);
 
-	*count = 0;
 	if (!plans) {
 		for (const tsdl_batch *batch; (batch = tsdl_reader_next_batch(reader, error));)
 			*count += tsdl_batch_row_count(batch);

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <tsdl/live.h>
 
+#include "base/null_handle.h"
 #include "reader/alarm.h"
 #include "reader/reader.h"
 #include "source/growth.h"
@@ -28,6 +29,8 @@ static bool is_worth_a_step(const struct cursor *cursor, int64_t now)
 /* Another provider might come to share a trace, and could not be told of its end. */
 void tsdl_reader_forget_ended_traces(tsdl_reader *reader)
 {
+	if (!reader)
+		return;
 	if (reader->catalog.providers->len == 1 && !reader->catalog.ended_traces)
 		reader->catalog.ended_traces = g_ptr_array_new();
 }
@@ -236,6 +239,8 @@ int64_t follow_list_waits(const tsdl_reader *reader, GArray *descriptors)
 
 void tsdl_reader_wait(tsdl_reader *reader, unsigned timeout_ms)
 {
+	if (!reader)
+		return;
 	g_autoptr(GArray) descriptors = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
 	int64_t due = follow_list_waits(reader, descriptors), now = g_get_monotonic_time();
 
@@ -256,6 +261,10 @@ void follow_set_alarm(tsdl_reader *reader)
 
 int tsdl_reader_descriptor(tsdl_reader *reader, tsdl_error **error)
 {
+	if (!reader) {
+		error_null(error);
+		return -1;
+	}
 	if (!reader->alarm)
 		reader->alarm = alarm_new();
 	if (reader->alarm)
@@ -267,6 +276,8 @@ int tsdl_reader_descriptor(tsdl_reader *reader, tsdl_error **error)
 
 void tsdl_reader_stop_following(tsdl_reader *reader)
 {
+	if (!reader)
+		return;
 	reader->stop_is_requested = true;
 	if (reader->alarm)
 		alarm_ring(reader->alarm);

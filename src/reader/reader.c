@@ -3,6 +3,7 @@
 
 #include <sys/resource.h>
 
+#include "base/null_handle.h"
 #include "reader/alarm.h"
 #include "reader/stages.h"
 
@@ -338,6 +339,10 @@ static ALWAYS_INLINE bool event_is_at_hand(const tsdl_reader *reader)
 
 const tsdl_step *tsdl_reader_step(tsdl_reader *reader)
 {
+	static const tsdl_step end = { .kind = TSDL_STEP_END };
+
+	if (!reader)
+		return &end;
 	if (event_is_at_hand(reader))
 		reader->step.event = row_event_show(&reader->shown, reader->merge.next++);
 	else if (report_step(reader)->kind == TSDL_STEP_EVENT)
@@ -375,6 +380,10 @@ static NEVER_INLINE bool await_events(tsdl_reader *reader, tsdl_error **error)
 
 const tsdl_event *tsdl_reader_next(tsdl_reader *reader, tsdl_error **error)
 {
+	if (!reader) {
+		error_null(error);
+		return NULL;
+	}
 	if (event_is_at_hand(reader))
 		return row_event_show(&reader->shown, reader->merge.next++);
 	return await_events(reader, error) ? take_event(reader) : NULL;

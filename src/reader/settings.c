@@ -1,4 +1,5 @@
 /* Selecting, seeking and the other settings of an open reader. */
+#include "base/null_handle.h"
 #include "reader/reader.h"
 
 enum {
@@ -9,6 +10,8 @@ enum {
 void tsdl_reader_on_diagnostic(tsdl_reader *reader,
 			       void (*observe)(void *data, const tsdl_diagnostic *), void *data)
 {
+	if (!reader)
+		return;
 	reader->reporter.observe = observe;
 	reader->reporter.data = data;
 }
@@ -16,22 +19,28 @@ void tsdl_reader_on_diagnostic(tsdl_reader *reader,
 void tsdl_reader_on_progress(tsdl_reader *reader,
 			     void (*observe)(void *data, uint64_t done, uint64_t total), void *data)
 {
+	if (!reader)
+		return;
 	reader->progress.observe = observe;
 	reader->progress.data = data;
 }
 
 void tsdl_reader_set_jobs(tsdl_reader *reader, unsigned jobs)
 {
-	reader->jobs = jobs;
+	if (reader)
+		reader->jobs = jobs;
 }
 
 void tsdl_reader_set_resync(tsdl_reader *reader, bool resyncs)
 {
-	reader->selection.resyncs = resyncs;
+	if (reader)
+		reader->selection.resyncs = resyncs;
 }
 
 void tsdl_reader_set_limit(tsdl_reader *reader, uint64_t count)
 {
+	if (!reader)
+		return;
 	reader->limit = count;
 	reader->delivered = 0;
 	reader->follows_merge = false;
@@ -52,19 +61,23 @@ void reader_change_selection(tsdl_reader *reader)
 
 void tsdl_reader_select_events(tsdl_reader *reader, const char *glob)
 {
+	if (!reader)
+		return;
 	selection_add_glob(reader->selection.globs, glob, &reader->catalog);
 	reader_change_selection(reader);
 }
 
 void tsdl_reader_exclude_events(tsdl_reader *reader, const char *glob)
 {
+	if (!reader)
+		return;
 	selection_add_glob(reader->selection.excluded, glob, &reader->catalog);
 	reader_change_selection(reader);
 }
 
 bool tsdl_reader_selects(const tsdl_reader *reader, const tsdl_event_class *event_class)
 {
-	return selection_matches(&reader->selection, event_class);
+	return reader && selection_matches(&reader->selection, event_class);
 }
 
 /* A caller's time as the clocks count it. The extremes mean "no bound", whatever the origin. */
@@ -89,6 +102,8 @@ static bool require_clocks(const tsdl_reader *reader, tsdl_error **error)
 
 bool tsdl_reader_select_times(tsdl_reader *reader, int64_t begin, int64_t end, tsdl_error **error)
 {
+	if (!reader)
+		return error_null(error);
 	if (begin > end)
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL,
 				 "the selected time begins after its end");
@@ -102,6 +117,8 @@ bool tsdl_reader_select_times(tsdl_reader *reader, int64_t begin, int64_t end, t
 
 bool tsdl_reader_select_intersection(tsdl_reader *reader, tsdl_error **error)
 {
+	if (!reader)
+		return error_null(error);
 	if (reader_is_live(reader))
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL,
 				 "streams that have no end yet have no intersection");
@@ -135,11 +152,14 @@ bool tsdl_reader_select_partition(tsdl_reader *reader, size_t index, size_t coun
 
 void tsdl_reader_set_time_origin(tsdl_reader *reader, int64_t ns)
 {
-	reader->catalog.origin_ns = clock_time(reader, ns);
+	if (reader)
+		reader->catalog.origin_ns = clock_time(reader, ns);
 }
 
 bool tsdl_reader_seek(tsdl_reader *reader, int64_t ns, tsdl_error **error)
 {
+	if (!reader)
+		return error_null(error);
 	if (reader->catalog.has_feed)
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "cannot seek in a pipe");
 	if (ns != INT64_MIN && !require_clocks(reader, error))
@@ -203,6 +223,8 @@ static bool first_live_time(tsdl_reader *reader, int64_t *ns)
 
 bool tsdl_reader_first_time(tsdl_reader *reader, int64_t *ns)
 {
+	if (!reader)
+		return false;
 	struct selection everything;
 	struct workspace workspace;
 	bool found = false;
@@ -228,6 +250,8 @@ bool tsdl_reader_first_time(tsdl_reader *reader, int64_t *ns)
 
 bool tsdl_reader_time_range(const tsdl_reader *reader, int64_t *begin, int64_t *end)
 {
+	if (!reader)
+		return false;
 	int64_t origin = reader->catalog.origin_ns;
 
 	return catalog_time_range(&reader->catalog, begin, end) && *begin != INT64_MIN &&

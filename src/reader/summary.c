@@ -1,4 +1,5 @@
 /* A summary is added up from shares if it can be, and otherwise from the merged steps. */
+#include "base/null_handle.h"
 #include "reader/shares.h"
 
 enum {
@@ -103,6 +104,9 @@ static void add_merged_steps(tsdl_reader *reader, tsdl_summary *summary)
 
 bool tsdl_reader_summarize(tsdl_reader *reader, tsdl_summary **summary, tsdl_error **error)
 {
+	*summary = NULL;
+	if (!reader)
+		return error_null(error);
 	const struct reporter *reporter = &reader->reporter;
 	uint64_t errors = reporter->error_count, warnings = reporter->warning_count;
 	g_autoptr(GArray) plans = reader_hand_over(reader);
@@ -137,8 +141,8 @@ const tsdl_totals *tsdl_summary_totals(const tsdl_summary *summary, const tsdl_s
 {
 	static const tsdl_totals nothing;
 
-	if (!stream)
-		return &summary->all;
+	if (!summary || !stream)
+		return summary ? &summary->all : &nothing;
 	return stream->index < summary->streams->len
 		       ? &g_array_index(summary->streams, tsdl_totals, stream->index)
 		       : &nothing;
@@ -146,7 +150,7 @@ const tsdl_totals *tsdl_summary_totals(const tsdl_summary *summary, const tsdl_s
 
 uint64_t tsdl_summary_event_count(const tsdl_summary *summary, const tsdl_event_class *event_class)
 {
-	return event_class && event_class->index < summary->class_counts->len
+	return summary && event_class && event_class->index < summary->class_counts->len
 		       ? g_array_index(summary->class_counts, uint64_t, event_class->index)
 		       : 0;
 }
@@ -154,7 +158,7 @@ uint64_t tsdl_summary_event_count(const tsdl_summary *summary, const tsdl_event_
 const tsdl_loss *tsdl_summary_loss(const tsdl_summary *summary, size_t index,
 				   const tsdl_stream **stream)
 {
-	if (index >= summary->losses->len)
+	if (!summary || index >= summary->losses->len)
 		return NULL;
 	const struct listed_loss *entry =
 		&g_array_index(summary->losses, struct listed_loss, index);
@@ -166,10 +170,10 @@ const tsdl_loss *tsdl_summary_loss(const tsdl_summary *summary, size_t index,
 
 uint64_t tsdl_summary_error_count(const tsdl_summary *summary)
 {
-	return summary->errors;
+	return summary ? summary->errors : 0;
 }
 
 uint64_t tsdl_summary_warning_count(const tsdl_summary *summary)
 {
-	return summary->warnings;
+	return summary ? summary->warnings : 0;
 }

@@ -2,6 +2,7 @@
 #include "analysis/statistics/query.h"
 
 #include "analysis/spelling.h"
+#include "base/null_handle.h"
 #include "reader/reader.h"
 
 /* What is kept of a slice's beginning if the query has fields. */
@@ -217,6 +218,9 @@ static const char *find_mistake(const tsdl_statistics_options *options)
 bool tsdl_reader_statistics(tsdl_reader *reader, const tsdl_statistics_options *options,
 			    tsdl_statistics **statistics, tsdl_error **error)
 {
+	*statistics = NULL;
+	if (!reader)
+		return error_null(error);
 	struct query query = { .reader = reader };
 
 	*statistics = NULL;

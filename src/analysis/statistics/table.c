@@ -77,23 +77,25 @@ void tsdl_statistics_free(tsdl_statistics *statistics)
 
 size_t tsdl_statistics_row_count(const tsdl_statistics *statistics)
 {
-	return statistics->cells->len / statistics->headings->len;
+	return statistics ? statistics->cells->len / statistics->headings->len : 0;
 }
 
 size_t tsdl_statistics_column_count(const tsdl_statistics *statistics)
 {
-	return statistics->headings->len;
+	return statistics ? statistics->headings->len : 0;
 }
 
 const char *tsdl_statistics_column_name(const tsdl_statistics *statistics, size_t column)
 {
-	return column < statistics->headings->len
+	return statistics && column < statistics->headings->len
 		       ? g_array_index(statistics->headings, struct heading, column).name
 		       : NULL;
 }
 
 const tsdl_cell *tsdl_statistics_cell(const tsdl_statistics *statistics, size_t row, size_t column)
 {
+	if (!statistics)
+		return NULL;
 	size_t width = statistics->headings->len;
 
 	return row < tsdl_statistics_row_count(statistics) && column < width

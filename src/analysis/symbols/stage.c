@@ -3,6 +3,7 @@
 #include "analysis/spelling.h"
 #include "analysis/symbols/names.h"
 #include "base/error.h"
+#include "base/null_handle.h"
 #include "base/slots.h"
 #include "reader/reader.h"
 #include "reader/stages.h"
@@ -294,6 +295,8 @@ static void check_request(struct symbols *own, const tsdl_symbol_options *option
 bool tsdl_reader_resolve_symbols(tsdl_reader *reader, const tsdl_symbol_options *options,
 				 tsdl_error **error)
 {
+	if (!reader)
+		return error_null(error);
 	tsdl_symbol_options chosen;
 
 	if (!options_import(&chosen, sizeof chosen, options, error))

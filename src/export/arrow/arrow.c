@@ -3,6 +3,7 @@
 
 #include <tsdl/reader.h>
 
+#include "base/null_handle.h"
 #include "export/arrow/delivery.h"
 #include "export/arrow/piece.h"
 #include "export/arrow/slice_table.h"
@@ -219,18 +220,19 @@ void tsdl_arrow_free(tsdl_arrow *arrow)
 
 size_t tsdl_arrow_table_count(const tsdl_arrow *arrow)
 {
-	return arrow->tables->len;
+	return arrow ? arrow->tables->len : 0;
 }
 
 const char *tsdl_arrow_table_name(const tsdl_arrow *arrow, size_t table)
 {
-	return table < arrow->tables->len ? ((struct table *)arrow->tables->pdata[table])->name
-					  : NULL;
+	return arrow && table < arrow->tables->len
+		       ? ((struct table *)arrow->tables->pdata[table])->name
+		       : NULL;
 }
 
 bool tsdl_arrow_schema(tsdl_arrow *arrow, size_t table, struct ArrowSchema *schema)
 {
-	if (table >= arrow->tables->len)
+	if (!arrow || table >= arrow->tables->len)
 		return false;
 	struct table *chosen = arrow->tables->pdata[table];
 
@@ -244,6 +246,8 @@ bool tsdl_arrow_schema(tsdl_arrow *arrow, size_t table, struct ArrowSchema *sche
 
 void tsdl_arrow_cancel(tsdl_arrow *arrow, const char *message)
 {
+	if (!arrow)
+		return;
 	if (!arrow->cancellation)
 		arrow->cancellation = g_strdup(message);
 }
@@ -409,6 +413,8 @@ static void deliver(tsdl_arrow *arrow, struct table *table, struct ArrowArray *b
 
 bool tsdl_arrow_next(tsdl_arrow *arrow, size_t *table, struct ArrowArray *batch, tsdl_error **error)
 {
+	if (!arrow)
+		return error_null(error);
 	struct table *due = arrow->has_ended ? NULL : fill(arrow);
 
 	if (!due && !arrow->has_ended)

@@ -2,6 +2,7 @@
 #include <tsdl/reader.h>
 #include <tsdl/tables.h>
 
+#include "base/null_handle.h"
 #include "export/csv/piece.h"
 #include "export/tables/cells.h"
 #include "export/tables/pass.h"
@@ -276,6 +277,8 @@ static int open_given_sink(void *data, G_GNUC_UNUSED const char *name, tsdl_sink
 bool tsdl_export_csv(tsdl_reader *reader, const tsdl_csv_options *options, const tsdl_sink *sink,
 		     tsdl_error **error)
 {
+	if (!reader)
+		return error_null(error);
 	return export(reader, options, &(tsdl_sink_factory){ open_given_sink, (void *)sink }, false,
 		      error);
 }
@@ -283,5 +286,7 @@ bool tsdl_export_csv(tsdl_reader *reader, const tsdl_csv_options *options, const
 bool tsdl_export_csv_by_name(tsdl_reader *reader, const tsdl_csv_options *options,
 			     const tsdl_sink_factory *sinks, tsdl_error **error)
 {
+	if (!reader)
+		return error_null(error);
 	return export(reader, options, sinks, true, error);
 }
