@@ -20,6 +20,7 @@ EXTRA_DIST += \
 	docs/performance.md \
 	docs/python.md \
 	docs/reading.md \
+	docs/timeline.md \
 	docs/tracers.md \
 	docs/tsdl.md \
 	docs/writing.md

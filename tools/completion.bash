@@ -24,7 +24,7 @@ _tsdl() {
 		return
 	fi
 	case $command:$previous in
-	print:-f | print:--format) _tsdl_offer "$current" "text jsonl csv chrome" ;;
+	print:-f | print:--format) _tsdl_offer "$current" "text jsonl csv perfetto chrome" ;;
 	stats:-f | stats:--format) _tsdl_offer "$current" "text csv json" ;;
 	metadata:-f | metadata:--format | lint:-f | lint:--format)
 		if [[ $command == lint || " ${COMP_WORDS[*]} " == *" --compare "* ]]; then

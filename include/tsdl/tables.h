@@ -1,5 +1,5 @@
 /*
- * Events as CSV and as Chrome's Trace Event JSON; docs/exports.md describes both. Each function
+ * Events as CSV and as timelines; docs/exports.md and docs/timeline.md describe them. Each function
  * writes the remaining events that the reader selects. After damage it returns false, but the
  * output is complete and holds every readable event. `options` may be NULL. CSV uses the threads
  * that tsdl_reader_set_jobs() allows.
@@ -48,14 +48,32 @@ typedef struct tsdl_slice_pair {
 	const char *end;
 } tsdl_slice_pair;
 
+/* An event name or a glob, and a field of those events as tsdl_path_find() takes it. */
+typedef struct tsdl_field_rule {
+	const char *event;
+	const char *path;
+} tsdl_field_rule;
+
 /* Zero it, then set `size` to its sizeof. Zero is the default of every other member. */
 typedef struct tsdl_chrome_options {
 	size_t size;
 	/* Events that begin and end slices, besides those whose names say so. */
 	const tsdl_slice_pair *pairs;
 	size_t pair_count;
+	/* Fields that name the slices which their events begin, or else their instants. */
+	const tsdl_field_rule *slice_names;
+	size_t slice_name_count;
+	/* Numbers to draw as graphs. */
+	const tsdl_field_rule *counters;
+	size_t counter_count;
 } tsdl_chrome_options;
 
+typedef tsdl_chrome_options tsdl_timeline_options;
+
+/* Perfetto's own format. Both functions write nothing if they fail with TSDL_ERROR_ARGUMENT. */
+TSDL_API bool tsdl_export_perfetto(tsdl_reader *reader, const tsdl_timeline_options *options,
+				   const tsdl_sink *sink, tsdl_error **error);
+/* Chrome's Trace Event JSON. */
 TSDL_API bool tsdl_export_chrome(tsdl_reader *reader, const tsdl_chrome_options *options,
 				 const tsdl_sink *sink, tsdl_error **error);
 

@@ -1,5 +1,7 @@
 #include "analysis/history.h"
 
+#include "analysis/spelling.h"
+
 struct entry *history_obtain_entry(struct history *history, const struct entry *key)
 {
 	struct entry *entry = g_hash_table_lookup(history->entries, key);
@@ -28,13 +30,6 @@ void history_clear(struct history *history)
 	g_ptr_array_unref(history->traces);
 	g_ptr_array_unref(history->streams);
 	arena_clear(&history->arena);
-}
-
-static const char *environment_text(const tsdl_metadata *metadata, const char *name)
-{
-	const tsdl_attribute *entry = attribute_find(metadata->environment, name);
-
-	return entry && entry->kind == TSDL_ATTRIBUTE_STRING && *entry->text ? entry->text : NULL;
 }
 
 static struct machine *obtain_machine(struct history *history, const char *host)

@@ -1,4 +1,6 @@
 libinternal_la_SOURCES += \
+	src/analysis/callbacks.c \
+	src/analysis/callbacks.h \
 	src/analysis/clues.c \
 	src/analysis/clues.h \
 	src/analysis/history.c \

@@ -16,6 +16,9 @@ static const char *const word_pairs[][2] = {
 	{ "start", "end" },
 };
 
+/* Zephyr has a second end for an interrupt. */
+static const tsdl_slice_pair known_pairs[] = { { "isr_enter", "isr_exit_to_scheduler" } };
+
 /* The bytes [begin, end) of a name. */
 struct word {
 	size_t begin, end;
@@ -150,6 +153,20 @@ static void try_word(struct search *search, struct word word)
 	}
 }
 
+static void try_known_pair(struct search *search, const tsdl_slice_pair *pair)
+{
+	const char *name = name_of_class(search->event_class);
+	GHashTable *classes = search->pairing->classes_by_name;
+	const tsdl_event_class *end = g_hash_table_lookup(classes, pair->end);
+
+	if (end && strcmp(name, pair->begin) == 0) {
+		g_ptr_array_add(search->lists[0], (void *)pair);
+		search->has_selected_end |= tsdl_reader_selects(search->pairing->reader, end);
+	} else if (strcmp(name, pair->end) == 0 && g_hash_table_contains(classes, pair->begin)) {
+		g_ptr_array_add(search->lists[1], (void *)pair);
+	}
+}
+
 /* The member of the payload that the partner has too, as the same sort of field. */
 static struct clue shared_clue(const struct search *search, const char *name)
 {
@@ -214,6 +231,8 @@ struct slice_role pairing_find_role(struct pairing *pairing, const tsdl_event_cl
 	for (struct word word = { 0 };
 	     strlen(name) <= LONGEST_PAIRED_NAME && next_word(name, &word);)
 		try_word(&search, word);
+	for (size_t i = 0; i < G_N_ELEMENTS(known_pairs); i++)
+		try_known_pair(&search, &known_pairs[i]);
 	for (size_t i = 0; i < pairing->pair_count; i++) {
 		const tsdl_slice_pair *pair = &pairing->pairs[i];
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/callbacks.h"
 #include "analysis/spelling.h"
 #include "base/slots.h"
 #include "reader/reader.h"
@@ -41,12 +42,13 @@ struct trace_gaps {
 
 struct class_state {
 	struct slice_role role;
+	struct callback_clues callback;
 	size_t class_count; /* when the role was found */
 	bool is_bound;
 };
 
 struct recent_name {
-	const struct slice_role *role;
+	const void *source; /* a given name, or else the role */
 	uint64_t key;
 	const struct slice_name *name;
 };
@@ -68,6 +70,7 @@ struct slices {
 	GPtrArray *gaps; /* by trace index; NULL for a trace without any */
 	GPtrArray *seen_since_gap;
 
+	struct callbacks callbacks;
 	GHashTable *names;
 	GString *spelt_name;
 	struct recent_name recent_names[1 << RECENT_NAME_BITS];
@@ -100,9 +103,10 @@ static struct class_state *obtain_class(struct slices *slices, const tsdl_event_
 	struct class_state *state = *slot ? *slot : (*slot = g_new0(struct class_state, 1));
 	size_t class_count = tsdl_reader_event_class_count(slices->reader);
 
-	if (state->class_count != class_count)
+	if (!state->role.begins || state->class_count != class_count)
 		*state = (struct class_state){ pairing_find_role(&slices->pairing, event_class),
-					       class_count, false };
+					       find_callback_clues(event_class), class_count,
+					       false };
 	return state;
 }
 
@@ -286,8 +290,8 @@ static void open_slice(const struct slices *slices, const struct moment *moment,
 		slices->listener.open(slices->listener.data, moment, slice);
 }
 
-/* NULL if the row neither begins nor ends a slice. */
-static ALWAYS_INLINE const struct slice_role *role_of(struct slices *slices, const struct row *row)
+static ALWAYS_INLINE const struct class_state *class_of(struct slices *slices,
+							const struct row *row)
 {
 	struct class_state *state = *slot_at(slices->classes, row->program->class_index);
 
@@ -295,9 +299,10 @@ static ALWAYS_INLINE const struct slice_role *role_of(struct slices *slices, con
 		       state->class_count != slices->reader->catalog.event_classes->len)) {
 		state = obtain_class(slices, row->program->event_class);
 		clue_bind(&state->role.key, row);
+		clue_bind(&state->callback.address, row);
 		state->is_bound = true;
 	}
-	return *state->role.begins || *state->role.ends ? &state->role : NULL;
+	return state;
 }
 
 static void pass_row(struct slices *slices, const struct moment *moment)
@@ -310,7 +315,13 @@ static void pass_row(struct slices *slices, const struct moment *moment)
 	if (listener->close) {
 		if (computed->news && computed->news->kind == NEWS_SWITCH)
 			follow_switch(slices, computed);
-		role = role_of(slices, moment_row(moment));
+
+		const struct class_state *class = class_of(slices, moment_row(moment));
+
+		if (G_UNLIKELY(class->callback.symbol.type))
+			callbacks_register(&slices->callbacks, &class->callback, moment->batch,
+					   moment->index);
+		role = *class->role.begins || *class->role.ends ? &class->role : NULL;
 	}
 	if (role)
 		state = meet(slices, computed->place, computed->cpu);
@@ -349,11 +360,12 @@ static void pass_rows(struct stage *stage, tsdl_batch *batch)
 static bool needs_class(struct stage *stage, const tsdl_event_class *event_class)
 {
 	struct slices *slices = (struct slices *)stage;
-	const struct slice_role *role =
-		slices->listener.close ? &obtain_class(slices, event_class)->role : NULL;
+	const struct class_state *class =
+		slices->listener.close ? obtain_class(slices, event_class) : NULL;
 
 	/* A narrow time field is followed through each of its wraps. */
-	return (role && (*role->begins || *role->ends)) ||
+	return (class &&
+		(*class->role.begins || *class->role.ends || class->callback.symbol.type)) ||
 	       (!event_class->stream_class->clock && find_time_clue(event_class).type);
 }
 
@@ -376,6 +388,7 @@ struct slices *slices_new(tsdl_reader *reader, const struct slice_listener *list
 	slices->now = slices->gaps_end = INT64_MIN;
 	slices->gaps = g_ptr_array_new_with_free_func(g_free);
 	slices->seen_since_gap = g_ptr_array_new();
+	callbacks_init(&slices->callbacks);
 	slices->names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	slices->spelt_name = g_string_new(NULL);
 	return slices;
@@ -415,17 +428,40 @@ void slices_end(struct slices *slices)
 	g_ptr_array_unref(slices->places);
 	g_ptr_array_unref(slices->gaps);
 	g_ptr_array_unref(slices->seen_since_gap);
+	callbacks_clear(&slices->callbacks);
 	g_hash_table_unref(slices->names);
 	g_string_free(slices->spelt_name, TRUE);
 	g_free(slices);
 }
 
+/* A name that earlier rows have given to what the row begins, or NULL. It keeps its address. */
+static const char *find_given_name(const struct slices *slices, const struct moment *moment)
+{
+	const struct class_state *class =
+		slices->classes->pdata[moment_row(moment)->program->class_index];
+
+	return class->callback.address.type ? callbacks_find(&slices->callbacks, &class->callback,
+							     moment->batch, moment->index)
+					    : NULL;
+}
+
+void slices_append_name(struct slices *slices, const struct moment *moment,
+			const struct slice *slice, GString *name)
+{
+	const char *given = find_given_name(slices, moment);
+
+	if (given)
+		g_string_append(name, given);
+	else
+		role_append_name(slice->role, moment->batch, moment->index, name);
+}
+
 static NEVER_INLINE const struct slice_name *
-spell_name(struct slices *slices, const struct moment *moment, const struct slice_role *role)
+spell_name(struct slices *slices, const struct moment *moment, const struct slice *slice)
 {
 	GString *text = g_string_truncate(slices->spelt_name, 0);
 
-	role_append_name(role, moment->batch, moment->index, text);
+	slices_append_name(slices, moment, slice, text);
 
 	struct slice_name *name = g_hash_table_lookup(slices->names, text->str);
 
@@ -443,13 +479,16 @@ const struct slice_name *slices_name(struct slices *slices, const struct moment 
 				     const struct slice *slice)
 {
 	const struct slice_role *role = slice->role;
+	const char *given = find_given_name(slices, moment);
+	const void *source = given ? (const void *)given : role;
 	uint64_t key = role->shows_key ? slice->key : 0;
-	struct recent_name *recent = &slices->recent_names[hash_pair(role, key, RECENT_NAME_BITS)];
+	struct recent_name *recent =
+		&slices->recent_names[hash_pair(source, key, RECENT_NAME_BITS)];
 
 	if (role->shows_key && role->key.type->kind == TSDL_KIND_STRING)
-		return spell_name(slices, moment, role);
-	if (recent->role != role || recent->key != key)
-		*recent = (struct recent_name){ role, key, spell_name(slices, moment, role) };
+		return spell_name(slices, moment, slice);
+	if (recent->source != source || recent->key != key)
+		*recent = (struct recent_name){ source, key, spell_name(slices, moment, slice) };
 	return recent->name;
 }
 

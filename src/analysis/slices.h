@@ -55,6 +55,8 @@ struct slice_listener {
 		      size_t depth);
 	void (*open)(void *data, const struct moment *moment, struct slice *slice);
 	void (*leave_row)(void *data, const struct moment *moment);
+	/* Between rows: a loss in the selected time. */
+	void (*lose)(void *data, const tsdl_stream *stream, const tsdl_loss *loss);
 	bool needs_future; /* as a stage's */
 };
 
@@ -77,6 +79,9 @@ void slices_end(struct slices *slices);
 /* Within open(). The result lasts until slices_end(). */
 const struct slice_name *slices_name(struct slices *slices, const struct moment *moment,
 				     const struct slice *slice);
+/* The same without keeping it. */
+void slices_append_name(struct slices *slices, const struct moment *moment,
+			const struct slice *slice, GString *name);
 /* Warns of the caller's pairs that match no class; or no selected class. */
 void slices_check_pairs(const struct slices *slices, bool must_be_selected);
 /* For those who measure: warns of all that makes slices fewer or less exact than expected. */

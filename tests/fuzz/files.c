@@ -147,6 +147,7 @@ enum job {
 	JOB_JSON_LINES,
 	JOB_CSV,
 	JOB_CHROME,
+	JOB_PERFETTO,
 	JOB_ARROW,
 	JOB_THREADS,
 	JOB_BATCHES,
@@ -171,9 +172,12 @@ static GString *export(const char *path, enum job job, unsigned threads)
 		tsdl_export_csv(reader, NULL, &sink, &error);
 	else if (job == JOB_CHROME)
 		tsdl_export_chrome(reader, NULL, &sink, &error);
+	else if (job == JOB_PERFETTO)
+		tsdl_export_perfetto(reader, NULL, &sink, &error);
 	else
 		export_arrow(g_steal_pointer(&reader));
-	if (job != JOB_TEXT && !(error && tsdl_error_get_code(error) == TSDL_ERROR_WRITE))
+	if (job != JOB_TEXT && job != JOB_PERFETTO &&
+	    !(error && tsdl_error_get_code(error) == TSDL_ERROR_WRITE))
 		g_assert_true(g_utf8_validate_len(text->str, text->len, NULL));
 	/* The sink stops taking bytes at a place that depends on the size of the writes. */
 	if (error && tsdl_error_get_code(error) == TSDL_ERROR_WRITE)

@@ -40,13 +40,17 @@ void report_diagnostic(const tsdl_diagnostic *diagnostic);
 /* Reports all that the error says, and frees it. */
 enum status report_error(tsdl_error *error);
 
-/* Standard output, or a file that gets its name only once it is complete. */
+/*
+ * Standard output, or a file that gets its name only once it is complete. A file whose name ends in
+ * .gz is compressed.
+ */
 struct output {
 	tsdl_sink sink;
 	int descriptor;
 	int errno_value; /* of the first write that failed */
 	char *path;
 	char *temporary_path;
+	struct gzFile_s *compressed; /* or NULL */
 	/* On a terminal the sink escapes control characters, unless the caller clears this. */
 	bool escapes_controls;
 	char held[4]; /* the start of a character that the next write completes */
@@ -57,7 +61,7 @@ struct output {
 bool output_open(struct output *output, const char *path);
 /* The same, but a file is written under its own name, so that it can be read as it grows. */
 bool output_open_in_place(struct output *output, const char *path);
-/* Unbuffered, and never escaped. Returns false once a write has failed. */
+/* Unbuffered unless it is compressed, and never escaped. Returns false once a write has failed. */
 bool output_write(struct output *output, const void *bytes, size_t size);
 /* Publishes the file if `keep` is set and all writes succeeded. Reports a failed write. */
 enum status output_close(struct output *output, bool keep);

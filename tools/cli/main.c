@@ -11,7 +11,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "print", command_print,
-	  "print events in time order: text, JSON Lines, CSV or Chrome JSON" },
+	  "print events in time order: text, JSON Lines, CSV or a timeline" },
 	{ "count", command_count, "read and check every event, and print their number" },
 	{ "stats", command_stats, "count events, time slices, or sum the CPU time of threads" },
 	{ "info", command_info, "summarise traces, streams, time range, losses and events" },

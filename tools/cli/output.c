@@ -8,6 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef HAVE_ZLIB
+#include <zlib.h>
+#endif
 
 #include "tools/cli/cli.h"
 
@@ -63,8 +66,44 @@ bool is_same_file(const char *path, const char *other)
 	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+#ifdef HAVE_ZLIB
+static int errno_of_zlib(int code)
+{
+	return code == Z_OK ? 0 : code == Z_ERRNO ? errno : ENOMEM;
+}
+
+/* A file that grows under its own name can be read up to the last write. */
+static void write_compressed(struct output *output, const void *bytes, size_t size)
+{
+	int code = Z_OK;
+
+	if (gzfwrite(bytes, 1, size, output->compressed) != size)
+		gzerror(output->compressed, &code);
+	else if (!output->temporary_path)
+		code = gzflush(output->compressed, Z_SYNC_FLUSH);
+	output->errno_value = errno_of_zlib(code);
+}
+#endif
+
+/* Returns an errno value. */
+static int close_file(struct output *output)
+{
+#ifdef HAVE_ZLIB
+	if (output->compressed)
+		return errno_of_zlib(gzclose(g_steal_pointer(&output->compressed)));
+#endif
+	return close(output->descriptor) == 0 ? 0 : errno;
+}
+
 bool output_write(struct output *output, const void *bytes, size_t size)
 {
+#ifdef HAVE_ZLIB
+	if (output->compressed) {
+		if (size && !output->errno_value)
+			write_compressed(output, bytes, size);
+		return !output->errno_value;
+	}
+#endif
 	for (const char *next = bytes; size && !output->errno_value;) {
 		ssize_t written = write(output->descriptor, next, size);
 
@@ -158,10 +197,27 @@ static bool open_output(struct output *output, const char *path, bool in_place)
 {
 	*output =
 		(struct output){ .sink = { write_to_output, output }, .descriptor = STDOUT_FILENO };
+
+	bool is_compressed = path && g_str_has_suffix(path, ".gz");
+
+#ifndef HAVE_ZLIB
+	if (is_compressed) {
+		fprintf(stderr,
+			"%s: error: cannot compress: tsdl was built without zlib [write-failed]\n",
+			path);
+		return false;
+	}
+#endif
 	if (path && strcmp(path, "-") != 0 && !is_same_file(path, "/dev/stdout"))
 		open_file(output, path, in_place);
 	if (output->descriptor >= 0) {
 		output->escapes_controls = isatty(output->descriptor);
+#ifdef HAVE_ZLIB
+		if (is_compressed && output->path)
+			output->compressed = gzdopen(output->descriptor, "wb");
+		if (is_compressed && output->path && !output->compressed)
+			output->errno_value = ENOMEM;
+#endif
 		return true;
 	}
 	output->errno_value = errno;
@@ -193,9 +249,11 @@ enum status output_close(struct output *output, bool keep)
 {
 	if (output->held_size)
 		write_escaped(output, "", 0, true);
-	if (output->path && output->descriptor >= 0 && close(output->descriptor) != 0 &&
-	    !output->errno_value)
-		output->errno_value = errno;
+
+	int closing = output->path && output->descriptor >= 0 ? close_file(output) : 0;
+
+	if (!output->errno_value)
+		output->errno_value = closing;
 	if (output->temporary_path) {
 		if (keep && !output->errno_value &&
 		    rename(output->temporary_path, output->path) != 0)

@@ -10,7 +10,8 @@
 
 struct print_options {
 	char *format, *output, *color;
-	char **names, **fields, **slices, **columns;
+	char **names, **fields, **columns;
+	struct timeline_arguments timeline;
 	gboolean in_cycles, with_date, in_seconds, no_delta;
 };
 
@@ -78,16 +79,32 @@ static bool is_one_of(const char *word, const char *const *words)
 	return word && g_strv_contains(words, word);
 }
 
+static bool is_timeline(const char *format)
+{
+	return is_one_of(format, (const char *const[]){ "perfetto", "chrome", NULL });
+}
+
+/* One that was given, or NULL. */
+static const char *timeline_option(const struct timeline_arguments *given)
+{
+	return given->pairs      ? "--slice"
+	       : given->names    ? "--slice-name"
+	       : given->counters ? "--counter"
+				 : NULL;
+}
+
 static bool check_output(const struct print_options *options)
 {
-	static const char *const formats[] = { "text", "jsonl", "csv", "chrome", NULL };
+	static const char *const formats[] = { "text", "jsonl", "csv", "perfetto", "chrome", NULL };
 
 	if (options->format && !is_one_of(options->format, formats))
-		usage_error("-f takes text, jsonl, csv or chrome, not '%s' (babeltrace2's -f is "
+		usage_error("-f takes text, jsonl, csv, perfetto or chrome, not '%s' "
+			    "(babeltrace2's -f is "
 			    "--fields here)",
 			    options->format);
-	else if (options->slices && g_strcmp0(options->format, "chrome") != 0)
-		usage_error("--slice needs -f chrome");
+	else if (timeline_option(&options->timeline) && !is_timeline(options->format))
+		usage_error("%s needs -f chrome or -f perfetto",
+			    timeline_option(&options->timeline));
 	else if (options->columns && g_strcmp0(options->format, "csv") != 0)
 		usage_error("--columns needs -f csv");
 	else if (options->color &&
@@ -176,8 +193,9 @@ static enum status print_events(struct reading *reading, const struct print_opti
 		return status;
 	if (g_strcmp0(options->format, "csv") == 0)
 		return print_csv(reading->reader, options->output, options->columns);
-	if (g_strcmp0(options->format, "chrome") == 0)
-		return print_chrome(reading->reader, options->output, options->slices);
+	if (is_timeline(options->format))
+		return print_timeline(reading->reader, options->output, options->format,
+				      &options->timeline);
 	return print_lines(reading, options, &text);
 }
 
@@ -186,13 +204,20 @@ enum status command_print(int argc, char **argv)
 	struct print_options options = { 0 };
 	const GOptionEntry own_entries[] = {
 		{ "format", 'f', 0, G_OPTION_ARG_FILENAME, &options.format,
-		  "text (default), jsonl, csv or chrome", "FORMAT" },
+		  "text (default), jsonl, csv, perfetto or chrome", "FORMAT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
-		  "Write to FILE; with csv, a folder gets a file for each event name", "FILE" },
+		  "Write to FILE, compressed if it ends in .gz; with csv, a folder gets a file for "
+		  "each event name",
+		  "FILE" },
 		{ "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.columns,
 		  "With csv: keep these, as in 'ts,name,$tid,payload.*'", "LIST" },
-		{ "slice", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.slices,
-		  "With chrome: pair two event names; repeatable", "BEGIN=END" },
+		{ "slice", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.timeline.pairs,
+		  "Timeline: pair two event names; repeatable", "BEGIN=END" },
+		{ "slice-name", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.timeline.names,
+		  "Timeline: name the slices that EVENT begins by a field; repeatable",
+		  "EVENT=PATH" },
+		{ "counter", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.timeline.counters,
+		  "Timeline: draw a numeric field as a graph; repeatable", "EVENT=PATH" },
 		{ "clock-cycles", 0, 0, G_OPTION_ARG_NONE, &options.in_cycles,
 		  "Text: show clock values instead of times", NULL },
 		{ "clock-date", 0, 0, G_OPTION_ARG_NONE, &options.with_date, "Text: show dates too",

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <tsdl/tables.h>
+#include <unistd.h>
 
 #include "tools/cli/output_folder.h"
 
@@ -74,6 +75,19 @@ enum status print_csv(tsdl_reader *reader, const char *output_path, char **lists
 	return close_file(&output, error);
 }
 
+/* The part before the sign, which is a copy, and `*second` after it. NULL after a message. */
+static char *split_at_sign(const char *text, const char *usage, const char **second)
+{
+	const char *sign = strchr(text, '=');
+
+	if (!sign || sign == text || !sign[1]) {
+		usage_error("%s, not '%s'", usage, text);
+		return NULL;
+	}
+	*second = sign + 1;
+	return g_strndup(text, sign - text);
+}
+
 static void clear_pair(void *pair)
 {
 	g_free((char *)((tsdl_slice_pair *)pair)->begin);
@@ -85,33 +99,79 @@ GArray *parse_slice_pairs(char **texts)
 
 	g_array_set_clear_func(pairs, clear_pair);
 	for (char **text = texts; text && *text; text++) {
-		const char *sign = strchr(*text, '=');
+		tsdl_slice_pair pair;
 
-		if (!sign || sign == *text || !sign[1]) {
-			usage_error("--slice takes two event names, BEGIN=END, not '%s'", *text);
+		pair.begin =
+			split_at_sign(*text, "--slice takes two event names, BEGIN=END", &pair.end);
+		if (!pair.begin)
 			return NULL;
-		}
-		tsdl_slice_pair pair = { g_strndup(*text, sign - *text), sign + 1 };
-
 		g_array_append_val(pairs, pair);
 	}
 	return g_steal_pointer(&pairs);
 }
 
-enum status print_chrome(tsdl_reader *reader, const char *output_path, char **slices)
+static void clear_rule(void *rule)
 {
-	g_autoptr(GArray) pairs = parse_slice_pairs(slices);
+	g_free((char *)((tsdl_field_rule *)rule)->event);
+}
 
-	if (!pairs)
-		return STATUS_USAGE;
-	tsdl_chrome_options options = { .size = sizeof options,
-					.pairs = (const tsdl_slice_pair *)(void *)pairs->data,
-					.pair_count = pairs->len };
+static GArray *parse_field_rules(char **texts, const char *usage)
+{
+	g_autoptr(GArray) rules = g_array_new(FALSE, FALSE, sizeof(tsdl_field_rule));
+
+	g_array_set_clear_func(rules, clear_rule);
+	for (char **text = texts; text && *text; text++) {
+		tsdl_field_rule rule;
+
+		rule.event = split_at_sign(*text, usage, &rule.path);
+		if (!rule.event)
+			return NULL;
+		g_array_append_val(rules, rule);
+	}
+	return g_steal_pointer(&rules);
+}
+
+static enum status write_timeline(tsdl_reader *reader, const char *output_path, bool is_binary,
+				  const tsdl_timeline_options *options)
+{
 	struct output output;
 	tsdl_error *error = NULL;
 
 	if (!output_open(&output, output_path))
 		return STATUS_FAILED;
-	tsdl_export_chrome(reader, &options, &output.sink, &error);
-	return close_file(&output, error);
+	if (is_binary && isatty(output.descriptor)) {
+		output_close(&output, false);
+		return usage_error("-f perfetto is binary; name a file, as with -o trace.pftrace");
+	}
+	(is_binary ? tsdl_export_perfetto : tsdl_export_chrome)(reader, options, &output.sink,
+								&error);
+
+	bool is_refused = error && tsdl_error_get_code(error) == TSDL_ERROR_ARGUMENT;
+	enum status status = close_file(&output, error);
+
+	return is_refused ? STATUS_USAGE : status;
+}
+
+enum status print_timeline(tsdl_reader *reader, const char *output_path, const char *format,
+			   const struct timeline_arguments *given)
+{
+	g_autoptr(GArray) pairs = parse_slice_pairs(given->pairs);
+	g_autoptr(GArray) names =
+		pairs ? parse_field_rules(given->names, "--slice-name takes EVENT=PATH") : NULL;
+	g_autoptr(GArray) counters =
+		names ? parse_field_rules(given->counters, "--counter takes EVENT=PATH") : NULL;
+
+	if (!counters)
+		return STATUS_USAGE;
+	tsdl_timeline_options options = {
+		.size = sizeof options,
+		.pairs = (const tsdl_slice_pair *)(void *)pairs->data,
+		.pair_count = pairs->len,
+		.slice_names = (const tsdl_field_rule *)(void *)names->data,
+		.slice_name_count = names->len,
+		.counters = (const tsdl_field_rule *)(void *)counters->data,
+		.counter_count = counters->len,
+	};
+
+	return write_timeline(reader, output_path, strcmp(format, "perfetto") == 0, &options);
 }

@@ -129,8 +129,8 @@ static void put_head(struct chrome *chrome, char phase, const struct track *trac
 	buffer_putc(out, phase);
 	put_count(out, "\",\"pid\":", track->group->id);
 	put_count(out, ",\"tid\":", track->id);
-	buffer_puts(out, time < 0 ? ",\"ts\":-" : ",\"ts\":");
-	put_microseconds(out, time < 0 ? -(uint64_t)time : (uint64_t)time);
+	buffer_puts(out, ",\"ts\":");
+	put_microseconds(out, time);
 }
 
 /* Of the two phases for an instant, "I" is the one that DevTools knows too. */
@@ -153,10 +153,23 @@ static void put_whole_head(struct chrome *chrome, const struct span *span)
 
 	put_head(chrome, 'X', span->track, span->begin);
 	buffer_puts(out, ",\"dur\":");
-	if (span->may_touch && sum != to && span->begin >= 0 && span->end < LONGEST_EXACT_TIME)
+	if (span->may_touch && sum != to && span->end < LONGEST_EXACT_TIME)
 		out->next = put_shortest_double(buffer_reserve(out, REAL_ROOM), to - from);
 	else
 		put_microseconds(out, ns);
+}
+
+static void put_note(struct buffer *out, const struct note *note, bool is_first)
+{
+	char digits[DIGITS_ROOM + 1];
+
+	buffer_puts(out, is_first ? "" : ",");
+	put_json_name(out, note->name);
+	buffer_putc(out, ':');
+	if (note->text)
+		put_json_name(out, note->text);
+	else
+		put_exact_json(out, digits, put_signed(digits, note->number) - digits);
 }
 
 static void put_mark(struct chrome *chrome, struct buffer *out, const struct mark *mark)
@@ -166,8 +179,10 @@ static void put_mark(struct chrome *chrome, struct buffer *out, const struct mar
 	buffer_puts(out, ",\"cat\":");
 	put_json_string(out, mark->category.bytes, mark->category.length);
 	buffer_puts(out, ",\"args\":{");
+	for (size_t i = 0; i < mark->note_count; i++)
+		put_note(out, &mark->notes[i], !i);
 	if (mark->event)
-		put_arguments(chrome, out, true, mark->event, "");
+		put_arguments(chrome, out, !mark->note_count, mark->event, "");
 }
 
 static void put_instant(struct encoder *encoder, const struct track *track, int64_t time,
@@ -180,12 +195,10 @@ static void put_instant(struct encoder *encoder, const struct track *track, int6
 	buffer_puts(&chrome->out, "}}");
 }
 
-static void *keep_mark(struct encoder *encoder, const struct mark *mark)
+static struct kept_mark *keep_text(struct chrome *chrome)
 {
-	struct chrome *chrome = (struct chrome *)encoder;
-	struct buffer *text = buffer_reuse(&chrome->text);
+	const struct buffer *text = &chrome->text;
 
-	put_mark(chrome, text, mark);
 	if (text->errno_value)
 		chrome->out.errno_value = text->errno_value;
 
@@ -194,6 +207,14 @@ static void *keep_mark(struct encoder *encoder, const struct mark *mark)
 	kept->length = buffer_size(text);
 	memcpy(kept->text, text->begin, kept->length);
 	return kept;
+}
+
+static void *keep_mark(struct encoder *encoder, const struct mark *mark)
+{
+	struct chrome *chrome = (struct chrome *)encoder;
+
+	put_mark(chrome, buffer_reuse(&chrome->text), mark);
+	return keep_text(chrome);
 }
 
 static void close_arguments(struct buffer *out, const struct span *span, bool is_first)
@@ -227,7 +248,7 @@ static void put_slice(struct encoder *encoder, const struct span *span, const vo
 {
 	struct chrome *chrome = (struct chrome *)encoder;
 
-	if (span->shape == SPAN_OVERLAPPING) {
+	if (span->is_aside) {
 		/* It becomes an asynchronous slice of the process. */
 		chrome->overlap_count++;
 		put_overlap_head(chrome, 'b', span->track, span->begin);
@@ -246,12 +267,34 @@ static void put_run(struct encoder *encoder, const struct span *span, const stru
 	struct chrome *chrome = (struct chrome *)encoder;
 	g_autofree char *numbered =
 		thread->name ? NULL : g_strdup_printf("thread %" PRIu64, thread->thread->tid);
+	struct buffer *text = buffer_reuse(&chrome->text);
 
-	put_whole_head(chrome, span);
-	buffer_puts(&chrome->out, ",\"name\":");
-	put_json_name(&chrome->out, numbered ? numbered : thread->name);
-	put_count(&chrome->out, ",\"cat\":\"sched\",\"args\":{\"tid\":", thread->thread->tid);
-	close_arguments(&chrome->out, span, false);
+	buffer_puts(text, ",\"name\":");
+	put_json_name(text, numbered ? numbered : thread->name);
+	put_count(text, ",\"cat\":\"sched\",\"args\":{\"tid\":", thread->thread->tid);
+
+	g_autofree struct kept_mark *mark = keep_text(chrome);
+
+	put_slice(encoder, span, mark, NULL);
+}
+
+static void put_sample(struct encoder *encoder, const struct track *track, int64_t time,
+		       const tsdl_cell *value)
+{
+	struct chrome *chrome = (struct chrome *)encoder;
+	struct buffer *out = &chrome->out;
+
+	put_head(chrome, 'C', track, time);
+	buffer_puts(out, ",\"name\":");
+	put_json_name(out, track->name);
+	buffer_puts(out, ",\"cat\":\"counter\",\"args\":{\"value\":");
+
+	char *at = buffer_reserve(out, REAL_ROOM + DIGITS_ROOM);
+
+	out->next = value->kind == TSDL_CELL_REAL       ? put_shortest_double(at, value->as.real)
+		    : value->kind == TSDL_CELL_NEGATIVE ? put_signed(at, value->as.sint)
+							: put_unsigned(at, value->as.uint);
+	buffer_puts(out, "}}");
 }
 
 static void put_name(struct chrome *chrome, const char *what, const struct track *track,
@@ -274,7 +317,8 @@ static void describe_group(struct encoder *encoder, const struct track *track, c
 
 static void describe_track(struct encoder *encoder, const struct track *track, const char *name)
 {
-	put_name((struct chrome *)encoder, "thread_name", track, name);
+	if (!track->is_counter)
+		put_name((struct chrome *)encoder, "thread_name", track, name);
 }
 
 static void finish(struct encoder *encoder, int64_t origin)
@@ -289,20 +333,22 @@ static void finish(struct encoder *encoder, int64_t origin)
 bool tsdl_export_chrome(tsdl_reader *reader, const tsdl_chrome_options *options,
 			const tsdl_sink *sink, tsdl_error **error)
 {
-	tsdl_chrome_options chosen;
-	struct chrome chrome = { .encoder = { put_instant, keep_mark, put_slice, put_run,
-					      describe_group, describe_track, finish,
-					      &chrome.out } };
+	struct chrome chrome = { .encoder = { .put_instant = put_instant,
+					      .keep_mark = keep_mark,
+					      .put_slice = put_slice,
+					      .put_run = put_run,
+					      .put_sample = put_sample,
+					      .describe_group = describe_group,
+					      .describe_track = describe_track,
+					      .finish = finish,
+					      .out = &chrome.out } };
 
-	if (!options_import(&chosen, sizeof chosen, options, error) ||
-	    !check_slice_pairs(chosen.pairs, chosen.pair_count, error))
-		return false;
 	buffer_init(&chrome.out, sink, OUTPUT_CAPACITY);
 	buffer_init(&chrome.text, NULL, 0);
 	buffer_init(&chrome.value, NULL, 0);
 	buffer_puts(&chrome.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 
-	bool is_sound = export_timeline(reader, &chosen, &chrome.encoder, error);
+	bool is_sound = export_timeline(reader, options, &chrome.encoder, error);
 
 	buffer_clear(&chrome.out);
 	buffer_clear(&chrome.text);

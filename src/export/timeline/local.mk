@@ -1,7 +1,29 @@
 libinternal_la_SOURCES += \
 	src/export/timeline/chrome.c \
+	src/export/timeline/drawing.c \
+	src/export/timeline/drawing.h \
 	src/export/timeline/encoder.h \
+	src/export/timeline/field_rules.c \
+	src/export/timeline/field_rules.h \
+	src/export/timeline/perfetto/arguments.c \
+	src/export/timeline/perfetto/arguments.h \
+	src/export/timeline/perfetto/descriptors.c \
+	src/export/timeline/perfetto/descriptors.h \
+	src/export/timeline/perfetto/kernel.c \
+	src/export/timeline/perfetto/kernel.h \
+	src/export/timeline/perfetto/kernel_classes.c \
+	src/export/timeline/perfetto/kernel_classes.h \
+	src/export/timeline/perfetto/perfetto.c \
+	src/export/timeline/perfetto/protobuf.c \
+	src/export/timeline/perfetto/protobuf.h \
+	src/export/timeline/perfetto/scheduling.c \
+	src/export/timeline/perfetto/scheduling.h \
+	src/export/timeline/perfetto/schema.h \
+	src/export/timeline/perfetto/sequence.c \
+	src/export/timeline/perfetto/sequence.h \
 	src/export/timeline/timeline.c \
 	src/export/timeline/timeline.h \
+	src/export/timeline/times.c \
+	src/export/timeline/times.h \
 	src/export/timeline/tracks.c \
 	src/export/timeline/tracks.h

@@ -4,8 +4,11 @@
 
 #include "export/timeline/encoder.h"
 
-/* Finishes the encoder's output. False with the failed write, or else with the first damage. */
-bool export_timeline(tsdl_reader *reader, const tsdl_chrome_options *options,
+/*
+ * Finishes the encoder's output. False with the failed write, or else with the first damage. If the
+ * options are wrong, nothing is flushed. They may be NULL.
+ */
+bool export_timeline(tsdl_reader *reader, const tsdl_timeline_options *options,
 		     struct encoder *encoder, tsdl_error **error);
 
 #endif

@@ -12,6 +12,8 @@ struct tracks {
 	/* By index: */
 	GPtrArray *of_places, *of_cpus;
 	GPtrArray *process_groups, *trace_groups, *cpu_groups, *idle_groups;
+	GHashTable *named_tracks;
+	struct track_group *loss_group;
 };
 
 void tracks_init(struct tracks *tracks);
@@ -25,6 +27,13 @@ struct track *tracks_of_place(struct tracks *tracks, const struct place *place,
 			      const struct process *process, const struct cpu *cpu,
 			      const tsdl_trace *trace);
 struct track *tracks_of_cpu(struct tracks *tracks, const struct cpu *cpu);
+/* Where the slices of `base` go on that are nested too deeply for it. Levels count from 1. */
+struct track *tracks_of_level(struct tracks *tracks, const struct track *base, unsigned level);
+/* In the process, or without one under the trace. */
+struct track *tracks_of_counter(struct tracks *tracks, const char *name,
+				const struct process *process, const struct cpu *cpu,
+				const tsdl_trace *trace);
+struct track *tracks_of_losses(struct tracks *tracks, const tsdl_trace *trace);
 
 /* Passes its name to the encoder, and that of its group, unless that is done or it is unused. */
 void track_describe(struct track *track, struct encoder *encoder);
