@@ -21,6 +21,7 @@ EXTRA_DIST += \
 	docs/python.md \
 	docs/reading.md \
 	docs/timeline.md \
+	docs/timeline.png \
 	docs/tracers.md \
 	docs/tsdl.md \
 	docs/writing.md

@@ -17,6 +17,7 @@ tests_unit_run_SOURCES += \
 command_tests = \
 	tests/command/test_bitfields.py \
 	tests/command/test_chrome.py \
+	tests/command/test_perfetto.py \
 	tests/command/test_command.py \
 	tests/command/test_compare.py \
 	tests/command/test_conversion.py \
@@ -74,6 +75,8 @@ EXTRA_DIST += \
 	tests/command/exports.py \
 	tests/command/harness.py \
 	tests/command/load_timeline.mjs \
+	tests/command/perfetto.py \
+	tests/command/query_perfetto.js \
 	tests/command/packets.py \
 	tests/command/python_library.py \
 	tests/command/relay.py \

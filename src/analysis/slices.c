@@ -5,6 +5,7 @@
 #include "analysis/callbacks.h"
 #include "analysis/spelling.h"
 #include "base/slots.h"
+#include "decode/annotation.h"
 #include "reader/reader.h"
 
 enum {
@@ -199,6 +200,8 @@ static void pass_gap(struct stage *stage, const struct gap *gap)
 		seen->is_listed = false;
 	}
 	g_ptr_array_set_size(slices->seen_since_gap, 0);
+	if (gap->loss && slices->listener.lose)
+		slices->listener.lose(slices->listener.data, gap->stream, gap->loss);
 }
 
 /* A switch tells, late, whose system call began while the running thread was unknown. */
@@ -214,11 +217,22 @@ static void hand_over(struct place_state *lane, struct place_state *thread)
 	lane->capacity = empty.capacity;
 }
 
+/* The whereabouts of other threads do not matter. */
+static ALWAYS_INLINE bool has_open_slices(const struct slices *slices, const struct place *thread)
+{
+	const struct place_state *state = thread && thread->index < slices->places->len
+						  ? slices->places->pdata[thread->index]
+						  : NULL;
+
+	return state && state->stack.count;
+}
+
 static void follow_switch(struct slices *slices, const struct computed *computed)
 {
 	const struct thread_news *news = computed->news;
 
-	if (news->previous.thread) {
+	if (has_open_slices(slices, news->previous.thread) ||
+	    (news->previous.thread && news->unclaimed)) {
 		struct place_state *previous = meet(slices, news->previous.thread, computed->cpu);
 
 		if (news->unclaimed)
@@ -229,7 +243,7 @@ static void follow_switch(struct slices *slices, const struct computed *computed
 				       ABANDONED_AT_END, slices->now);
 		previous->seen.cpu = NULL;
 	}
-	if (news->subject.thread)
+	if (has_open_slices(slices, news->subject.thread))
 		meet(slices, news->subject.thread, computed->cpu);
 }
 
@@ -434,12 +448,15 @@ void slices_end(struct slices *slices)
 	g_free(slices);
 }
 
-/* A name that earlier rows have given to what the row begins, or NULL. It keeps its address. */
+/* The name of the function or the callback that the row begins, or NULL. It keeps its address. */
 static const char *find_given_name(const struct slices *slices, const struct moment *moment)
 {
 	const struct class_state *class =
 		slices->classes->pdata[moment_row(moment)->program->class_index];
 
+	if (class->role.shows_key && moment->computed->symbols)
+		return computed_function_name(moment->computed, class->role.key.scope,
+					      class->role.key.index);
 	return class->callback.address.type ? callbacks_find(&slices->callbacks, &class->callback,
 							     moment->batch, moment->index)
 					    : NULL;

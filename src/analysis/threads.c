@@ -6,11 +6,18 @@
 
 #define UNKNOWN TSDL_UNKNOWN_ID
 
+enum {
+	/* Ids come in ranges, so one look-up that stays in the cache serves many threads. */
+	THREADS_ON_PAGE = 128,
+	RECENT_NAME_BITS = 8,
+};
+
 struct threads {
 	struct stage stage;
 	const tsdl_reader *reader;
 	GPtrArray *clues; /* by class index; NULL before its first row */
 	GStringChunk *names;
+	tsdl_text recent_names[1 << RECENT_NAME_BITS]; /* by hash */
 	size_t surveyed_classes;
 	bool rows_suffice; /* each says all that is known of its thread */
 	struct history history;
@@ -64,9 +71,21 @@ static NEVER_INLINE void find_cpu(const struct sighting *sighting, uint64_t pack
 /* Each name is stored once, and stays. */
 static NEVER_INLINE const char *keep_name(struct threads *threads, tsdl_text text)
 {
-	g_autofree char *name = g_strndup(text.bytes, text.length);
+	uint64_t hash = 0;
 
-	return g_string_chunk_insert_const(threads->names, name);
+	for (size_t i = 0; i < text.length; i++)
+		hash = hash * 31 + (uint8_t)text.bytes[i];
+
+	tsdl_text *recent = &threads->recent_names[hash_pair(NULL, hash, RECENT_NAME_BITS)];
+
+	if (!recent->bytes || recent->length != text.length ||
+	    memcmp(recent->bytes, text.bytes, text.length) != 0) {
+		g_autofree char *name = g_strndup(text.bytes, text.length);
+
+		*recent = (tsdl_text){ g_string_chunk_insert_const(threads->names, name),
+				       strlen(name) };
+	}
+	return recent->bytes;
 }
 
 /* False if the row tells no name. */
@@ -113,14 +132,23 @@ static NEVER_INLINE struct place *new_place(struct history *history, uint64_t ti
 	return place;
 }
 
+static ALWAYS_INLINE struct place **thread_slot(struct history *history,
+						const struct machine *machine, uint64_t id)
+{
+	void **page = entry_slot(history, ENTRY_THREAD, machine, id / THREADS_ON_PAGE);
+
+	if (G_UNLIKELY(!*page))
+		*page = (void *)arena_new(&history->arena, struct place *, THREADS_ON_PAGE);
+	return (struct place **)*page + id % THREADS_ON_PAGE;
+}
+
 static ALWAYS_INLINE struct place *obtain_thread(const struct sighting *sighting, uint64_t id,
 						 uint64_t process_id)
 {
 	struct history *history = &sighting->threads->history;
 	const struct stream *stream = sighting->stream;
 	struct place **newest =
-		id ? (struct place **)entry_slot(history, ENTRY_THREAD, stream->trace->machine, id)
-		   : &stream->cpu->idle;
+		id ? thread_slot(history, stream->trace->machine, id) : &stream->cpu->idle;
 	struct place *thread = *newest;
 
 	while (thread && id && process_id != UNKNOWN && thread->process &&

@@ -75,13 +75,6 @@ static gboolean are_same_symbols(const void *a, const void *b)
 	return true;
 }
 
-static const char *environment_text(const tsdl_metadata *metadata, const char *name)
-{
-	const tsdl_attribute *entry = attribute_find(metadata->environment, name);
-
-	return entry && entry->kind == TSDL_ATTRIBUTE_STRING ? entry->text : NULL;
-}
-
 static const struct layout_field *find_plain_leaf(const struct row *row, const tsdl_path *path)
 {
 	size_t steps;

@@ -6,6 +6,7 @@
 
 #include "base/digits.h"
 #include "base/real_digits.h"
+#include "decode/annotation.h"
 #include "export/escape.h"
 #include "export/json_value.h"
 #include "export/tables/cells.h"
@@ -80,9 +81,38 @@ static void put_argument_value(struct chrome *chrome, struct buffer *out, const 
 }
 
 /* The payload's members go by their own names, and the others by their paths. */
+static void put_argument_name(struct buffer *out, bool *is_first, const char *prefix,
+			      tsdl_scope scope, const char *name)
+{
+	buffer_puts(out, *is_first ? "\"" : ",\"");
+	*is_first = false;
+	buffer_puts(out, prefix);
+	if (scope != TSDL_SCOPE_PAYLOAD) {
+		buffer_puts(out, tsdl_scope_name(scope));
+		buffer_putc(out, '.');
+	}
+	put_escaped(out, name, strlen(name), ESCAPE_JSON);
+	buffer_puts(out, "\":");
+}
+
+static void put_symbol_parts(struct buffer *out, const struct symbol *symbol)
+{
+	for (int part = 0; part < SYMBOL_PARTS; part++) {
+		tsdl_text text = symbol_text(symbol, part);
+
+		buffer_putc(out, part ? ',' : '{');
+		put_json_name(out, symbol_part_names[part]);
+		buffer_putc(out, ':');
+		put_json_string(out, text.bytes, text.length);
+	}
+	buffer_putc(out, '}');
+}
+
 static void put_arguments(struct chrome *chrome, struct buffer *out, bool is_first,
 			  const tsdl_event *event, const char *prefix)
 {
+	const struct row_symbols *symbols = event->computed->symbols;
+
 	for (int scope = TSDL_SCOPE_PAYLOAD; scope >= FIRST_SHOWN_SCOPE; scope--) {
 		tsdl_field root = tsdl_event_scope(event, scope);
 
@@ -90,17 +120,17 @@ static void put_arguments(struct chrome *chrome, struct buffer *out, bool is_fir
 		     tsdl_field_next(&root, &field)) {
 			if (type_is_only_roles(field.type))
 				continue;
-			buffer_puts(out, is_first ? "\"" : ",\"");
-			is_first = false;
-			buffer_puts(out, prefix);
-			if (scope != TSDL_SCOPE_PAYLOAD) {
-				buffer_puts(out, tsdl_scope_name(scope));
-				buffer_putc(out, '.');
-			}
-			put_escaped(out, field.name, strlen(field.name), ESCAPE_JSON);
-			buffer_puts(out, "\":");
+			put_argument_name(out, &is_first, prefix, scope, field.name);
 			put_argument_value(chrome, out, &field);
 		}
+	}
+	for (size_t i = 0; symbols && i < symbols->annotations->count; i++) {
+		const struct annotation *annotation = &symbols->annotations->items[i];
+
+		if (!symbol_text(symbols->values[i], SYMBOL_BIN).length)
+			continue;
+		put_argument_name(out, &is_first, prefix, annotation->scope, annotation->name);
+		put_symbol_parts(out, symbols->values[i]);
 	}
 }
 

@@ -4,7 +4,9 @@
 
 #include "analysis/spelling.h"
 #include "base/real_digits.h"
+#include "decode/annotation.h"
 #include "export/tables/pass.h"
+#include "reader/stages.h"
 
 static bool rule_matches(const tsdl_field_rule *rule, const tsdl_event_class *event_class)
 {
@@ -29,7 +31,12 @@ static bool check_rule(const tsdl_field_rule *rule, bool needs_numbers, const ts
 		if (!rule_matches(rule, event_class))
 			continue;
 		g_autoptr(tsdl_path) path = tsdl_path_find(event_class, rule->path, NULL);
+		const struct annotations *annotations =
+			annotations_of(reader_annotator(reader), event_class);
+		struct symbol_place place;
 
+		if (!needs_numbers && annotations_find_part(annotations, rule->path, &place))
+			return true;
 		if (path && is_suitable(path->type->kind, needs_numbers))
 			return true;
 		is_known |= path != NULL;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/spelling.h"
+#include "base/null_handle.h"
 #include "base/slots.h"
 #include "export/tables/pass.h"
 #include "export/timeline/drawing.h"
@@ -64,7 +65,7 @@ static ALWAYS_INLINE int64_t advance_to(struct timeline *timeline, const struct 
 
 static ALWAYS_INLINE const tsdl_event *selected_event(const struct moment *moment)
 {
-	return moment->computed->omissions ? NULL : batch_event(moment->batch, moment->index);
+	return moment->computed->omissions ? NULL : tsdl_batch_event(moment->batch, moment->index);
 }
 
 /* The category is the provider. */
@@ -405,6 +406,8 @@ static bool draw_all(struct timeline *timeline, const tsdl_timeline_options *opt
 bool export_timeline(tsdl_reader *reader, const tsdl_timeline_options *given,
 		     struct encoder *encoder, tsdl_error **error)
 {
+	if (!reader)
+		return error_null(error);
 	g_autoptr(GPtrArray) looks = g_ptr_array_new_with_free_func(free_look);
 	g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GString) title = g_string_new(NULL);

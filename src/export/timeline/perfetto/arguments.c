@@ -1,6 +1,7 @@
 #include "export/timeline/perfetto/arguments.h"
 
 #include "analysis/spelling.h"
+#include "decode/annotation.h"
 #include "export/escape.h"
 #include "export/tables/cells.h"
 
@@ -418,6 +419,40 @@ static ALWAYS_INLINE void put_packet_context(struct arguments *arguments, struct
 		proto_bytes(out, field, (*kept)->bytes, (*kept)->size);
 }
 
+static void put_symbol(struct arguments *arguments, struct buffer *out, unsigned field,
+		       const char *name, const struct symbol *symbol)
+{
+	size_t start = open_named(arguments, out, field, name);
+
+	for (int part = 0; part < SYMBOL_PARTS; part++) {
+		size_t member =
+			open_named(arguments, out, ANNOTATION_MEMBER, symbol_part_names[part]);
+
+		put_text(arguments, out, symbol_text(symbol, part));
+		proto_close(out, member);
+	}
+	proto_close(out, start);
+}
+
+static NEVER_INLINE void put_symbols(struct arguments *arguments, struct buffer *out,
+				     unsigned field, const struct row_symbols *symbols)
+{
+	for (size_t i = 0; i < symbols->annotations->count; i++) {
+		const struct annotation *item = &symbols->annotations->items[i];
+
+		if (!symbol_text(symbols->values[i], SYMBOL_BIN).length)
+			continue;
+		if (item->scope == TSDL_SCOPE_PAYLOAD) {
+			put_symbol(arguments, out, field, item->name, symbols->values[i]);
+			continue;
+		}
+		size_t start = open_named(arguments, out, field, tsdl_scope_name(item->scope));
+
+		put_symbol(arguments, out, ANNOTATION_MEMBER, item->name, symbols->values[i]);
+		proto_close(out, start);
+	}
+}
+
 /* The payload's members go by their own names, and the others within that of their scope. */
 static ALWAYS_INLINE void put_scopes(struct arguments *arguments, struct buffer *out,
 				     unsigned field, const tsdl_event *event)
@@ -436,6 +471,8 @@ static ALWAYS_INLINE void put_scopes(struct arguments *arguments, struct buffer 
 		put_scope(arguments, out, ANNOTATION_MEMBER, each, event);
 		proto_close(out, start);
 	}
+	if (event->computed->symbols)
+		put_symbols(arguments, out, field, event->computed->symbols);
 	put_packet_context(arguments, out, field, event->packet);
 }
 
