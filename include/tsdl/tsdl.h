@@ -18,6 +18,7 @@
 #include <tsdl/slices.h>
 #include <tsdl/statistics.h>
 #include <tsdl/summary.h>
+#include <tsdl/symbols.h>
 #include <tsdl/tables.h>
 #include <tsdl/threads.h>
 #include <tsdl/times.h>

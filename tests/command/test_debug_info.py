@@ -37,7 +37,8 @@ class Recording(SymbolCase):
         (root / "plugin.cpp").write_text(PLUGIN)
         execute("c++", "-g", "-shared", "-fPIC", "plugin.cpp", "-o", "plugin.so", *instrumented,
                 "-llttng-ust", cwd=root)
-        (root / "both").write_text(f"#!/bin/sh\ncd {root}\n./calls 2000 ./plugin.so && ./fixed 3\n")
+        (root / "both").write_text(f"#!/bin/sh\ncd {root}\nLD_PRELOAD=liblttng-ust-dl.so "
+                                   "./calls 2000 ./plugin.so && ./fixed 3\n")
         (root / "both").chmod(0o755)
         cls.path = root / "trace"
         execute(PRODUCERS / "record-lttng", cls.path, "64k", root / "both")
@@ -77,7 +78,8 @@ class Recording(SymbolCase):
     def test_names_and_colours_equal_babeltrace2(self):
         for option in "--names=none", "--color=always":
             ours = self.tsdl("print", "--debug-info", option, self.path).out.splitlines()
-            theirs = execute("babeltrace2", "--debug-info", option, self.path).splitlines()
+            theirs = execute("babeltrace2", "--debug-info", option, self.path, env={
+                "BABELTRACE_TERM_COLOR": "always" if "color" in option else "never"}).splitlines()
             self.assertEqual(ours[-1], theirs[-1])
 
     def test_lines_are_those_of_the_tracepoints(self):

@@ -3,12 +3,13 @@ import os
 import random
 import shutil
 import struct
+import sys
 import unittest
 
 from binaries import EMPTY, HAS_LIBDW, SymbolCase, addr2line, addresses, build_id, execute, needs
-from harness import TESTDATA, Case
+from harness import BUILD_DIR, ROOT, TESTDATA, VARIANT, Case
 
-SOURCE = """int counter;
+SOURCE = """struct pair { int left; long right; } pair; int counter;
 void unused(void) { counter = 1; }
 void first(void) { counter += 2; }
 void second(void)
@@ -40,6 +41,23 @@ event { id = 0; name = func_entry; fields := struct { u64 callee, caller; }; };
 event { id = 1; name = func_exit; fields := struct { u64 callee, caller; }; };
 event { id = 2; name = sample; fields := struct { u8 n; u64 callstack[n]; }; };
 event { id = 3; name = fault; fields := struct { struct { s32 pc; } regs; u8 regs_pc_symbol; }; };
+"""
+USER = r"""#include <stdio.h>
+#include <tsdl/tsdl.h>
+int main(int argc, char **argv)
+{
+    tsdl_reader *reader = tsdl_reader_open(argv[argc - 1], NULL, NULL);
+    if (!tsdl_reader_resolve_symbols(reader, NULL, NULL) ||
+        tsdl_reader_resolve_symbols(reader, NULL, NULL))
+        return 1;
+    for (const tsdl_event *event; (event = tsdl_reader_next(reader, NULL));) {
+        const tsdl_symbol *symbol = tsdl_event_symbol(event, "common.debug_info");
+        printf("[%s] [%s]\n", symbol->func, symbol->src);
+        if (tsdl_event_symbol(event, "payload.debug_info"))
+            return 1;
+    }
+    tsdl_reader_free(reader);
+}
 """
 BASE = 0x7000_0000
 
@@ -162,6 +180,24 @@ class Symbols(SymbolCase):
             done = self.tsdl("print", "--elf", path, trace)
             self.assertEqual(done.out.count("\n"), len(self.at))
             self.assertLessEqual(done.err.count("warning"), 1)
+
+    @unittest.skipIf(VARIANT, "it loads the shared library")
+    def test_c_and_python(self):
+        trace = self.trace(MAPPED, stream=load(self.a) + event(0, self.ip))
+        libraries = BUILD_DIR / ".libs"
+        (self.root / "user.c").write_text(USER)
+        execute("cc", f"-I{ROOT}/include", "user.c", "-o", "user", f"-L{libraries}", "-ltsdl",
+                f"-Wl,-rpath,{libraries}", cwd=self.root)
+        self.assertEqual(execute(self.root / "user", trace), "[] []\n[first+0] [a.c:3]\n")
+        script = ("import sys, tsdl; print(tsdl.stats(sys.argv[1], by='debug_info.src', "
+                  "events='here', debug_info=True)[0]['debug_info.src'])")
+        environment = {"TSDL_LIBRARY": str(libraries / "libtsdl.so.1"),
+                       "PYTHONPATH": str(ROOT / "tools/python/src")}
+        self.assertEqual(execute(sys.executable, "-Bc", script, trace, env=environment), "a.c:3\n")
+        if python := os.environ.get("TSDL_CONSUMER_PYTHON"):
+            script = ("import sys, tsdl, pyarrow; print(pyarrow.table(tsdl.read(sys.argv[1], "
+                      "'here', symbols='ip'))['common.ip_symbol'][0]['func'])")
+            self.assertEqual(execute(python, "-Bc", script, trace, env=environment), "first\n")
 
     def test_what_cannot_work_is_said(self):
         trace = self.trace(FIRMWARE, stream=call(5))

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <tsdl/symbols.h>
 #include <unistd.h>
 
 enum {
@@ -55,6 +56,19 @@ void reading_init(struct reading *reading)
 		  "Merge clocks without a common origin silently", NULL },
 		{ "time-origin", 0, 0, G_OPTION_ARG_FILENAME, &reading->time_origin,
 		  "Count times from the first event or from TIME", "first|TIME" },
+		{ "debug-info", 0, 0, G_OPTION_ARG_NONE, &reading->adds_debug_info,
+		  "Add the binary, function and source line of LTTng-UST's ip", NULL },
+		{ "debug-info-dir", 0, 0, G_OPTION_ARG_FILENAME, &reading->debug_dir,
+		  "Where separate debug files are (default: /usr/lib/debug)", "DIR" },
+		{ "debug-info-target-prefix", 0, 0, G_OPTION_ARG_FILENAME, &reading->target_prefix,
+		  "Where the traced system's root is", "DIR" },
+		{ "debug-info-full-path", 0, 0, G_OPTION_ARG_NONE, &reading->shows_full_paths,
+		  "Show whole paths of binaries and sources", NULL },
+		{ "symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->symbols,
+		  "Also name functions, call sites, call stacks and such fields; repeatable",
+		  "[GLOB]" },
+		{ "elf", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &reading->elf_files,
+		  "As --symbols, for firmware or a kernel with this binary; repeatable", "FILE" },
 		{ "follow", 0, 0, G_OPTION_ARG_NONE, &reading->follows,
 		  "Wait for what the tracer adds, until interrupted", NULL },
 		{ "idle-ms", 0, 0, G_OPTION_ARG_FILENAME, &reading->idle_ms,
@@ -277,10 +291,37 @@ static bool refuse_output(const char *path)
 	return true;
 }
 
+static bool resolve_symbols(const struct reading *reading, tsdl_error **error)
+{
+	g_autoptr(GPtrArray) fields = g_ptr_array_new();
+
+	if (!reading->adds_debug_info && !reading->debug_dir && !reading->target_prefix &&
+	    !reading->shows_full_paths && !reading->symbols && !reading->elf_files)
+		return true;
+	for (char **glob = reading->symbols; glob && *glob; glob++)
+		if (**glob)
+			g_ptr_array_add(fields, *glob);
+	g_ptr_array_add(fields, NULL);
+
+	tsdl_symbol_options options = {
+		.size = sizeof options,
+		.debug_dir = reading->debug_dir,
+		.target_prefix = reading->target_prefix,
+		.fields = (const char *const *)fields->pdata,
+		.elf_files = (const char *const *)reading->elf_files,
+		.payloads = reading->symbols != NULL,
+		.full_path = reading->shows_full_paths,
+	};
+
+	return tsdl_reader_resolve_symbols(reading->reader, &options, error);
+}
+
 static enum status select_events(struct reading *reading)
 {
 	tsdl_error *error = NULL;
 
+	if (!resolve_symbols(reading, &error))
+		return report_error(error);
 	for (char **glob = reading->events; glob && *glob; glob++)
 		tsdl_reader_select_events(reading->reader, *glob);
 	for (char **glob = reading->excluded; glob && *glob; glob++)

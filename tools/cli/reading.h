@@ -13,6 +13,8 @@ struct reading {
 	gboolean intersects, is_strict, resyncs, follows, is_utc, forces_correlation;
 	char *relay_timeout_ms;
 	gboolean from_start, waits;
+	char *debug_dir, *target_prefix, **symbols, **elf_files;
+	gboolean adds_debug_info, shows_full_paths;
 	bool keeps_file_order;
 
 	GOptionEntry *entries;

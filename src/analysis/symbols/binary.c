@@ -253,8 +253,8 @@ static void load(struct binaries *binaries, struct binary *binary)
 						    "it exports is named",
 						    binaries->debug_dir);
 	else if (!binary->sources && g_hash_table_contains(binaries->indexes, binary->symbols))
-		binary->complaint = g_strdup_printf(
-			"the file that dwz made for its DWARF is not found, so lines are missing");
+		binary->complaint = g_strdup_printf("the file that dwz made for its DWARF cannot "
+						    "be read, so lines are missing");
 }
 
 static struct binary *add_binary(struct binaries *binaries,
