@@ -47,6 +47,12 @@ class ArrowOptions(ctypes.Structure):
                 ("tolerate_damage", c_bool), ("merged_name", c_char_p)]
 
 
+class SymbolOptions(ctypes.Structure):
+    _fields_ = [("size", c_size_t), ("debug_dir", c_char_p), ("target_prefix", c_char_p),
+                ("fields", POINTER(c_char_p)), ("elf_files", POINTER(c_char_p)),
+                ("payloads", c_bool), ("full_path", c_bool)]
+
+
 class Sink(ctypes.Structure):
     _fields_ = [("write", Writer), ("data", c_void_p)]
 
@@ -255,6 +261,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_reader_open_many": [c_void_p, POINTER(c_char_p), c_size_t, POINTER(ReaderOptions),
                               ErrorOut],
     "tsdl_reader_parse_time": [c_bool, c_void_p, c_char_p, c_bool, POINTER(ParsedTime), ErrorOut],
+    "tsdl_reader_resolve_symbols": [c_bool, c_void_p, POINTER(SymbolOptions), ErrorOut],
     "tsdl_reader_select_events": [None, c_void_p, c_char_p],
     "tsdl_reader_select_partition": [c_bool, c_void_p, c_size_t, c_size_t, ErrorOut],
     "tsdl_reader_select_times": [c_bool, c_void_p, c_int64, c_int64, ErrorOut],

@@ -14,7 +14,7 @@ from typing import Any, Literal, TypedDict, Union
 from ._capsules import Array, Batch, Schema, Stream
 from ._errors import DamageWarning, Error, TraceWarning
 from ._library import (RENDER_SOURCE, SEVERITY_ERROR, ArrowOptions, Observer, ParsedTime,
-                       ReaderOptions, TraceOffset, library)
+                       ReaderOptions, SymbolOptions, TraceOffset, library)
 
 Path = Union[str, bytes, "os.PathLike[str]"]
 Settings = Mapping[str, Any]
@@ -44,6 +44,12 @@ class Options(TypedDict, total=False):
     from_start: bool
     wait: bool
     relay_timeout_ms: int | None
+    debug_info: bool
+    debug_info_dir: Path | None
+    debug_info_target_prefix: Path | None
+    debug_info_full_path: bool
+    symbols: bool | str | Sequence[str] | None
+    elf: Path | Sequence[Path] | None
     on_damage: Literal["warn", "raise", "stop"]
     timestamps: bool
     wide_varints: bool
@@ -193,6 +199,20 @@ def time_of(reader: int, name: str, options: Settings, default: int) -> int:
     return int(time.ns)
 
 
+def resolve_symbols(reader: int, options: Settings) -> None:
+    """Any of these keywords turns it on, as the command's options do."""
+    folder, prefix = options.get("debug_info_dir"), options.get("debug_info_target_prefix")
+    symbols, files = options.get("symbols"), options.get("elf")
+    full_path = bool(options.get("debug_info_full_path"))
+    if options.get("debug_info") or folder or prefix or full_path or symbols or files:
+        call(library().tsdl_reader_resolve_symbols, reader, SymbolOptions(
+            size=ctypes.sizeof(SymbolOptions),
+            debug_dir=c_text(folder) if folder else None,
+            target_prefix=c_text(prefix) if prefix else None,
+            fields=None if isinstance(symbols, bool) else c_texts(as_list(symbols)),
+            elf_files=c_texts(files or ()), payloads=bool(symbols), full_path=full_path))
+
+
 def select(reader: int, globs: Sequence[str], options: Settings) -> None:
     for glob in globs:
         library().tsdl_reader_select_events(reader, c_text(glob))
@@ -231,6 +251,7 @@ def open_reader(paths: Sequence[Path], globs: Sequence[str], options: Settings) 
     library().tsdl_reader_set_jobs(reader, jobs)
     library().tsdl_reader_set_resync(reader, bool(options.get("resync")))
     try:
+        resolve_symbols(reader, options)
         select(reader, globs, options)
     except BaseException:
         library().tsdl_reader_free(reader)

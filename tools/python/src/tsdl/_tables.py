@@ -180,12 +180,15 @@ def as_paths(path: Path | Sequence[Path]) -> list[Path]:
 
 def as_settings(options: Settings) -> Settings:
     settings = dict(options)
-    if options.get("metadata") is not None:
-        settings["metadata"] = anchored(options["metadata"])
     if options.get("trace_offsets"):
         # What is no path may be the name of a trace.
         settings["trace_offsets"] = {anchored(path) if os.path.exists(anchored(path)) else path: ns
                                      for path, ns in options["trace_offsets"].items()}
+    for key in "metadata", "debug_info_dir", "debug_info_target_prefix":
+        if settings.get(key) is not None:
+            settings[key] = anchored(settings[key])
+    if settings.get("elf") is not None:
+        settings["elf"] = as_paths(settings["elf"])
     return settings
 
 
