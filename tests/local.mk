@@ -27,6 +27,7 @@ command_tests = \
 	tests/command/test_ctf2_proposal.py \
 	tests/command/test_cut.py \
 	tests/command/test_damage.py \
+	tests/command/test_debug_info.py \
 	tests/command/test_docs.py \
 	tests/command/test_envelope.py \
 	tests/command/test_event_logs.py \
@@ -55,6 +56,7 @@ command_tests = \
 	tests/reference/test_ways.py \
 	tests/command/test_stats.py \
 	tests/command/test_suspicious.py \
+	tests/command/test_symbols.py \
 	tests/command/test_where.py \
 	tests/command/test_tsdl.py \
 	tests/command/test_write.py \
@@ -69,6 +71,7 @@ TESTS += $(command_tests)
 EXTRA_DIST += \
 	$(command_tests) \
 	tests/command/arrow_dump.py \
+	tests/command/binaries.py \
 	tests/command/compilers.py \
 	tests/command/ctf2_builders.py \
 	tests/command/event_logs.py \
