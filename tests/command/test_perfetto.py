@@ -217,16 +217,19 @@ class Engine(Timelines):
                                      (9, "get_end left", 7)])
 
     def test_deep_slices_and_steps_back_in_both_forms(self):
-        deep = self.named(*enumerate(["f_entry"] * 1100 + ["f_exit"] * 1100, 10**18))
+        """Perfetto may take a nanosecond off a time in JSON, unless it is a whole microsecond."""
+        deep = self.named(*((10**18 + 1000 * i, name) for i, name in
+                            enumerate(["f_entry"] * 1100 + ["f_exit"] * 1100)))
         for form in "perfetto", "chrome":
             [spans] = perfetto.query(self.export(deep, self.stepping_back(), form=form), SPANS)
             self.assertCountEqual([(name, duration) for _, duration, name in spans],
-                                  [("a", 5), ("b", 7), *(("f", i) for i in range(1, 2200, 2))])
+                                  [("a", 5), ("b", 7),
+                                   *(("f", i) for i in range(1000, 2_200_000, 2000))])
 
     def test_random_slices_that_touch_overlap_and_step_back(self):
         chance, time, events = random.Random(5), 1000, []
-        for _ in range(4000):
-            time += chance.choice((0, 0, 0, 1, 2)) if chance.random() > 0.005 else -5
+        for _ in range(20000):
+            time += chance.choice((0, 0, 0, 1, 2)) if chance.random() > 0.02 else -5
             events.append((time, chance.choice("abcd") + chance.choice(("_begin", "_end", "_end"))))
         trace = self.named(*events)
         self.assertEqual(perfetto.compare_with_statistics(TSDL, trace, self.export(trace))[0], 4)

@@ -5,6 +5,8 @@ enum {
 	NESTING_OF_TRACK = 250,
 	/* The further tracks of a place. They hold more than can be open at once. */
 	MOST_LEVELS = 512,
+	/* How far down a stack a slice looks for one that begins just when it does. */
+	DEEPEST_SEARCH = 4096,
 };
 
 /* A slice whose beginning waits for that of the one around it. */
@@ -39,6 +41,7 @@ void canvas_open(struct canvas *canvas, const struct place *place, struct slice 
 	int64_t *latest = latest_on(canvas, place);
 
 	own->is_aside = own->is_moved || own->begin < *latest;
+	own->is_tied = own->begin == *latest;
 	own->nesting = outer && !outer->is_outlived ? outer->nesting + 1 : slice->depth;
 	*latest = MAX(*latest, own->begin);
 	slice->data = own;
@@ -47,15 +50,23 @@ void canvas_open(struct canvas *canvas, const struct place *place, struct slice 
 /* The slice around the one at `depth`, if that may be drawn and begins at the same time. */
 static struct drawing *find_leader(const struct stack *stack, size_t depth)
 {
-	int64_t begin = ((const struct drawing *)stack->slices[depth].data)->begin;
+	const struct drawing *own = stack->slices[depth].data;
 
-	for (size_t i = depth; i-- > 0 && stack->slices[i].begin == stack->slices[depth].begin;) {
+	for (size_t i = depth; own->is_tied && i-- > 0 && depth - i < DEEPEST_SEARCH;) {
 		struct drawing *outer = stack->slices[i].data;
 
-		if (outer && outer->begin == begin)
-			return outer;
+		if (outer && !outer->is_aside)
+			return outer->begin == own->begin ? outer : NULL;
 	}
 	return NULL;
+}
+
+static int compare_latest_end_first(const void *a, const void *b)
+{
+	int64_t one = ((const struct follower *)a)->span.end;
+	int64_t other = ((const struct follower *)b)->span.end;
+
+	return (one < other) - (one > other);
 }
 
 void canvas_erase(struct canvas *canvas, const struct stack *stack, size_t depth)
@@ -66,6 +77,9 @@ void canvas_erase(struct canvas *canvas, const struct stack *stack, size_t depth
 	if (leader)
 		leader->followers =
 			g_slist_concat(g_steal_pointer(&drawing->followers), leader->followers);
+	/* Those that waited for a slice which outlived others have come out of turn. */
+	if (drawing->followers)
+		drawing->followers = g_slist_sort(drawing->followers, compare_latest_end_first);
 	for (const GSList *link = drawing->followers; link; link = link->next) {
 		struct follower *follower = link->data;
 

@@ -14,6 +14,7 @@ struct drawing {
 
 	/* The rest is the canvas's own. */
 	bool is_aside;
+	bool is_tied;     /* it begins just when another slice of its place began or ended */
 	bool is_outlived; /* a slice around it has ended, at `cut` */
 	int64_t cut;
 	uint32_t nesting;
