@@ -20,6 +20,7 @@ EXTRA_DIST += \
 	docs/performance.md \
 	docs/python.md \
 	docs/reading.md \
+	docs/symbols.md \
 	docs/timeline.md \
 	docs/timeline.png \
 	docs/tracers.md \

@@ -15,6 +15,7 @@ EXTRA_DIST += \
 	tools/benchmark/read_fields.c \
 	tools/benchmark/rows.py \
 	tools/benchmark/sums.h \
+	tools/benchmark/symbols.py \
 	tools/benchmark/timeline.py \
 	tools/benchmark/tracers.py \
 	tools/benchmark/traces.py \
