@@ -14,7 +14,7 @@ enum {
 	OUTPUT_CAPACITY = 1 << 16,
 	SECOND = 1000000000,
 	BAR_WIDTH = 40,
-	/* A longer cell runs over, instead of pushing all the other rows apart. */
+	/* A wider one, as of C++ names, goes last so that the numbers stay in sight. */
 	WIDEST_COLUMN = 80
 };
 
@@ -184,39 +184,61 @@ struct column_look {
 	bool has_text; /* then it is aligned on the left */
 };
 
+struct text_line {
+	GString *text;
+	size_t blanks; /* that are due before the next text */
+};
+
+/* `width` is that of `cell` on a terminal. */
+static void append_cell(struct text_line *line, const GString *cell, size_t width,
+			struct column_look look)
+{
+	size_t room = MIN(look.width, WIDEST_COLUMN), rest = room - MIN(width, room);
+
+	line->blanks += look.has_text ? 0 : rest;
+	if (cell->len) {
+		append_repeated(line->text, ' ', line->blanks);
+		g_string_append(line->text, cell->str);
+		line->blanks = 0;
+	}
+	line->blanks += 2 + (look.has_text ? rest : 0);
+}
+
 static void put_text(struct buffer *out, const tsdl_statistics *table)
 {
 	size_t columns = table->headings->len, rows = tsdl_statistics_row_count(table);
 	g_autofree struct column_look *looks = g_new0(struct column_look, columns);
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) cell = g_string_new(NULL);
 	g_autoptr(GString) whole = g_string_new(NULL);
 	uint64_t most = 0;
 
 	for (size_t line = 0; line <= rows; line++) {
 		for (size_t i = 0; i < columns; i++) {
-			size_t width = spell_cell(text, table, line, i);
+			size_t width = spell_cell(cell, table, line, i);
 
-			looks[i].width = MAX(looks[i].width, MIN(width, WIDEST_COLUMN));
+			looks[i].width = MAX(looks[i].width, width);
 			looks[i].has_text |=
 				line &&
 				tsdl_statistics_cell(table, line - 1, i)->kind == TSDL_CELL_TEXT;
 		}
 	}
 	for (size_t line = 0; line <= rows; line++) {
-		size_t blanks = 0; /* that are due before the next text */
-		size_t bar = line && table->is_histogram ? bar_length(table, line - 1, &most) : 0;
+		struct text_line made = { g_string_truncate(whole, 0), 0 };
 
-		g_string_truncate(whole, 0);
-		for (size_t i = 0; i < columns; i++) {
-			size_t width = spell_cell(text, table, line, i);
-			size_t rest = looks[i].width - MIN(width, looks[i].width);
-
-			append_repeated(whole, ' ', blanks + (looks[i].has_text ? 0 : rest));
-			g_string_append(whole, text->str);
-			blanks = 2 + (looks[i].has_text ? rest : 0);
+		for (size_t i = 0; i < columns; i++)
+			if (looks[i].width <= WIDEST_COLUMN)
+				append_cell(&made, cell, spell_cell(cell, table, line, i),
+					    looks[i]);
+		if (table->is_histogram) {
+			append_repeated(g_string_truncate(cell, 0), '#',
+					line ? bar_length(table, line - 1, &most) : 0);
+			append_cell(&made, cell, cell->len,
+				    (struct column_look){ BAR_WIDTH, true });
 		}
-		append_repeated(whole, ' ', bar ? blanks : 0);
-		append_repeated(whole, '#', bar);
+		for (size_t i = 0; i < columns; i++)
+			if (looks[i].width > WIDEST_COLUMN)
+				append_cell(&made, cell, spell_cell(cell, table, line, i),
+					    looks[i]);
 		buffer_put(out, whole->str, whole->len);
 		buffer_putc(out, '\n');
 	}

@@ -240,6 +240,13 @@ class Output(StatsCase):
                          "         4   7      0   0.0%\n"
                          f"         8  15      1  33.3%  {'#' * 20}\n")
 
+    def test_a_wide_column_goes_last(self):
+        long = "x" * 81
+        trace = self.kernel(packet(event(1, "note", long), event(2, "note", long),
+                                   event(3, "note", "y")))
+        self.assertEqual(self.tsdl("stats", "--by", "text,$cpu", trace).out,
+                         f"$cpu  count  text\n   0      2  {long}\n   0      1  y\n")
+
     def test_text_stays_text(self):
         trace = self.kernel(packet(event(1, "note", '=1,"\033')))
         self.assertEqual(self.rows("--by", "text", trace), [('=1,"\033', 1)])
