@@ -27,18 +27,22 @@ static bool is_hidden(const char *name)
 	       strcmp(name, ".tmp_new_chunk") != 0;
 }
 
+static void note_unlisted(struct listing *listing, const char *folder)
+{
+	g_ptr_array_add(listing->problems,
+			diagnostic_from_errno(CHECK_READ_FAILED, folder, "list the folder", errno));
+}
+
 static void list_names(struct listing *listing, const char *folder, bool may_change)
 {
 	DIR *names = opendir(folder);
 
 	if (!names) {
 		if (!may_change || errno != ENOENT)
-			g_ptr_array_add(listing->problems,
-					diagnostic_from_errno(CHECK_READ_FAILED, folder,
-							      "list the folder", errno));
+			note_unlisted(listing, folder);
 		return;
 	}
-	for (const struct dirent *found; (found = readdir(names));) {
+	for (const struct dirent *found; errno = 0, (found = readdir(names));) {
 		if (is_hidden(found->d_name))
 			continue;
 		struct walk_entry entry = { .path = g_build_filename(folder, found->d_name, NULL) };
@@ -48,6 +52,8 @@ static void list_names(struct listing *listing, const char *folder, bool may_cha
 					 !g_file_test(entry.path, G_FILE_TEST_IS_DIR);
 		g_array_append_val(listing->entries, entry);
 	}
+	if (errno)
+		note_unlisted(listing, folder);
 	closedir(names);
 	g_array_sort(listing->entries, compare_entries);
 }

@@ -89,6 +89,7 @@ bool output_folder_open(struct output_folder *folder, const char *path, const ch
 	*folder = (struct output_folder){
 		.sinks = { add_file, folder },
 		.path = path,
+		.was_there = g_file_test(path, G_FILE_TEST_EXISTS),
 		.extension = extension,
 		.temporary_path = g_build_filename(path, ".tsdl-XXXXXX", NULL),
 		.files = g_ptr_array_new_with_free_func(file_free),
@@ -132,13 +133,29 @@ static void make_stems_unique(GPtrArray *files)
 	}
 }
 
-static bool publish(struct file *file)
+static char *final_path(const struct file *file)
 {
 	g_autofree char *name = g_strconcat(file->stem, file->folder->extension, NULL);
-	g_autofree char *path = g_build_filename(file->folder->path, name, NULL);
+
+	return g_build_filename(file->folder->path, name, NULL);
+}
+
+static bool publish(struct file *file)
+{
+	g_autofree char *path = final_path(file);
 
 	return rename(file->temporary_path, path) == 0 ||
 	       !note_failure(file->folder, file->stem, errno);
+}
+
+static void remove_folder(const struct output_folder *folder)
+{
+	for (guint i = 0; i < folder->files->len; i++) {
+		g_autofree char *path = final_path(folder->files->pdata[i]);
+
+		unlink(path);
+	}
+	rmdir(folder->path);
 }
 
 enum status output_folder_close(struct output_folder *folder, bool keep)
@@ -152,6 +169,8 @@ enum status output_folder_close(struct output_folder *folder, bool keep)
 	}
 	if (folder->temporary_path)
 		rmdir(folder->temporary_path);
+	if (!folder->was_there && (!keep || folder->errno_value))
+		remove_folder(folder);
 	remove_if_interrupted(NULL, NULL);
 	if (folder->errno_value)
 		fprintf(stderr, "%s: error: cannot write: %s [write-failed]\n", folder->failed_path,

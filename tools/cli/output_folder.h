@@ -11,6 +11,7 @@ struct output_folder {
 	int errno_value; /* of the first failure */
 	char *failed_path;
 	const char *path;
+	bool was_there;
 	const char *extension;
 	char *temporary_path;
 	GPtrArray *files;

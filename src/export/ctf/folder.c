@@ -1,5 +1,6 @@
 #include "export/ctf/folder.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -102,11 +103,46 @@ bool trace_folder_is_sound(const struct trace_folder *folder, tsdl_error **error
 	return !folder->failure || error_take(error, diagnostic_copy(folder->failure));
 }
 
-static bool is_empty_folder(const char *path)
+/* Returns an errno value. */
+static int list_folder(const char *path, GPtrArray *names)
 {
-	g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
+	DIR *entries = opendir(path);
 
-	return entries && !g_dir_read_name(entries);
+	if (!entries)
+		return errno;
+	for (const struct dirent *found; errno = 0, (found = readdir(entries));)
+		if (strcmp(found->d_name, ".") != 0 && strcmp(found->d_name, "..") != 0)
+			g_ptr_array_add(names, g_strdup(found->d_name));
+
+	int failure = errno;
+
+	closedir(entries);
+	return failure;
+}
+
+static bool check_empty(const char *path, tsdl_error **error)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	int failure = list_folder(path, names);
+
+	if (failure && failure != ENOTDIR && failure != ENOENT)
+		return error_take(
+			error, diagnostic_from_errno(CHECK_WRITE_FAILED, path, "write", failure));
+	return (!failure && !names->len) ||
+	       error_set(error, CHECK_BAD_ARGUMENT, *path ? path : NULL,
+			 "a trace needs a folder that is missing or empty, and this %s",
+			 failure ? "is no folder" : "one holds something");
+}
+
+/* "out/" and "out/." name "out", but nothing can be renamed to them. */
+static char *without_idle_end(const char *path)
+{
+	GString *text = g_string_new(path);
+
+	while (text->len > 1 &&
+	       (g_str_has_suffix(text->str, "/") || g_str_has_suffix(text->str, "/.")))
+		g_string_truncate(text, text->len - 1);
+	return g_string_free(text, FALSE);
 }
 
 /* The hidden folder must be on the same file system, and missing parents are made last. */
@@ -126,18 +162,14 @@ static char *nearest_folder(const char *path)
 	return folder;
 }
 
-struct trace_folder *trace_folder_open(const char *path, tsdl_error **error)
+struct trace_folder *trace_folder_open(const char *wish, tsdl_error **error)
 {
-	g_autofree char *nearest = nearest_folder(path);
-	bool was_there = strcmp(nearest, path) == 0 && lstat(path, &(struct stat){ 0 }) == 0;
+	g_autofree char *path = without_idle_end(wish), *nearest = nearest_folder(path);
+	bool was_there = strcmp(nearest, path) == 0;
 
-	if (!*path || (was_there && !is_empty_folder(path))) {
-		error_set(error, CHECK_BAD_ARGUMENT, *path ? path : NULL,
-			  "a trace needs a folder that is missing or empty, and this %s",
-			  g_file_test(path, G_FILE_TEST_IS_DIR) ? "one holds something"
-								: "is no folder");
+	if ((was_there || !*path) && !check_empty(path, error))
 		return NULL;
-	}
+
 	struct trace_folder *folder = trace_folder_of_sinks(NULL);
 
 	folder->path = g_strdup(path);
@@ -201,7 +233,8 @@ static void write_file(struct trace_folder *folder, struct file *file, int whenc
 		write_to_sink(folder, file, bytes, size);
 	if (folder->failure || !folder->hidden_path || !open_file(folder, file))
 		return;
-	lseek(folder->descriptor, 0, whence);
+	if (lseek(folder->descriptor, 0, whence) < 0)
+		fail(folder, file->path, errno);
 	while (size && !folder->failure) {
 		ssize_t written = write(folder->descriptor, bytes, size);
 
@@ -367,6 +400,18 @@ struct packet_output *trace_folder_add_stream(struct trace_folder *folder, const
 	return &stream->output;
 }
 
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+			G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place)
+{
+	remove(path);
+	return 0;
+}
+
+static void remove_tree(const char *path)
+{
+	nftw(path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
+}
+
 static bool move_entry(struct trace_folder *folder, const char *name)
 {
 	g_autofree char *from = g_build_filename(folder->hidden_path, name, NULL);
@@ -375,35 +420,56 @@ static bool move_entry(struct trace_folder *folder, const char *name)
 	return rename(from, to) == 0 || fail(folder, name, errno);
 }
 
+/* The metadata comes last, since that is what makes a folder a trace. */
+static int compare_moves(const void *a, const void *b)
+{
+	return !strcmp(*(char *const *)a, "metadata") - !strcmp(*(char *const *)b, "metadata");
+}
+
 /* A folder that was there may be a mount point or someone's working folder, so it stays. */
 static bool move_entries(struct trace_folder *folder)
 {
-	g_autoptr(GDir) entries = g_dir_open(folder->hidden_path, 0, NULL);
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	int failure = list_folder(folder->hidden_path, names);
+	guint moved = 0;
 
-	if (!entries)
-		return fail(folder, NULL, errno);
-	/* The metadata comes last, since that is what makes a folder a trace. */
-	for (const char *name; (name = g_dir_read_name(entries));)
-		g_ptr_array_insert(names, strcmp(name, "metadata") == 0 ? 0 : -1, g_strdup(name));
-	for (guint i = names->len; i--;)
-		if (!move_entry(folder, names->pdata[i]))
-			return false;
-	return rmdir(folder->hidden_path) == 0 || fail(folder, NULL, errno);
+	if (failure)
+		return fail(folder, NULL, failure);
+	g_ptr_array_sort(names, compare_moves);
+	while (moved < names->len && move_entry(folder, names->pdata[moved]))
+		moved++;
+	if (moved == names->len && (rmdir(folder->hidden_path) == 0 || fail(folder, NULL, errno)))
+		return true;
+	while (moved--) {
+		g_autofree char *path = g_build_filename(folder->path, names->pdata[moved], NULL);
+
+		remove_tree(path);
+	}
+	return false;
+}
+
+/* Those that were made for `path`, which lie below the folder `nearest`. */
+static void remove_parents(const char *path, const char *nearest)
+{
+	g_autofree char *parent = g_path_get_dirname(path);
+
+	if (strcmp(parent, nearest) != 0 && strlen(parent) < strlen(path)) {
+		rmdir(parent);
+		remove_parents(parent, nearest);
+	}
 }
 
 static bool move_folder(struct trace_folder *folder)
 {
-	g_autofree char *path = g_strdup(folder->path);
+	g_autofree char *parent = g_path_get_dirname(folder->path);
+	g_autofree char *nearest = nearest_folder(parent);
 
-	for (size_t length = strlen(path); length > 1 && path[--length] == '/';)
-		path[length] = '\0';
-
-	g_autofree char *parent = g_path_get_dirname(path);
-
-	return (g_mkdir_with_parents(parent, 0777) == 0 &&
-		rename(folder->hidden_path, path) == 0) ||
-	       fail(folder, NULL, errno);
+	if (g_mkdir_with_parents(parent, 0777) == 0 &&
+	    rename(folder->hidden_path, folder->path) == 0)
+		return true;
+	fail(folder, NULL, errno);
+	remove_parents(folder->path, nearest);
+	return false;
 }
 
 bool trace_folder_publish(struct trace_folder *folder, tsdl_error **error)
@@ -417,20 +483,13 @@ bool trace_folder_publish(struct trace_folder *folder, tsdl_error **error)
 	return trace_folder_is_sound(folder, error);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-			G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
 void trace_folder_free(struct trace_folder *folder)
 {
 	if (!folder)
 		return;
 	close_file(folder);
 	if (folder->hidden_path)
-		nftw(folder->hidden_path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
+		remove_tree(folder->hidden_path);
 	g_ptr_array_unref(folder->streams);
 	g_hash_table_unref(folder->uses);
 	g_hash_table_unref(folder->repeats);
