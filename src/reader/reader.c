@@ -86,7 +86,8 @@ void tsdl_reader_free(tsdl_reader *reader)
 {
 	if (!reader)
 		return;
-	g_clear_pointer(&reader->stages, stages_free);
+	if (reader->stages)
+		stages_free(reader->stages);
 	merge_close(&reader->merge);
 	event_clear(&reader->shown.event);
 	if (reader->batch)
