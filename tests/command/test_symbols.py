@@ -113,6 +113,12 @@ class Symbols(SymbolCase):
                                         event(0, self.ip), event(0, self.ip + 0x8000)),
                          ["", "other+0"])
 
+    def test_the_sizes_of_old_tracers_may_overlap(self):
+        low, high = load(self.a, number=4), load(self.b, BASE + 0x8000, number=4)
+        for loads in (low, high), (high, low):
+            self.assertEqual(self.functions(*loads, event(0, self.ip), event(0, self.ip + 0x8000)),
+                             ["first+0", "other+0"])
+
     def test_one_path_may_stand_for_two_builds(self):
         def identity(program, vpid):
             return event(5, 0, struct.pack("<Q", BASE) + bytes.fromhex(build_id(program)), vpid)

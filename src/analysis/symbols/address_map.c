@@ -149,6 +149,18 @@ static int read_placement(const tsdl_event *event)
 	return number_member(event, "is_pic") == 1 ? PLACED_BY_START : PLACED_AS_LINKED;
 }
 
+/* Tracers that say `sopath` may give every binary one large size. Each ends where the next begins. */
+static void fit_between_neighbours(const struct address_map *map, struct range *range)
+{
+	GTreeNode *after = g_tree_upper_bound(map->mappings, &range->begin);
+	struct mapping *before = find_before(map, range->begin);
+
+	if (after)
+		range->end = MIN(range->end, *(const uint64_t *)g_tree_node_key(after));
+	if (before && before->range.begin < range->begin)
+		before->range.end = MIN(before->range.end, range->begin);
+}
+
 static void add_mapping(struct address_map *map, struct binaries *binaries, const tsdl_event *event,
 			uint64_t base)
 {
@@ -164,6 +176,8 @@ static void add_mapping(struct address_map *map, struct binaries *binaries, cons
 
 	if (added.range.end == base || !added.description.path)
 		return;
+	if (!path)
+		fit_between_neighbours(map, &added.range);
 	/* Several events tell of one library, and may spell its path differently. */
 	if (old && old->range.end == added.range.end &&
 	    (old->description.path == added.description.path ||

@@ -182,7 +182,7 @@ static struct symbol describe(struct namer *namer, struct location location, boo
 	if (name && (is_debug_info || address != start))
 		g_string_append_printf(func, "%c%#" PRIx64, address < start ? '-' : '+',
 				       address < start ? start - address : address - start);
-	if (place.file && place.line)
+	if (place.file)
 		g_string_printf(src, "%s:%u", shown_path(namer, place.file), place.line);
 
 	struct symbol symbol = keep_texts(namer, (GString *const[]){ bin, func, src });
