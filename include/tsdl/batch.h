@@ -43,8 +43,7 @@ TSDL_API size_t tsdl_batch_row_count(const tsdl_batch *batch);
 /* What tsdl_event_time() gives for each row, or TSDL_NO_TIME. */
 TSDL_API const int64_t *tsdl_batch_times(tsdl_batch *batch);
 #define TSDL_NO_TIME INT64_MIN
-/* One row as an event, which lives until the next call on the batch. NULL if there is no such row.
- */
+/* One row as an event, which lives until the next call on the batch. NULL beyond the count. */
 TSDL_API const tsdl_event *tsdl_batch_event(tsdl_batch *batch, size_t row);
 
 /* A group is the rows of one event class. Groups are in the order of their first rows. */

@@ -36,13 +36,6 @@ TSDL_API tsdl_diagnostics *tsdl_lint_metadata(const tsdl_metadata *metadata,
 TSDL_API tsdl_diagnostics *tsdl_lint_fix_path(const char *path, const tsdl_lint_options *options,
 					      const tsdl_sink *diff, size_t *fixed_count,
 					      tsdl_error **error);
-/*
- * The same in memory. The result is compiled from the fixed text, which tsdl_metadata_text()
- * gives, and may still have errors. Release it with tsdl_metadata_unref().
- */
-TSDL_API tsdl_metadata *tsdl_lint_fix_metadata(const tsdl_metadata *metadata,
-					       const tsdl_lint_options *options,
-					       tsdl_error **error);
 
 /*
  * Lists the changes between two schemas of any version of CTF. A change is an error if data that

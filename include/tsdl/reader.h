@@ -178,8 +178,7 @@ TSDL_API bool tsdl_reader_time_range(const tsdl_reader *reader, int64_t *begin, 
 TSDL_API size_t tsdl_reader_event_class_count(const tsdl_reader *reader);
 TSDL_API const tsdl_event_class *tsdl_reader_event_class(const tsdl_reader *reader, size_t index);
 
-/* Whether `path` leads to a metadata or data file of the reader, even one that it has no use for.
- */
+/* Whether `path` leads to a metadata or data file of the reader, even an unused one. */
 TSDL_API bool tsdl_reader_has_input(const tsdl_reader *reader, const char *path);
 
 TSDL_API size_t tsdl_reader_trace_count(const tsdl_reader *reader);

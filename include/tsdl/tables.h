@@ -68,6 +68,7 @@ typedef struct tsdl_chrome_options {
 	size_t counter_count;
 } tsdl_chrome_options;
 
+/* Both timelines take the same options. */
 typedef tsdl_chrome_options tsdl_timeline_options;
 
 /* Perfetto's own format. Both functions write nothing if they fail with TSDL_ERROR_ARGUMENT. */

@@ -26,8 +26,7 @@ typedef struct tsdl_stream_writer tsdl_stream_writer;
 /* Zero it, then set `size` to its sizeof. Zero is the default of every other member. */
 typedef struct tsdl_trace_writer_options {
 	size_t size;
-	/* A packet is closed before it exceeds this, unless it has one event only. 0 means 256 KiB.
-	 */
+	/* The largest packet, unless one event needs more. 0 means 256 KiB. */
 	uint64_t packet_bytes;
 } tsdl_trace_writer_options;
 
@@ -132,12 +131,11 @@ typedef struct tsdl_cut_options {
 	tsdl_cut_format format;
 	/* Adds state dumps, library loads and ROS 2's registrations from outside the selection. */
 	bool keep_state;
-	/* Globs of the names of other events to add. */
+	/* Globs of the names of other events to add, up to a NULL. */
 	const char *const *kept;
-	size_t kept_count;
-	/* Globs of the paths of fields to blank, and of "env.NAME". Each must match something. */
+	/* Likewise of the paths of fields to blank, and of "env.NAME". Each must match something.
+	 */
 	const char *const *redacted;
-	size_t redacted_count;
 	/* Asked now and then. If it says yes, the cut fails with ECANCELED. */
 	bool (*is_cancelled)(void *data);
 	void *cancel_data;
@@ -150,7 +148,7 @@ typedef struct tsdl_cut_options {
  * After a TSDL_ERROR_WRITE or a TSDL_ERROR_ARGUMENT nothing is left behind. False with any other
  * error tells of damage: the output is sound, and holds every readable event.
  */
-TSDL_API bool tsdl_export_ctf(tsdl_reader *reader, const char *folder,
+TSDL_API bool tsdl_reader_cut(tsdl_reader *reader, const char *folder,
 			      const tsdl_cut_options *options, tsdl_error **error);
 
 TSDL_END_DECLS

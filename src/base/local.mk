@@ -8,6 +8,16 @@ libinternal_la_SOURCES += \
 	src/base/bounds.h \
 	src/base/checks.c \
 	src/base/checks.h \
+	src/base/checks/all.def \
+	src/base/checks/common.def \
+	src/base/checks/compare.def \
+	src/base/checks/ctf2.def \
+	src/base/checks/event_logs.def \
+	src/base/checks/lint.def \
+	src/base/checks/reading.def \
+	src/base/checks/salvage.def \
+	src/base/checks/sources.def \
+	src/base/checks/tsdl.def \
 	src/base/diagnostic.c \
 	src/base/diagnostic.h \
 	src/base/diagnostic_list.c \
@@ -23,20 +33,12 @@ libinternal_la_SOURCES += \
 	src/base/real.h \
 	src/base/real_digits.c \
 	src/base/real_digits.h \
+	src/base/scratch.c \
+	src/base/scratch.h \
 	src/base/slots.h \
 	src/base/source_text.c \
 	src/base/source_text.h \
-	src/base/version.c \
-	src/base/checks/all.def \
-	src/base/checks/common.def \
-	src/base/checks/compare.def \
-	src/base/checks/ctf2.def \
-	src/base/checks/event_logs.def \
-	src/base/checks/lint.def \
-	src/base/checks/reading.def \
-	src/base/checks/salvage.def \
-	src/base/checks/sources.def \
-	src/base/checks/tsdl.def
+	src/base/version.c
 
 pkginclude_HEADERS += \
 	include/tsdl/base.h \

@@ -1,6 +1,4 @@
 libinternal_la_SOURCES += \
-	src/base/scratch.c \
-	src/base/scratch.h \
 	src/layout/layout.c \
 	src/layout/layout.h \
 	src/layout/number_load.h \

@@ -36,7 +36,7 @@ struct fixed_text {
 	size_t count;            /* of the findings that were fixed */
 };
 
-/* Applies safe fixes until none is left. `options` must be valid. */
+/* Applies safe fixes until none is left. `options` must be valid, or NULL. */
 struct fixed_text fix_text(const tsdl_metadata *metadata, const tsdl_lint_options *options);
 void fixed_text_clear(struct fixed_text *fixed);
 

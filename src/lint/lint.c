@@ -194,26 +194,6 @@ tsdl_diagnostics *tsdl_lint_fix_path(const char *path, const tsdl_lint_options *
 	return run.findings;
 }
 
-tsdl_metadata *tsdl_lint_fix_metadata(const tsdl_metadata *metadata,
-				      const tsdl_lint_options *options, tsdl_error **error)
-{
-	if (!metadata) {
-		error_null(error);
-		return NULL;
-	}
-	struct run run;
-
-	if (!start_run(&run, options, error))
-		return NULL;
-
-	struct fixed_text fixed = fix_text(metadata, &run.options);
-	tsdl_metadata *result = g_steal_pointer(&fixed.metadata);
-
-	fixed_text_clear(&fixed);
-	tsdl_diagnostics_free(run.findings);
-	return result;
-}
-
 tsdl_diagnostics *tsdl_lint_metadata(const tsdl_metadata *metadata,
 				     const tsdl_lint_options *options, tsdl_error **error)
 {

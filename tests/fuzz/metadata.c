@@ -1,6 +1,7 @@
 /* Targets that work on bytes in memory. */
 #include <string.h>
 
+#include "lint/fix.h"
 #include "metadata/open.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/reference/compare.h"
@@ -48,10 +49,11 @@ void fuzz_metadata(const uint8_t *bytes, size_t size)
 	check_diagnostics(findings);
 	tsdl_diagnostics_free(findings);
 
-	tsdl_metadata *fixed = tsdl_lint_fix_metadata(metadata, NULL, NULL);
+	struct fixed_text fixed = fix_text(metadata, NULL);
 
-	g_assert_true(tsdl_metadata_is_usable(fixed) || !tsdl_metadata_is_usable(metadata));
-	tsdl_metadata_unref(fixed);
+	g_assert_true(tsdl_metadata_is_usable(fixed.metadata) ||
+		      !tsdl_metadata_is_usable(metadata));
+	fixed_text_clear(&fixed);
 	for (tsdl_metadata_form form = TSDL_METADATA_TSDL; form <= TSDL_METADATA_LAYOUT; form++)
 		rewrite(metadata, form);
 

@@ -129,7 +129,7 @@ static void check_cut(const struct workplace *place, tsdl_cut_format format, con
 	bool is_changed = false;
 
 	tsdl_reader_on_diagnostic(reader, note_change, &is_changed);
-	tsdl_export_ctf(reader, place->out, &options, &error);
+	tsdl_reader_cut(reader, place->out, &options, &error);
 	consume_error(&error);
 	tsdl_reader_free(reader);
 	if (!g_file_test(place->out, G_FILE_TEST_EXISTS))

@@ -5,6 +5,8 @@
 #include <tsdl/lint.h>
 #include <tsdl/metadata.h>
 
+#include "lint/fix.h"
+
 static tsdl_metadata *compile(void)
 {
 	static const char text[] = "/* CTF 1.8 */\n"
@@ -65,15 +67,15 @@ static tsdl_metadata *compile_event(const char *fields)
 Test(lint, a_buffer_is_fixed_and_keeps_its_meaning)
 {
 	tsdl_metadata *metadata = compile_event("string align");
-	tsdl_metadata *fixed = tsdl_lint_fix_metadata(metadata, NULL, NULL);
-	tsdl_diagnostics *changes = tsdl_metadata_compare(metadata, fixed, NULL);
+	struct fixed_text fixed = fix_text(metadata, NULL);
+	tsdl_diagnostics *changes = tsdl_metadata_compare(metadata, fixed.metadata, NULL);
 
 	cr_assert_not_null(strstr(tsdl_metadata_text(metadata, NULL), "{ string align }"));
 	tsdl_metadata_unref(metadata);
-	cr_assert_not_null(strstr(tsdl_metadata_text(fixed, NULL), "{ string _align; }"));
+	cr_assert_not_null(strstr(tsdl_metadata_text(fixed.metadata, NULL), "{ string _align; }"));
 	cr_assert_eq(tsdl_diagnostics_count(changes), 0);
 	tsdl_diagnostics_free(changes);
-	tsdl_metadata_unref(fixed);
+	fixed_text_clear(&fixed);
 }
 
 Test(lint, invalid_metadata_cannot_be_compared)

@@ -96,6 +96,27 @@ Test(writer, values_by_path)
 			 "0504ff0207800178003c00");
 }
 
+Test(writer, a_class_and_a_whole_array)
+{
+	tsdl_metadata *metadata = tsdl_metadata_parse(text, strlen(text), NULL, NULL, &error);
+	const uint64_t elements[] = { 1, (uint64_t)-2 };
+
+	tsdl_trace_writer_discard(writer);
+	g_string_truncate(bytes, 0);
+	writer = tsdl_trace_writer_open_sinks(&(tsdl_sink_factory){ open_sink, NULL }, metadata,
+					      NULL, &error);
+	stream = tsdl_trace_writer_add_stream(writer, "s", NULL, &error);
+	tsdl_stream_writer_set_uint(stream, "packet.cpu", 3, &error);
+	tsdl_stream_writer_begin_class(stream, tsdl_metadata_event_class(metadata, 0), &error);
+	tsdl_stream_writer_set_elements(stream, "payload.a", elements, 2, &error);
+	tsdl_stream_writer_set_empty(stream, "payload.v.none", &error);
+	tsdl_stream_writer_set_uint(stream, "payload.half", 1, &error);
+	tsdl_stream_writer_append_cycles(stream, 5, &error);
+	tsdl_metadata_unref(metadata);
+	close_and_expect("00580003"
+			 "050201fe003c00");
+}
+
 Test(writer, losses_and_changes_start_packets)
 {
 	tsdl_stream_writer_add_discarded(stream, 2, &error);

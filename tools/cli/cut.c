@@ -22,9 +22,7 @@ static enum status cut_traces(struct reading *reading, const struct cut_argument
 		.size = sizeof options,
 		.keep_state = arguments->keeps_state,
 		.kept = (const char *const *)arguments->kept,
-		.kept_count = arguments->kept ? g_strv_length(arguments->kept) : 0,
 		.redacted = (const char *const *)arguments->redacted,
-		.redacted_count = arguments->redacted ? g_strv_length(arguments->redacted) : 0,
 		.is_cancelled = is_cancelled,
 	};
 	tsdl_error *error = NULL;
@@ -43,7 +41,7 @@ static enum status cut_traces(struct reading *reading, const struct cut_argument
 	if (status != STATUS_OK)
 		return status;
 	defer_interruption();
-	if (tsdl_export_ctf(reading->reader, arguments->output, &options, &error))
+	if (tsdl_reader_cut(reading->reader, arguments->output, &options, &error))
 		return STATUS_OK;
 	reading_hide_progress(reading);
 	/* The observer has told of damage. */

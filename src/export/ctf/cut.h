@@ -1,4 +1,4 @@
-/* The state of tsdl_export_ctf(), for the files of this folder. */
+/* The state of tsdl_reader_cut(), for the files of this folder. */
 #ifndef EXPORT_CTF_CUT_H
 #define EXPORT_CTF_CUT_H
 

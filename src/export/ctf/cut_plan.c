@@ -169,7 +169,7 @@ static uint64_t position_mask(const struct cut *cut, const struct cut_class *cla
 	uint64_t mask = 7;
 
 	/* A secret may lie in any padding, or after the end of any text. */
-	if (cut->options.redacted_count)
+	if (cut->options.redacted)
 		return NEVER_COPIED;
 	for (tsdl_scope scope = TSDL_SCOPE_EVENT_HEADER; scope <= TSDL_SCOPE_PAYLOAD; scope++) {
 		const tsdl_type *root =
@@ -230,9 +230,9 @@ static bool check_redaction(struct cut *cut, const tsdl_metadata *metadata)
 	return !cut->failure;
 }
 
-static void append_texts(GString *out, const char *label, const char *const *texts, size_t count)
+static void append_texts(GString *out, const char *label, const char *const *texts)
 {
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; texts && texts[i]; i++)
 		g_string_append_printf(out, "%s %s\n", label, texts[i]);
 }
 
@@ -252,8 +252,8 @@ static void describe_alteration(struct cut *cut)
 				selection->partition_count, reader->limit);
 	selection_describe_events(selection, text);
 	cut->selects_all = !text->len;
-	append_texts(text, "keep", options->kept, cut->selects_all ? 0 : options->kept_count);
-	append_texts(text, "redact", options->redacted, options->redacted_count);
+	append_texts(text, "keep", cut->selects_all ? NULL : options->kept);
+	append_texts(text, "redact", options->redacted);
 	for (guint i = 0; i < reader->catalog.trace_offsets->len; i++)
 		g_string_append_printf(
 			text, "offset %" PRId64 "\n",
@@ -271,7 +271,7 @@ bool cut_plan(struct cut *cut)
 	cut->traces = g_ptr_array_new_with_free_func(free_trace);
 	cut->classes = g_array_new(FALSE, TRUE, sizeof(struct cut_class));
 	cut->packet_blankings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	cut->redaction = redaction_new(cut->options.redacted, cut->options.redacted_count);
+	cut->redaction = redaction_new(cut->options.redacted);
 	secrets_init(&cut->secrets);
 	describe_alteration(cut);
 	/* One trace may repeat the secret of a later one. */
@@ -283,8 +283,7 @@ bool cut_plan(struct cut *cut)
 		const tsdl_trace *source = tsdl_reader_trace(cut->reader, i);
 
 		if (!cut_trace_of(cut, source) ||
-		    (cut->options.redacted_count &&
-		     !check_redaction(cut, tsdl_trace_metadata(source))))
+		    (cut->options.redacted && !check_redaction(cut, tsdl_trace_metadata(source))))
 			return false;
 	}
 	return redaction_check_globs(cut->redaction, &cut->failure);

@@ -22,12 +22,12 @@ static const char *const state_globs[] = {
 	"ros2:rclcpp_construct_ring_buffer",
 	"ros2:rclcpp_buffer_to_ipb",
 	"ros2:rclcpp_ipb_to_subscription",
+	NULL,
 };
 
-static void add_globs(const struct cut *cut, struct selection *selection, const char *const *globs,
-		      size_t count)
+static void add_globs(const struct cut *cut, struct selection *selection, const char *const *globs)
 {
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; globs && globs[i]; i++)
 		selection_add_glob(selection->globs, globs[i], &cut->reader->catalog);
 }
 
@@ -38,16 +38,16 @@ void keeper_init(struct keeper *keeper, struct cut *cut, bool looks_for_state)
 
 	*keeper = (struct keeper){
 		.cut = cut,
-		.keeps = can_read && (options->keep_state || options->kept_count),
+		.keeps = can_read && (options->keep_state || options->kept),
 		.looks_for_state = can_read && looks_for_state && !options->keep_state,
 	};
 	selection_init(&keeper->named);
-	add_globs(cut, &keeper->named, options->kept, options->kept_count);
+	add_globs(cut, &keeper->named, options->kept);
 	selection_init(&keeper->selection);
 	keeper->selection.resyncs = cut->reader->selection.resyncs;
-	add_globs(cut, &keeper->selection, options->kept, options->kept_count);
+	add_globs(cut, &keeper->selection, options->kept);
 	if (options->keep_state || keeper->looks_for_state)
-		add_globs(cut, &keeper->selection, state_globs, G_N_ELEMENTS(state_globs));
+		add_globs(cut, &keeper->selection, state_globs);
 	workspace_init(&keeper->workspace, &cut->reader->catalog, &keeper->selection,
 		       descriptor_budget() / 2);
 }
@@ -69,8 +69,7 @@ static const tsdl_event_class *find_needed_switch(const struct keeper *keeper,
 		if (clues.news != NEWS_SWITCH)
 			is_needed |= is_selected && !clues.thread.id.type;
 		else if ((!is_selected || selection->filter) &&
-			 !(cut->options.kept_count &&
-			   selection_matches(&keeper->named, event_class)))
+			 !(cut->options.kept && selection_matches(&keeper->named, event_class)))
 			found = event_class;
 	}
 	return is_needed ? found : NULL;
@@ -171,7 +170,7 @@ static void take_unselected(struct kept_stream *stream)
 	const tsdl_event_class *event_class = stream->cursor->next->row->program->event_class;
 
 	if (options->keep_state ||
-	    (options->kept_count && selection_matches(&keeper->named, event_class))) {
+	    (options->kept && selection_matches(&keeper->named, event_class))) {
 		stream_copy_rows(stream->copy, stream->cursor, stream->cursor->next, 1);
 	} else if (keeper->looks_for_state) {
 		keeper->left_out = event_class;

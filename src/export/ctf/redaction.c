@@ -52,13 +52,13 @@ static char *plain_glob(struct arena *arena, const char *glob)
 	return arena_strdup(arena, plain->str);
 }
 
-struct redaction *redaction_new(const char *const *globs, size_t count)
+struct redaction *redaction_new(const char *const *globs)
 {
 	struct redaction *redaction = g_new0(struct redaction, 1);
 
 	redaction->patterns = g_array_new(FALSE, FALSE, sizeof(struct pattern));
 	redaction->indexes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; globs && globs[i]; i++) {
 		struct pattern pattern = { plain_glob(&redaction->arena, globs[i]), false };
 
 		g_array_append_val(redaction->patterns, pattern);

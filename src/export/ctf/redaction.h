@@ -16,7 +16,8 @@ struct blanking {
 
 struct redaction;
 
-struct redaction *redaction_new(const char *const *globs, size_t count);
+/* `globs` ends with NULL, or is NULL. */
+struct redaction *redaction_new(const char *const *globs);
 void redaction_free(struct redaction *redaction);
 
 /* Adds the blanked entries: their names to `names`, unless NULL, and their texts to `secrets`. */

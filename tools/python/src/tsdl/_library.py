@@ -65,8 +65,7 @@ class StatisticsOptions(ctypes.Structure):
 
 class CutOptions(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("format", c_int), ("keep_state", c_bool),
-                ("kept", POINTER(c_char_p)), ("kept_count", c_size_t),
-                ("redacted", POINTER(c_char_p)), ("redacted_count", c_size_t)]
+                ("kept", POINTER(c_char_p)), ("redacted", POINTER(c_char_p))]
 
 
 class MetadataOptions(ctypes.Structure):
@@ -197,7 +196,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_event_packet": [c_void_p, c_void_p],
     "tsdl_event_scope": [Field, c_void_p, c_int],
     "tsdl_event_thread": [Thread, c_void_p],
-    "tsdl_export_ctf": [c_bool, c_void_p, c_char_p, POINTER(CutOptions), ErrorOut],
+    "tsdl_reader_cut": [c_bool, c_void_p, c_char_p, POINTER(CutOptions), ErrorOut],
     "tsdl_field_bool": [c_bool, POINTER(Field)],
     "tsdl_field_bytes": [c_void_p, POINTER(Field), c_void_p],
     "tsdl_field_child": [Field, POINTER(Field), c_uint64],

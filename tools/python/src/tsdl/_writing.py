@@ -33,14 +33,13 @@ def cut(path: Path | Sequence[Path], folder: Path, events: str | Sequence[str] =
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
     if to not in FORMATS:
         raise ValueError(f"to must be 'ctf1', 'ctf2' or None, not {to!r}")
-    kept, redacted, target = as_list(keep), as_list(redact), c_text(folder)
+    target = c_text(folder)
     options = CutOptions(size=ctypes.sizeof(CutOptions), format=FORMATS[to], keep_state=keep_state,
-                         kept=c_texts(kept), kept_count=len(kept),
-                         redacted=c_texts(redacted), redacted_count=len(redacted))
+                         kept=c_texts(as_list(keep)), redacted=c_texts(as_list(redact)))
     reader = open_reader(as_list(path), as_list(events), selection)
     listener = Listener(reader, tolerates_damage=True)
     try:
-        call(library().tsdl_export_ctf, reader, target, options)
+        call(library().tsdl_reader_cut, reader, target, options)
     except Error as error:
         if error.check in REFUSALS:
             raise
