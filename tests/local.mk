@@ -54,6 +54,7 @@ command_tests = \
 	tests/command/test_samples.py \
 	tests/command/test_scheduler.py \
 	tests/reference/test_ways.py \
+	tests/command/test_selection.py \
 	tests/command/test_stats.py \
 	tests/command/test_suspicious.py \
 	tests/command/test_symbols.py \

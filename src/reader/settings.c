@@ -122,6 +122,9 @@ bool tsdl_reader_select_intersection(tsdl_reader *reader, tsdl_error **error)
 	if (reader_is_live(reader))
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL,
 				 "streams that have no end yet have no intersection");
+	if (reader->catalog.keeps_file_order)
+		return error_set(error, CHECK_BAD_ARGUMENT, NULL,
+				 "files that are read one by one, as stored, have no intersection");
 	for (guint i = 0; i < reader->catalog.streams->len; i++) {
 		const tsdl_stream *stream = reader->catalog.streams->pdata[i];
 

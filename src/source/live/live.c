@@ -365,8 +365,9 @@ static bool suits_options(struct live *live)
 		!live->relay.url.session
 			? "this names a relay but no session; add /host/HOST/SESSION to it"
 		: options->metadata_path ? "a live session brings its own metadata"
-		: options->file_order    ? "a live session can be read only in time order"
-					 : NULL;
+		: options->file_order ? "a live session has no files to read one by one; save it "
+					"with 'tsdl cut' first"
+				      : NULL;
 
 	if (reason)
 		live->relay.failure =
