@@ -8,6 +8,7 @@
 #include "export/arrow/piece.h"
 #include "export/arrow/slice_table.h"
 #include "export/tables/cells.h"
+#include "filter/names.h"
 #include "reader/batches.h"
 #include "reader/stages.h"
 
@@ -129,12 +130,12 @@ static bool check_columns(tsdl_arrow *arrow, tsdl_error **error)
 	for (const char *const *name = arrow->options.columns; name && *name; name++) {
 		if (!arrow->tables->len || has_column(arrow, *name))
 			continue;
-		g_autofree char *scoped = g_strconcat("payload.", *name, NULL);
+		g_autofree char *near = name_suggest(arrow->reader->catalog.event_classes, *name);
 
-		if (has_column(arrow, scoped))
+		if (near && has_column(arrow, near))
 			return error_set(error, CHECK_BAD_ARGUMENT, NULL,
 					 "there is no column '%s'; did you mean '%s'?", *name,
-					 scoped);
+					 near);
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "there is no column '%s'", *name);
 	}
 	return true;

@@ -145,8 +145,8 @@ static void choose_computed(struct choice *choice, const char *title,
 		g_array_append_val(all, chosen);
 }
 
-/* Without options it only looks. */
-static bool search(struct table *table, const char *pattern, const tsdl_arrow_options *options)
+static bool search_exactly(struct table *table, const char *pattern,
+			   const tsdl_arrow_options *options)
 {
 	g_autoptr(GString) path = g_string_new(NULL);
 	struct choice choice = { table, pattern, path, .takes = options != NULL };
@@ -166,6 +166,18 @@ static bool search(struct table *table, const char *pattern, const tsdl_arrow_op
 		choose_members(&choice, table->scopes[scope], matches(&choice));
 	}
 	return choice.has_matched;
+}
+
+/* Without options it only looks. */
+static bool search(struct table *table, const char *wanted, const tsdl_arrow_options *options)
+{
+	for (const char *const *prefix = column_prefixes; *prefix; prefix++) {
+		g_autofree char *pattern = g_strconcat(*prefix, wanted, NULL);
+
+		if (search_exactly(table, pattern, options))
+			return true;
+	}
+	return false;
 }
 
 void table_lay_out(struct table *table, const tsdl_arrow_options *options)

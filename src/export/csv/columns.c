@@ -269,11 +269,10 @@ static bool names_any(const struct csv_columns *all, const char *pattern)
 /* Without its scope, a name is the payload's, or else a context's. */
 static char *resolve_pattern(const struct csv_columns *all, const char *wanted)
 {
-	static const char *const prefixes[] = { "", "payload.", "context.", "common.", "packet." };
 	g_autofree char *valid = repaired_copy(wanted);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
-		g_autofree char *pattern = g_strconcat(prefixes[i], valid, NULL);
+	for (const char *const *prefix = column_prefixes; *prefix; prefix++) {
+		g_autofree char *pattern = g_strconcat(*prefix, valid, NULL);
 
 		if (names_any(all, pattern))
 			return g_steal_pointer(&pattern);

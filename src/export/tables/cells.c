@@ -3,6 +3,8 @@
 #include "base/digits.h"
 #include "export/escape.h"
 
+const char *const column_prefixes[] = { "", "payload.", "context.", "common.", "packet.", NULL };
+
 enum {
 	/* Arrow's and Parquet's readers refuse much deeper types. */
 	DEEPEST_EXPANDED = 24,

@@ -22,6 +22,9 @@ static inline const tsdl_type *class_root(const tsdl_event_class *event_class, t
 	return model_root(stream_class->metadata, stream_class, event_class, scope);
 }
 
+/* What to try before the name of a wanted column, in order; the first is "". Ends with NULL. */
+extern const char *const column_prefixes[];
+
 /* "" if it has none. */
 static inline const char *class_name(const tsdl_event_class *event_class)
 {
