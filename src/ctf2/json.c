@@ -46,6 +46,13 @@ static char peek(struct parser *parser)
 	return parser->text[parser->at];
 }
 
+static const char *advice_on(const char *found)
+{
+	if (g_str_has_prefix(found, "NaN") || g_str_has_prefix(found, "Infinity"))
+		return "; JSON has no such number, so it needs quotes";
+	return *found == '/' ? "; JSON has no comments" : "";
+}
+
 static bool expected(struct parser *parser, const char *what)
 {
 	const char *found = parser->text + parser->at;
@@ -64,7 +71,7 @@ static bool expected(struct parser *parser, const char *what)
 	       (g_ascii_isalnum(*found) && g_ascii_isalnum(parser->text[end])));
 	report(parser, CHECK_JSON_SYNTAX, ((tsdl_span){ parser->at, end }),
 	       "expected %s, not '%.*s'%s", what, *found ? (int)MIN(end - parser->at, 40) : 4,
-	       *found ? found : "\\x00", *found == '/' ? "; JSON has no comments" : "");
+	       *found ? found : "\\x00", advice_on(found));
 	return false;
 }
 

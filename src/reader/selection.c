@@ -220,8 +220,10 @@ static void check_globs(const GPtrArray *list, struct catalog *catalog)
 		if (glob_matches_any(glob, catalog))
 			continue;
 		const char *near = event_name_suggest(catalog->event_classes, glob->text);
-		g_autofree char *advice =
-			near ? g_strdup_printf("; did you mean '%s'?", near) : NULL;
+		g_autofree char *advice = strchr(glob->text, ',')
+						  ? g_strdup("; give each name or glob separately")
+					  : near ? g_strdup_printf("; did you mean '%s'?", near)
+						 : NULL;
 
 		catalog_report(catalog, diagnostic_new(CHECK_EMPTY_SELECTION, catalog->first_path,
 						       "no event name matches '%s'%s%s", glob->text,

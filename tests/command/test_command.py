@@ -236,6 +236,40 @@ class Usage(ReadingCase):
                 self.assertEqual(done.out, "")
                 self.assertIn(hint, done.err)
 
+    def test_help(self):
+        text = self.tsdl("help", "cut").out
+        self.assertEqual(text, self.tsdl("cut", "--help").out)
+        self.assertRegex(text, r"\nSelection:\n  --event=")
+        self.assertIn("--symbols[=GLOB]", text)
+
+    def test_a_file_name_does_not_choose_the_format(self):
+        folder, trace = self.folder(), TESTDATA / "barectf"
+        self.assertIn("did you mean -f csv?", self.tsdl(trace, "-o", folder / "a.csv").err)
+        self.assertEqual((folder / "a.csv").read_text(), self.tsdl(trace).out)
+        self.assertEqual(self.tsdl(trace, "-f", "text", "-o", folder / "a.csv").err, "")
+        self.assertEqual(self.tsdl(trace, "-o", folder / "a.txt").err, "")
+
+    def test_a_list_is_no_glob(self):
+        self.assertIn("'adc,boot'; give each name or glob separately",
+                      self.tsdl("count", "--event", "adc,boot", TESTDATA / "barectf").err)
+
+    def test_metadata_below_a_folder(self):
+        files = {"ust/uid/metadata": FULL.metadata, "ust/uid/s": FULL.packet([1])}
+        session = self.tree(files)
+        self.assertEqual(self.tsdl("metadata", session).out, FULL.metadata)
+        self.assertEqual(self.tsdl("generate", session).out,
+                         self.tsdl("generate", session / "ust/uid").out)
+        copy = self.folder()
+        self.tsdl("write", "--metadata", session, "-o", copy, stdin=self.read(session).stdout)
+        self.expect(copy, [1])
+        self.assertEqual(self.tsdl("metadata", "--compare", session, copy).out, "")
+
+        self.tsdl("metadata", session, "-o", session / "ust/uid/s", status=2)
+        both = self.tree({**files, "kernel/metadata": UNTIMED.metadata})
+        self.assertRegex(self.tsdl("metadata", both, status=1).err,
+                         "several traces.*\n.*/kernel\n.*/ust/uid\n")
+        self.assertIn("[no-trace]", self.tsdl("generate", self.folder(), status=1).err)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -297,13 +297,24 @@ class Choices(Case):
         self.assertRaisesRegex(tsdl.Error, "since the extent was taken", second.to_arrow)
         self.assertRaisesRegex(tsdl.Error, "no text from", tsdl.read, trace, "tick", extent="1 2")
 
+    def test_a_column_may_leave_out_its_scope(self):
+        table = tsdl.read(LTTNG, "alloc", columns=["size", "vtid", "cpu_id"])
+        self.assertEqual(table.schema.names, ["payload.size", "common.vtid", "packet.cpu_id"])
+
+    def test_metadata_below_a_folder(self):
+        session = self.folder()
+        shutil.copytree(LTTNG, session / "ust/uid")
+        self.assertEqual(tsdl.metadata(session).text, tsdl.metadata(LTTNG).text)
+        shutil.copytree(TESTDATA / "barectf", session / "kernel")
+        self.assertRaisesRegex(tsdl.Error, "several.*kernel.*ust/uid", tsdl.metadata, session)
+
     def test_mistakes(self):
         self.assertRaisesRegex(TypeError, "read_all", tsdl.read, LTTNG, ["demo:alloc"])
         for kind, message, name, options in (
                 (tsdl.Error, "did you mean 'demo:alloc'", "demo:aloc", {}),
                 (tsdl.Error, "leaves nothing", "demo:request_*", {"exclude": "demo:*"}),
                 (tsdl.Error, r"mean 'size'.*\n.*sise > 1\n.*\^~~~", "alloc", {"where": "sise > 1"}),
-                (tsdl.Error, "did you mean 'payload.size'", "alloc", {"columns": ["size"]}),
+                (tsdl.Error, "did you mean 'payload.size'", "alloc", {"columns": ["sise"]}),
                 (TypeError, "'colums'", "alloc", {"colums": []}),
                 (TypeError, "begin must be an integer", "alloc", {"begin": 1.5e18}),
                 (ValueError, "limit must be", "alloc", {"limit": -1}),

@@ -23,6 +23,12 @@ enum status command_print(int argc, char **argv);
 enum status command_stats(int argc, char **argv);
 enum status command_write(int argc, char **argv);
 
+/* An entry that puts those after it under a heading of --help. */
+#define OPTION_HEADING(text)                                                                       \
+	{                                                                                          \
+		.long_name = "", .description = (text)                                             \
+	}
+
 /*
  * Parses the options in `entries` and in `more` (which may be NULL), and leaves the operands in
  * argv[1...]. Handles --help. Returns false after a usage message.

@@ -1,6 +1,7 @@
 /* tsdl generate: a tracer in C for the metadata. */
 #include <string.h>
 
+#include "tools/cli/open_metadata.h"
 #include "tools/cli/reading.h"
 
 static enum status write_tracer(const tsdl_metadata *metadata, const char *prefix, const char *path)
@@ -35,7 +36,6 @@ enum status command_generate(int argc, char **argv)
 		  "Start the tracer's names with NAME (default: trace)", "NAME" },
 		{ 0 },
 	};
-	tsdl_error *error = NULL;
 
 	if (!parse_options(&argc, &argv, "METADATA",
 			   "Writes a tracer for the metadata, as one header of freestanding C.",
@@ -44,10 +44,10 @@ enum status command_generate(int argc, char **argv)
 	if (argc != 2)
 		return usage_error("one METADATA file or trace directory is needed");
 
-	tsdl_metadata *metadata = tsdl_metadata_open(argv[1], NULL, &error);
+	tsdl_metadata *metadata = open_metadata(argv[1], NULL);
 
 	if (!metadata)
-		return report_error(error);
+		return STATUS_FAILED;
 	enum status status = output_replaces_trace(argv[1], path)
 				     ? STATUS_USAGE
 				     : write_tracer(metadata, prefix, path);

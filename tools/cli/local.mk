@@ -17,6 +17,8 @@ tsdl_SOURCES += \
 	tools/cli/main.c \
 	tools/cli/messages.c \
 	tools/cli/metadata.c \
+	tools/cli/open_metadata.c \
+	tools/cli/open_metadata.h \
 	tools/cli/output.c \
 	tools/cli/output_folder.c \
 	tools/cli/output_folder.h \

@@ -15,12 +15,12 @@ static const struct command {
 	{ "count", command_count, "read and check every event, and print their number" },
 	{ "stats", command_stats, "count events, time slices, or sum the CPU time of threads" },
 	{ "info", command_info, "summarise traces, streams, time range, losses and events" },
-	{ "lint", command_lint, "check metadata" },
-	{ "metadata", command_metadata, "show metadata as stored, converted, or as a layout" },
-	{ "inspect", command_inspect, "show every packet and field with its bits" },
 	{ "cut", command_cut, "write a part of a trace, or a converted or repaired one" },
 	{ "write", command_write, "turn JSON Lines into a trace" },
+	{ "lint", command_lint, "check metadata, and fix its plain mistakes" },
+	{ "metadata", command_metadata, "show, convert or compare metadata" },
 	{ "generate", command_generate, "turn metadata into a tracer in C" },
+	{ "inspect", command_inspect, "show every packet and field with its bits" },
 };
 
 static enum status show_help(void)
@@ -75,9 +75,12 @@ static enum status run(int argc, char **argv)
 	const struct command *print = &commands[0];
 	const char *word = argc > 1 ? argv[1] : "";
 
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
 		if (strcmp(word, commands[i].name) == 0)
 			return run_command(&commands[i], argc - 1, argv + 1);
+		if (strcmp(word, "help") == 0 && g_strcmp0(argv[2], commands[i].name) == 0)
+			return run_command(&commands[i], 2, (char *[]){ argv[2], "--help", NULL });
+	}
 	g_set_prgname("tsdl");
 	if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
 		return show_help();

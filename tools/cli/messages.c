@@ -65,6 +65,33 @@ static void supply_empty_values(int argc, char **argv, const GOptionEntry *entri
 	}
 }
 
+static GOptionGroup *add_group(GOptionContext *context, const char *heading)
+{
+	GOptionGroup *group = g_option_group_new(heading, heading, heading, NULL, NULL);
+
+	g_option_context_add_group(context, group);
+	return group;
+}
+
+static void add_entries(GOptionContext *context, GOptionGroup *group, const GOptionEntry *entries)
+{
+	for (; entries && entries->long_name; entries++) {
+		if (*entries->long_name)
+			g_option_group_add_entries(group, (GOptionEntry[]){ *entries, { 0 } });
+		else
+			group = add_group(context, entries->description);
+	}
+}
+
+static enum status show_help(GOptionContext *context)
+{
+	g_autofree char *help = g_option_context_get_help(context, false, NULL);
+	g_autoptr(GString) text = g_string_new(help);
+
+	g_string_replace(text, "=[", "[=", 0); /* see supply_empty_values() */
+	return print_text(text->str);
+}
+
 bool parse_options(int *argc, char ***argv, const char *operands, const char *summary,
 		   const GOptionEntry *entries, const GOptionEntry *more)
 {
@@ -79,10 +106,12 @@ bool parse_options(int *argc, char ***argv, const char *operands, const char *su
 	/* GLib's own --help exits with 0 even if it could not be written. */
 	g_option_context_set_help_enabled(context, false);
 	g_option_context_set_summary(context, summary);
-	g_option_context_add_main_entries(context, entries, NULL);
-	if (more)
-		g_option_context_add_main_entries(context, more, NULL);
-	g_option_context_add_main_entries(context, help, NULL);
+
+	GOptionGroup *first = add_group(context, "Options:");
+
+	add_entries(context, first, entries);
+	add_entries(context, first, more);
+	add_entries(context, first, help);
 	spell_out_short_options(*argc, *argv, entries);
 	spell_out_short_options(*argc, *argv, more);
 	supply_empty_values(*argc, *argv, more);
@@ -90,13 +119,8 @@ bool parse_options(int *argc, char ***argv, const char *operands, const char *su
 		usage_error("%s", error->message);
 		return false;
 	}
-	if (wants_help) {
-		char *text = g_option_context_get_help(context, true, NULL);
-		enum status status = print_text(text);
-
-		g_free(text);
-		exit((int)status);
-	}
+	if (wants_help)
+		exit((int)show_help(context));
 	drop_separator(argc, *argv);
 	return true;
 }

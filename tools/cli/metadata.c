@@ -4,6 +4,7 @@
 #include <tsdl/lint.h>
 
 #include "tools/cli/findings.h"
+#include "tools/cli/open_metadata.h"
 #include "tools/cli/reading.h"
 
 static const char *const form_names[] = {
@@ -74,52 +75,6 @@ static enum status write_hash(const tsdl_metadata *metadata, const char *path)
 	return output_close(&output, true);
 }
 
-/* Only a reader can describe a CPEL or CSEL file. NULL, without an error, for any other file. */
-static tsdl_metadata *open_event_log(const char *path, tsdl_error **error)
-{
-	if (strcmp(path, "-") == 0 || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		return NULL;
-	tsdl_error *failure = NULL;
-	tsdl_reader *reader = tsdl_reader_open(path, NULL, &failure);
-
-	if (!reader) {
-		const tsdl_diagnostic *first =
-			tsdl_diagnostics_at(tsdl_error_diagnostics(failure), 0);
-
-		if (g_str_has_prefix(tsdl_diagnostic_check(first), "log-"))
-			*error = failure;
-		else
-			tsdl_error_free(failure);
-		return NULL;
-	}
-	const tsdl_metadata *found = tsdl_trace_metadata(tsdl_reader_trace(reader, 0));
-	tsdl_format format = tsdl_metadata_format(found);
-	tsdl_metadata *metadata = format == TSDL_FORMAT_CPEL || format == TSDL_FORMAT_CSEL
-					  ? tsdl_metadata_ref(found)
-					  : NULL;
-
-	tsdl_reader_free(reader);
-	return metadata;
-}
-
-static tsdl_metadata *open_metadata(const char *path, const tsdl_metadata_options *options,
-				    tsdl_error **error)
-{
-	tsdl_metadata *metadata = tsdl_metadata_open(path, options, error);
-
-	if (metadata && tsdl_metadata_is_usable(metadata))
-		return metadata;
-	tsdl_error *log_error = NULL;
-	tsdl_metadata *log = open_event_log(path, &log_error);
-
-	if (!log && !log_error)
-		return metadata;
-	tsdl_metadata_unref(metadata);
-	tsdl_error_free(*error);
-	*error = log_error;
-	return log;
-}
-
 static enum status write_changes(tsdl_diagnostics *changes, enum findings_format format,
 				 const char *path)
 {
@@ -149,12 +104,13 @@ static enum status compare(char **operands, int count, const char *format_name, 
 	if (strcmp(operands[0], "-") == 0 && strcmp(operands[1], "-") == 0)
 		return usage_error("only one of OLD and NEW can be standard input");
 
-	tsdl_metadata *old = open_metadata(operands[0], NULL, &error);
-	tsdl_metadata *new = old ? open_metadata(operands[1], NULL, &error) : NULL;
+	tsdl_metadata *old = open_metadata(operands[0], NULL);
+	tsdl_metadata *new = old ? open_metadata(operands[1], NULL) : NULL;
 	tsdl_diagnostics *changes = new ? tsdl_metadata_compare(old, new, &error) : NULL;
 
 	tsdl_metadata_unref(old);
 	tsdl_metadata_unref(new);
+	/* Without `new` there is no error either: it has been reported. */
 	return changes ? write_changes(changes, format, path) : report_error(error);
 }
 
@@ -176,7 +132,6 @@ enum status command_metadata(int argc, char **argv)
 		{ 0 },
 	};
 	size_t form = 0;
-	tsdl_error *error = NULL;
 
 	if (!parse_options(&argc, &argv, "PATH | --compare OLD NEW",
 			   "Shows the metadata of a trace directory, a file or - (standard input).",
@@ -192,19 +147,18 @@ enum status command_metadata(int argc, char **argv)
 	while (format && form < G_N_ELEMENTS(form_names) && strcmp(format, form_names[form]) != 0)
 		form++;
 	if (form == G_N_ELEMENTS(form_names) && !wants_hash)
-		return usage_error(
-			"'%s' is no format; there are stored, tsdl, ctf2, layout and hash", format);
+		return usage_error("-f takes stored, tsdl, ctf2, layout or hash, not '%s'", format);
 	if (argc != 2)
-		return usage_error("one PATH is needed");
+		return usage_error("one PATH is needed, or two with --compare");
 
 	tsdl_metadata_options options = {
 		.size = sizeof options,
 		.keep_invalid = form == TSDL_METADATA_STORED,
 	};
-	tsdl_metadata *metadata = open_metadata(argv[1], &options, &error);
+	tsdl_metadata *metadata = open_metadata(argv[1], &options);
 
 	if (!metadata)
-		return report_error(error);
+		return STATUS_FAILED;
 	enum status status = wants_hash ? write_hash(metadata, path)
 					: write_metadata(metadata, (tsdl_metadata_form)form, path);
 

@@ -1,4 +1,5 @@
 /* tsdl print */
+#include <stdio.h>
 #include <string.h>
 #include <tsdl/export.h>
 #include <unistd.h>
@@ -116,6 +117,32 @@ static bool check_output(const struct print_options *options)
 	return false;
 }
 
+static void warn_of_file_name(const struct print_options *options)
+{
+	static const struct {
+		const char *glob, *format;
+	} usual[] = {
+		{ "*.csv", "csv" },
+		{ "*.jsonl", "jsonl" },
+		{ "*.json", "jsonl or -f chrome" },
+		{ "*.pftrace", "perfetto" },
+	};
+
+	if (!options->output || options->format)
+		return;
+	g_autofree char *name =
+		g_strndup(options->output,
+			  strlen(options->output) -
+				  (g_str_has_suffix(options->output, ".gz") ? strlen(".gz") : 0));
+
+	for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
+		if (g_pattern_match_simple(usual[i].glob, name))
+			fprintf(stderr,
+				"tsdl: warning: the output is text, whatever its name; did you "
+				"mean -f %s?\n",
+				usual[i].format);
+}
+
 static bool make_text_options(const struct print_options *options, const struct reading *reading,
 			      tsdl_text_options *text)
 {
@@ -196,6 +223,7 @@ static enum status print_events(struct reading *reading, const struct print_opti
 	if (is_timeline(options->format))
 		return print_timeline(reading->reader, options->output, options->format,
 				      &options->timeline);
+	warn_of_file_name(options);
 	return print_lines(reading, options, &text);
 }
 
@@ -211,29 +239,30 @@ enum status command_print(int argc, char **argv)
 		  "FILE" },
 		{ "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.columns,
 		  "With csv: keep these, as in 'ts,name,$tid,payload.*'", "LIST" },
+		OPTION_HEADING("Timelines:"),
 		{ "slice", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.timeline.pairs,
-		  "Timeline: pair two event names; repeatable", "BEGIN=END" },
+		  "Pair two event names; repeatable", "BEGIN=END" },
 		{ "slice-name", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.timeline.names,
-		  "Timeline: name the slices that EVENT begins by a field; repeatable",
-		  "EVENT=PATH" },
+		  "Name the slices that EVENT begins by a field; repeatable", "EVENT=PATH" },
 		{ "counter", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.timeline.counters,
-		  "Timeline: draw a numeric field as a graph; repeatable", "EVENT=PATH" },
+		  "Draw a numeric field as a graph; repeatable", "EVENT=PATH" },
+		OPTION_HEADING("Text:"),
 		{ "clock-cycles", 0, 0, G_OPTION_ARG_NONE, &options.in_cycles,
-		  "Text: show clock values instead of times", NULL },
-		{ "clock-date", 0, 0, G_OPTION_ARG_NONE, &options.with_date, "Text: show dates too",
+		  "Show clock values instead of times", NULL },
+		{ "clock-date", 0, 0, G_OPTION_ARG_NONE, &options.with_date, "Show dates too",
 		  NULL },
 		{ "clock-seconds", 0, 0, G_OPTION_ARG_NONE, &options.in_seconds,
-		  "Text: show times as seconds", NULL },
+		  "Show times as seconds", NULL },
 		{ "no-delta", 0, 0, G_OPTION_ARG_NONE, &options.no_delta,
-		  "Text: leave out the time since the last event", NULL },
+		  "Leave out the time since the last event", NULL },
 		{ "names", 'n', 0, G_OPTION_ARG_FILENAME_ARRAY, &options.names,
-		  "Text: show names of payload, context, scope, header, all or none", "LIST" },
+		  "Show names of payload, context, scope, header, all or none", "LIST" },
 		{ "fields", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.fields,
-		  "Text: show trace, trace:hostname, trace:domain, trace:procname, trace:vpid, "
+		  "Show trace, trace:hostname, trace:domain, trace:procname, trace:vpid, "
 		  "loglevel, emf or all",
 		  "LIST" },
 		{ "color", 0, 0, G_OPTION_ARG_FILENAME, &options.color,
-		  "Text: auto (default), always or never", "WHEN" },
+		  "auto (default), always or never", "WHEN" },
 		{ 0 },
 	};
 	struct habits habits = { 0 };

@@ -9,6 +9,7 @@
 
 #include "tools/cli/cli.h"
 #include "tools/cli/interruption.h"
+#include "tools/cli/open_metadata.h"
 
 enum {
 	READ_BYTES = 64 << 10,
@@ -130,8 +131,10 @@ static enum status write_trace(const struct write_options *options, int argc, ch
 				   LONGEST_LINE, options->packet_size);
 	settings.packet_bytes = packet_bytes;
 
-	tsdl_metadata *metadata = tsdl_metadata_open(options->metadata, NULL, &error);
+	tsdl_metadata *metadata = open_metadata(options->metadata, NULL);
 
+	if (!metadata)
+		return STATUS_FAILED;
 	defer_interruption();
 
 	struct writing writing = {

@@ -2,17 +2,19 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import byref, c_bool, c_int, c_int64, c_size_t, c_uint32, c_uint64
 from typing import Any
 
+from ._errors import Error
 from ._library import RENDER_SOURCE, LintOptions, MetadataOptions, Span, library
 from ._model import (Callsite, Clock, EventClass, Finding, Member, Metadata, Ranges, Reference,
                      StreamClass, Type)
-from ._reading import Path, as_list, c_text, c_texts, call, diagnostic_text
-from ._tables import anchored
+from ._reading import Path, as_list, c_text, c_texts, call, diagnostic_text, open_reader
+from ._tables import anchored, listing
 from ._values import ARRAY, BIT_MAP, BLOB, SCOPES, STRING, listed, text
 
 BYTE_ORDERS = ("little", "big")
@@ -233,8 +235,26 @@ def compiled(path: Path | None, source: str | bytes | None,
         library().tsdl_metadata_unref(address)
 
 
+def metadata_below(folder: Path) -> Metadata:
+    """An LTTng session keeps its trace some folders down, as in ust/uid/0/64-bit."""
+    reader = open_reader([folder], [], {})
+    try:
+        traces = [library().tsdl_reader_trace(reader, index)
+                  for index in range(library().tsdl_reader_trace_count(reader))]
+        if len(traces) == 1:
+            return Copier(library().tsdl_trace_metadata(traces[0])).metadata()
+        paths = [os.fsdecode(library().tsdl_trace_path(trace)) for trace in traces]
+        raise Error(f"there are several traces here; name one of {listing(paths)}")
+    finally:
+        library().tsdl_reader_free(reader)
+
+
 def metadata(path: Path | None = None, *, text: str | bytes | None = None) -> Metadata:
-    """Compiles a metadata file, that of a trace's folder, or a text: TSDL or CTF 2."""
+    """Compiles a metadata file, that of the one trace in or below a folder, or a text."""
+    if path is not None and text is None:
+        folder = os.fsdecode(anchored(path))
+        if os.path.isdir(folder) and not os.path.exists(os.path.join(folder, "metadata")):
+            return metadata_below(folder)
     with compiled(path, text) as address:
         return Copier(address).metadata()
 
