@@ -314,7 +314,7 @@ class Choices(Case):
                 (tsdl.Error, "did you mean 'demo:alloc'", "demo:aloc", {}),
                 (tsdl.Error, "leaves nothing", "demo:request_*", {"exclude": "demo:*"}),
                 (tsdl.Error, r"mean 'size'.*\n.*sise > 1\n.*\^~~~", "alloc", {"where": "sise > 1"}),
-                (tsdl.Error, "did you mean 'payload.size'", "alloc", {"columns": ["sise"]}),
+                (tsdl.Error, "did you mean 'size'", "alloc", {"columns": ["sise"]}),
                 (TypeError, "'colums'", "alloc", {"colums": []}),
                 (TypeError, "begin must be an integer", "alloc", {"begin": 1.5e18}),
                 (ValueError, "limit must be", "alloc", {"limit": -1}),
