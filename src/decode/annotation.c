@@ -117,8 +117,9 @@ static void annotate(struct search *search, const char *name, bool is_debug_info
 
 	if (!path || search->found->len == MOST_ANNOTATIONS)
 		return;
+	g_autofree char *full_name = g_strconcat(tsdl_scope_name(search->scope), ".", name, NULL);
 	struct annotation annotation = {
-		search->scope, arena_strdup(arena, name),
+		search->scope, arena_strdup(arena, name), arena_strdup(arena, full_name),
 		arena_copy(arena, path, sizeof *path + path->step_count * sizeof *path->steps),
 		is_debug_info
 	};
@@ -283,10 +284,23 @@ const char *computed_function_name(const struct computed *computed, tsdl_scope s
 	return NULL;
 }
 
+static const struct row_symbols *symbols_of(const tsdl_event *event)
+{
+	return event && event->computed ? event->computed->symbols : NULL;
+}
+
+const char *tsdl_event_symbol_name(const tsdl_event *event, size_t index)
+{
+	const struct row_symbols *symbols = symbols_of(event);
+
+	return symbols && index < symbols->annotations->count
+		       ? symbols->annotations->items[index].full_name
+		       : NULL;
+}
+
 const tsdl_symbol *tsdl_event_symbol(const tsdl_event *event, const char *name)
 {
-	const struct row_symbols *symbols =
-		event && event->computed ? event->computed->symbols : NULL;
+	const struct row_symbols *symbols = symbols_of(event);
 	uint32_t index;
 
 	return symbols && name && annotations_find(symbols->annotations, name, &index)

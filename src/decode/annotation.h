@@ -27,6 +27,7 @@ extern const char *const symbol_part_names[SYMBOL_PARTS];
 struct annotation {
 	tsdl_scope scope;
 	const char *name;
+	const char *full_name;   /* with its scope */
 	const tsdl_path *source; /* an integer, or an array of them: a call stack */
 	bool is_debug_info;
 };

@@ -1,4 +1,5 @@
 """Address maps, firmware and damaged binaries, on traces that are written here."""
+import json
 import os
 import random
 import shutil
@@ -53,7 +54,8 @@ int main(int argc, char **argv)
     for (const tsdl_event *event; (event = tsdl_reader_next(reader, NULL));) {
         const tsdl_symbol *symbol = tsdl_event_symbol(event, "common.debug_info");
         printf("[%s] [%s]\n", symbol->func, symbol->src);
-        if (tsdl_event_symbol(event, "payload.debug_info"))
+        if (tsdl_event_symbol(event, "payload.debug_info") || tsdl_event_symbol_name(event, 1) ||
+            tsdl_event_symbol(event, tsdl_event_symbol_name(event, 0)) != symbol)
             return 1;
     }
     tsdl_reader_free(reader);
@@ -200,6 +202,12 @@ class Symbols(SymbolCase):
         environment = {"TSDL_LIBRARY": str(libraries / "libtsdl.so.1"),
                        "PYTHONPATH": str(ROOT / "tools/python/src")}
         self.assertEqual(execute(sys.executable, "-Bc", script, trace, env=environment), "a.c:3\n")
+        script = ("import json, sys, tsdl; *_, e = list(tsdl.events(sys.argv[1], symbols='ip')); "
+                  "print(json.dumps([e.common, e['debug_info.func'], e['ip_symbol'], [*e.keys()], "
+                  "'debug_info.line' in e]))")
+        common = self.events("--symbols=ip", trace)[-1]["common"]
+        self.assertEqual(json.loads(execute(sys.executable, "-Bc", script, trace, env=environment)),
+                         [common, "first+0", common["ip_symbol"], [*common], False])
         if python := os.environ.get("TSDL_CONSUMER_PYTHON"):
             script = ("import sys, tsdl, pyarrow; print(pyarrow.table(tsdl.read(sys.argv[1], "
                       "'here', symbols='ip'))['common.ip_symbol'][0]['func'])")

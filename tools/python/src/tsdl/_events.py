@@ -66,7 +66,7 @@ class Event:
 
     def keys(self) -> list[str]:
         """The names that need no scope, so that `dict(event)` has all their fields."""
-        names = self._group.rows.event_class.member_names
+        names = self._group.rows.member_names
         return list(dict.fromkeys(name for scope in ("payload", "context", "common", "packet")
                                   for name in names(SCOPES.index(scope))))
 

@@ -1,6 +1,7 @@
 """What lies behind events: the rows of one class in one batch, read a column at a time."""
 from __future__ import annotations
 
+import itertools
 import threading
 from collections.abc import Callable, Sequence
 from ctypes import byref, c_uint32, c_uint64
@@ -13,6 +14,7 @@ from ._values import SCOPES, Labelled, labelled, listed, text, value_of, values_
 
 UNKNOWN_ID = 2**64 - 1
 THREAD_NAMES = {"$tid": "tid", "$pid": "pid", "$cpu": "cpu", "$comm": "name"}
+SYMBOL_PARTS = "bin", "func", "src"
 MOST_KNOWN_LABELS = 4096
 
 
@@ -38,6 +40,7 @@ class EventClass:
         self.name = text(library().tsdl_event_class_name(address)) or ""
         self.labels: dict[str, dict[int, Labelled]] = {}
         self.members: dict[int, list[str]] = {}
+        self.symbols: list[str] | None = None
         self.absences: dict[str, str] = {}
 
     def member_names(self, scope: int) -> list[str]:
@@ -104,6 +107,25 @@ class Rows:
         with self.batch.reader.lock:
             return read(self.event(index))
 
+    def symbol_names(self, scope: int) -> list[str]:
+        """What the options for addresses add to a scope."""
+        if self.event_class.symbols is None:
+            self.event_class.symbols = self.read(self.indexes()[0], symbols_of)
+        paths = (path.split(".", 1) for path in self.event_class.symbols)
+        return [name for root, name in paths if root == SCOPES[scope]]
+
+    def member_names(self, scope: int) -> list[str]:
+        return self.event_class.member_names(scope) + self.symbol_names(scope)
+
+    def symbol_column(self, name: str) -> Any:
+        first = self.event(self.indexes()[0])
+        whole, _, part = name.rpartition(".")
+        if library().tsdl_event_symbol(first, c_text(name)):
+            return OneByOne(self, lambda event: symbol_value(event, name))
+        if part in SYMBOL_PARTS and library().tsdl_event_symbol(first, c_text(whole)):
+            return OneByOne(self, lambda event: symbol_value(event, whole)[part])
+        return {}
+
     def label(self, name: str, values: list[int]) -> list[Labelled]:
         known = self.event_class.labels.setdefault(name, {})
         if len(known) > MOST_KNOWN_LABELS:
@@ -122,7 +144,7 @@ class Rows:
         path = c_text(name)
         found = library().tsdl_batch_column(self.batch.address, self.number, path)
         if not found:
-            return {}
+            return self.symbol_column(name)
         column, count = found.contents, len(self.rows)
         values = values_of(column, count)
         is_labelled = library().tsdl_type_is_enumeration(column.type)
@@ -164,12 +186,13 @@ class Group(dict[str, Any]):
     def scope(self, scope: int, index: int) -> dict[str, Any]:
         columns = self.scopes.get(scope)
         if columns is None:
-            names = self.rows.event_class.member_names(scope)
+            names = self.rows.member_names(scope)
             # Only such names are paths as they stand.
             if not all(name.isidentifier() for name in names):
                 whole: dict[str, Any] = self.rows.read(
                     index, lambda event: value_of(library().tsdl_event_scope(event, scope)))
-                return whole
+                return whole | {name: self[f"{SCOPES[scope]}.{name}"][index]
+                                for name in self.rows.symbol_names(scope)}
             columns = self.scopes[scope] = [(name, self[f"{SCOPES[scope]}.{name}"])
                                             for name in names]
         return {name: column[index] for name, column in columns}
@@ -190,6 +213,17 @@ def field_value(event: int, path: bytes) -> Any:
 def thread_value(event: int, member: str) -> Any:
     value = getattr(library().tsdl_event_thread(event), member)
     return text(value) if member == "name" else None if value == UNKNOWN_ID else value
+
+
+def symbols_of(event: int) -> list[str]:
+    names = (text(library().tsdl_event_symbol_name(event, index)) or ""
+             for index in itertools.count())
+    return list(itertools.takewhile(bool, names))
+
+
+def symbol_value(event: int, name: str) -> dict[str, str]:
+    symbol = library().tsdl_event_symbol(event, c_text(name)).contents
+    return {part: text(getattr(symbol, part)) or "" for part in SYMBOL_PARTS}
 
 
 def cycles_of(event: int) -> int | None:

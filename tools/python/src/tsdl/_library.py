@@ -47,6 +47,10 @@ class ArrowOptions(ctypes.Structure):
                 ("tolerate_damage", c_bool), ("merged_name", c_char_p)]
 
 
+class Symbol(ctypes.Structure):
+    _fields_ = [("bin", c_char_p), ("func", c_char_p), ("src", c_char_p)]
+
+
 class SymbolOptions(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("debug_dir", c_char_p), ("target_prefix", c_char_p),
                 ("fields", POINTER(c_char_p)), ("elf_files", POINTER(c_char_p)),
@@ -195,6 +199,8 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_event_find": [Field, c_void_p, c_char_p],
     "tsdl_event_packet": [c_void_p, c_void_p],
     "tsdl_event_scope": [Field, c_void_p, c_int],
+    "tsdl_event_symbol": [POINTER(Symbol), c_void_p, c_char_p],
+    "tsdl_event_symbol_name": [c_char_p, c_void_p, c_size_t],
     "tsdl_event_thread": [Thread, c_void_p],
     "tsdl_reader_cut": [c_bool, c_void_p, c_char_p, POINTER(CutOptions), ErrorOut],
     "tsdl_field_bool": [c_bool, POINTER(Field)],
