@@ -301,6 +301,16 @@ class Choices(Case):
         table = tsdl.read(LTTNG, "alloc", columns=["size", "vtid", "cpu_id"])
         self.assertEqual(table.schema.names, ["payload.size", "common.vtid", "packet.cpu_id"])
 
+    def test_writing_takes_what_reading_takes(self):
+        home = self.folder()
+        with mock.patch.dict(os.environ, HOME=str(home)):
+            tsdl.cut(LTTNG, "~/part", None, limit=3)
+            tsdl.write(tsdl.events("~/part"), "~/copy", metadata="~/part")
+            self.assertRaisesRegex(tsdl.Error, "did you mean 'demo:alloc'",
+                                   tsdl.cut, LTTNG, "~/none", "demo:aloc")
+        self.assertEqual([e.to_dict() for e in tsdl.events(home / "copy")],
+                         [e.to_dict() for e in tsdl.events(LTTNG, limit=3)])
+
     def test_metadata_below_a_folder(self):
         session = self.folder()
         shutil.copytree(LTTNG, session / "ust/uid")
