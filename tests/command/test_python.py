@@ -16,7 +16,7 @@ from unittest import mock
 import table_samples as samples
 from exports import compare_arrow, parse
 from harness import ROOT, TESTDATA, Case, run
-from packets import BARE, FULL
+from packets import BARE, FULL, Layout
 from python_library import LIBRARY, SKIPPED, reason_not_to_load
 from table_samples import event, metadata
 
@@ -310,6 +310,16 @@ class Choices(Case):
                                    tsdl.cut, LTTNG, "~/none", "demo:aloc")
         self.assertEqual([e.to_dict() for e in tsdl.events(home / "copy")],
                          [e.to_dict() for e in tsdl.events(LTTNG, limit=3)])
+
+    def test_intersection_and_correlation(self):
+        trace = self.trace(FULL.metadata, a=FULL.packet([1, 3, 5]),
+                           b=FULL.packet([4, 6], stream_instance_id=1))
+        self.assertEqual([e.ts for e in tsdl.events(trace, stream_intersection=True)], [4, 5])
+        unrelated = [TESTDATA / "barectf-packed", self.trace(
+            Layout(clock="freq = 1000;").metadata, a=FULL.packet([1]))]
+        with self.assertWarnsRegex(tsdl.TraceWarning, "incomparable-clocks"):
+            tsdl.info(unrelated)
+        self.assertEqual(tsdl.info(unrelated, clock_force_correlate=True)["warnings"], 0)
 
     def test_metadata_below_a_folder(self):
         session = self.folder()

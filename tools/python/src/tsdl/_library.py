@@ -268,6 +268,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "tsdl_reader_parse_time": [c_bool, c_void_p, c_char_p, c_bool, POINTER(ParsedTime), ErrorOut],
     "tsdl_reader_resolve_symbols": [c_bool, c_void_p, POINTER(SymbolOptions), ErrorOut],
     "tsdl_reader_select_events": [None, c_void_p, c_char_p],
+    "tsdl_reader_select_intersection": [c_bool, c_void_p, ErrorOut],
     "tsdl_reader_select_partition": [c_bool, c_void_p, c_size_t, c_size_t, ErrorOut],
     "tsdl_reader_select_times": [c_bool, c_void_p, c_int64, c_int64, ErrorOut],
     "tsdl_reader_select_where": [c_bool, c_void_p, c_char_p, ErrorOut],

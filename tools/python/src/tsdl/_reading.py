@@ -34,6 +34,7 @@ class Options(TypedDict, total=False):
     begin: int | str | datetime | None
     end: int | str | datetime | None
     utc: bool
+    stream_intersection: bool
     limit: int | None
     partition: tuple[int, int] | None
     extent: str | None
@@ -41,6 +42,7 @@ class Options(TypedDict, total=False):
     resync: bool
     clock_offset: int
     trace_offsets: Mapping[Path, int] | None
+    clock_force_correlate: bool
     from_start: bool
     wait: bool
     relay_timeout_ms: int | None
@@ -223,6 +225,8 @@ def select(reader: int, globs: Sequence[str], options: Settings) -> None:
     if options.get("begin") is not None or options.get("end") is not None:
         call(library().tsdl_reader_select_times, reader,
              time_of(reader, "begin", options, EARLIEST), time_of(reader, "end", options, LATEST))
+    if options.get("stream_intersection"):
+        call(library().tsdl_reader_select_intersection, reader)
     if options.get("limit") is not None:
         library().tsdl_reader_set_limit(reader, number("limit", options["limit"], 0, 0, LATEST))
     if partition := options.get("partition"):
@@ -241,6 +245,7 @@ def open_reader(paths: Sequence[Path], globs: Sequence[str], options: Settings) 
         clock_offset_ns=number("clock_offset", options.get("clock_offset"), 0, EARLIEST, LATEST),
         strict=options.get("on_damage") == "stop", follow=bool(options.get("follow")),
         idle_ms=number("idle_ms", options.get("idle_ms"), 0, 1, LONGEST_MS),
+        force_correlate=bool(options.get("clock_force_correlate")),
         trace_offsets=(TraceOffset * len(offsets))(*offsets), trace_offset_count=len(offsets),
         allow_network=any(map(is_url, paths)),
         from_start=bool(options.get("from_start")), wait_for_session=bool(options.get("wait")),
