@@ -20,6 +20,8 @@ libinternal_la_SOURCES += \
 	src/analysis/statistics/query.c \
 	src/analysis/statistics/query.h \
 	src/analysis/statistics/slowest.c \
+	src/analysis/statistics/statistics.c \
+	src/analysis/statistics/summaries.c \
 	src/analysis/statistics/table.c \
 	src/analysis/statistics/table.h \
 	src/analysis/statistics/term.c \

@@ -129,6 +129,7 @@ void compile_ctf2(tsdl_metadata *metadata)
 		.metadata = metadata,
 		.arena = &metadata->arena,
 		.is_proposal = source->text[start] == '[',
+		.dialect = source->text[start] == '[' ? &proposal_dialect : &ctf2_dialect,
 		.broken = type_new_broken(&metadata->arena, TSDL_KIND_STRUCT),
 		.aliases = aliases,
 		.clocks = clocks,

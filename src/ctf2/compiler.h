@@ -20,6 +20,7 @@ struct ctf2 {
 	tsdl_metadata *metadata;
 	struct arena *arena; /* the metadata's */
 	struct arena scratch;
+	const struct dialect *dialect;
 	bool is_proposal;
 	const tsdl_type *broken;
 	GHashTable *aliases; /* name -> declaration */
@@ -143,7 +144,17 @@ const tsdl_range *compile_selector_ranges(struct ctf2 *ctf2, const json_value *s
 					  tsdl_type *choice, size_t *count);
 void check_options_apart(struct ctf2 *ctf2, const tsdl_type *variant);
 
-/* field_classes.c. `json` may be NULL, if that has been reported. */
+/* field_classes.c. A dialect is how CTF 2, or its proposal, spells a type. */
+struct dialect {
+	const char *class_property;  /* names the kind of a type: one of `classes` */
+	const char *member_property; /* holds the type of a member */
+	const struct term *classes;
+	void (*compile_properties)(struct object *object, tsdl_type *type);
+};
+
+extern const struct dialect ctf2_dialect;
+
+/* types.c. `json` may be NULL, if that has been reported. */
 const tsdl_type *compile_field_class(struct ctf2 *ctf2, const json_value *json);
 void compile_members(struct ctf2 *ctf2, const json_value *list, tsdl_type *type);
 void compile_bits(struct object *object, const char *name, tsdl_type *type);
@@ -190,10 +201,9 @@ void read_callsites(tsdl_metadata *metadata);
 
 /* proposal*.c */
 extern const struct term proposal_scopes[];
-extern const struct term proposal_field_types[];
+extern const struct dialect proposal_dialect;
 
 void compile_proposal(struct ctf2 *ctf2, const json_value *fragments);
-void compile_proposal_type(struct object *object, tsdl_type *type);
 const tsdl_reference *compile_proposal_path(struct ctf2 *ctf2, const json_value *json);
 /* The root of the trail's scope, with every path in it searched for and every choice given its
  * values. */

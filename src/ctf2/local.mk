@@ -16,6 +16,7 @@ libinternal_la_SOURCES += \
 	src/ctf2/proposal_tags.c \
 	src/ctf2/proposal_types.c \
 	src/ctf2/ranges.c \
+	src/ctf2/types.c \
 	src/ctf2/uses.c \
 	src/ctf2/values.c \
 	src/ctf2/vocabulary.c \
@@ -23,9 +24,9 @@ libinternal_la_SOURCES += \
 	src/ctf2/write.c \
 	src/ctf2/write.h \
 	src/ctf2/write_field_classes.c \
+	src/metadata/omissions.c \
 	src/metadata/write.c \
 	src/metadata/write.h \
-	src/metadata/omissions.c \
 	src/metadata/write_check.c \
 	src/metadata/write_layout.c \
 	src/tsdl/write.c \

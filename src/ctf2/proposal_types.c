@@ -9,7 +9,7 @@ enum {
 	DEFAULT_BYTE_ORDER = TSDL_BIG_ENDIAN + 1
 };
 
-const struct term proposal_field_types[] = {
+static const struct term field_types[] = {
 	{ "int", FIXED(UNSIGNED) },
 	{ "enum", FIXED(UNSIGNED) },
 	{ "null", FIXED(NULL) },
@@ -142,7 +142,7 @@ static void compile_repetition(struct object *object, tsdl_type *type)
 			object->ctf2, object_any(object, "element-field-type", REQUIRED));
 }
 
-void compile_proposal_type(struct object *object, tsdl_type *type)
+static void compile_properties(struct object *object, tsdl_type *type)
 {
 	struct ctf2 *ctf2 = object->ctf2;
 
@@ -170,3 +170,10 @@ void compile_proposal_type(struct object *object, tsdl_type *type)
 	}
 	object_close(object);
 }
+
+const struct dialect proposal_dialect = {
+	.class_property = "field-type",
+	.member_property = "field-type",
+	.classes = field_types,
+	.compile_properties = compile_properties,
+};

@@ -2,6 +2,7 @@ libinternal_la_SOURCES += \
 	src/encode/bit_buffer.h \
 	src/encode/encoder.c \
 	src/encode/encoder.h \
+	src/encode/failure.c \
 	src/encode/fields.c \
 	src/encode/framing.c \
 	src/encode/leaves.c \

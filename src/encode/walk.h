@@ -66,7 +66,9 @@ bool walk_settle_length(struct walk *walk, const tsdl_type *type, uint64_t *coun
 /* The same for the selector and `*option`, which may be OPTION_AS_SELECTED before. */
 bool walk_settle_option(struct walk *walk, const tsdl_type *type, uint32_t *option);
 
-/* encoder.c. These name the current field. walk_fail() takes `reason`. */
+/* failure.c */
+void encode_failure_clear(struct encode_failure *failure);
+/* These name the current field. walk_fail() takes `reason`. */
 bool walk_fail(struct walk *walk, char *reason);
 bool walk_fail_missing(struct walk *walk, const tsdl_type *type);
 

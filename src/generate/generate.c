@@ -3,12 +3,14 @@
 #include <tsdl/generate.h>
 #include <tsdl/lint.h>
 
+#include "base/bounds.h"
 #include "base/error.h"
 #include "base/null_handle.h"
 #include "generate/c_types.h"
 #include "generate/names.h"
 #include "generate/runtime.h"
 #include "generate/stream.h"
+#include "lint/phase.h"
 
 #define PREFIX_PATTERN "\\A[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*_?\\z"
 
@@ -153,6 +155,44 @@ static bool check_request(const tsdl_metadata *metadata, const char *prefix, tsd
 				 "a generated tracer writes CTF, not %s",
 				 tsdl_format_name(metadata->format));
 	return true;
+}
+
+static void generator_init(struct generator *generator, const tsdl_metadata *metadata,
+			   const char *prefix)
+{
+	*generator = (struct generator){
+		.metadata = metadata,
+		.prefix = prefix,
+		.work_left = LIMIT_GENERATED_BYTES,
+		.refusals = diagnostics_new(),
+		.refused_places = g_hash_table_new(NULL, NULL),
+		.phases = memo_new(),
+		.variables = g_hash_table_new(g_str_hash, g_str_equal),
+		.global_names = namespace_new(),
+		.compound_names = g_hash_table_new(NULL, NULL),
+		.compound_names_by_text = g_hash_table_new(g_str_hash, g_str_equal),
+		.labelled = g_hash_table_new(NULL, NULL),
+		.labels = g_string_new(NULL),
+		.compounds = g_string_new(NULL),
+	};
+	generator->macro_prefix = name_in_capitals(generator, prefix);
+	template_set(generator, "prefix", prefix);
+	template_set(generator, "PREFIX", generator->macro_prefix);
+}
+
+static void generator_clear(struct generator *generator)
+{
+	tsdl_diagnostics_free(generator->refusals);
+	g_hash_table_unref(generator->refused_places);
+	g_hash_table_unref(generator->phases);
+	g_hash_table_unref(generator->variables);
+	g_hash_table_unref(generator->global_names);
+	g_hash_table_unref(generator->compound_names);
+	g_hash_table_unref(generator->compound_names_by_text);
+	g_hash_table_unref(generator->labelled);
+	g_string_free(generator->labels, TRUE);
+	g_string_free(generator->compounds, TRUE);
+	arena_clear(&generator->arena);
 }
 
 bool tsdl_generate(const tsdl_metadata *metadata, const tsdl_generate_options *options,

@@ -3,49 +3,10 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "generate/names.h"
-#include "lint/phase.h"
 
 enum {
 	WORK_PER_STEP = 64
 };
-
-void generator_init(struct generator *generator, const tsdl_metadata *metadata, const char *prefix)
-{
-	*generator = (struct generator){
-		.metadata = metadata,
-		.prefix = prefix,
-		.work_left = LIMIT_GENERATED_BYTES,
-		.refusals = diagnostics_new(),
-		.refused_places = g_hash_table_new(NULL, NULL),
-		.phases = memo_new(),
-		.variables = g_hash_table_new(g_str_hash, g_str_equal),
-		.global_names = namespace_new(),
-		.compound_names = g_hash_table_new(NULL, NULL),
-		.compound_names_by_text = g_hash_table_new(g_str_hash, g_str_equal),
-		.labelled = g_hash_table_new(NULL, NULL),
-		.labels = g_string_new(NULL),
-		.compounds = g_string_new(NULL),
-	};
-	generator->macro_prefix = name_in_capitals(generator, prefix);
-	template_set(generator, "prefix", prefix);
-	template_set(generator, "PREFIX", generator->macro_prefix);
-}
-
-void generator_clear(struct generator *generator)
-{
-	tsdl_diagnostics_free(generator->refusals);
-	g_hash_table_unref(generator->refused_places);
-	g_hash_table_unref(generator->phases);
-	g_hash_table_unref(generator->variables);
-	g_hash_table_unref(generator->global_names);
-	g_hash_table_unref(generator->compound_names);
-	g_hash_table_unref(generator->compound_names_by_text);
-	g_hash_table_unref(generator->labelled);
-	g_string_free(generator->labels, TRUE);
-	g_string_free(generator->compounds, TRUE);
-	arena_clear(&generator->arena);
-}
 
 static struct source_text *source_of(struct generator *generator)
 {

@@ -25,8 +25,6 @@ struct generator {
 	GString *labels, *compounds;
 };
 
-void generator_init(struct generator *generator, const tsdl_metadata *metadata, const char *prefix);
-void generator_clear(struct generator *generator);
 /* Reports "a generated tracer cannot write ...", once for each place. */
 void generator_refuse(struct generator *generator, tsdl_span span, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);

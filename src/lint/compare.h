@@ -38,6 +38,8 @@ struct places {
 
 #define NOWHERE ((tsdl_span){ 0, 0 })
 
+/* The first words of two declarations. */
+struct places heads_of(const struct comparison *comparison, tsdl_span old, tsdl_span new);
 /* Reports each check once for the same places, however often a type is used. */
 void report_change(struct comparison *comparison, enum check check, struct places places,
 		   const char *format, ...) G_GNUC_PRINTF(4, 5);

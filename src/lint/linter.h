@@ -31,9 +31,4 @@ void lint_special_names(struct linter *linter);
 /* Removes the findings that comments silence, and adds one for each comment that does not. */
 void lint_silence(struct linter *linter);
 
-/*
- * The trace directories in a folder, itself included, in the order of their paths. What stands in
- * the way, and finding none, is added to `diagnostics`.
- */
-
 #endif

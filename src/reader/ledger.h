@@ -6,7 +6,7 @@
 #define READER_LEDGER_H
 
 #include "decode/stream.h"
-#include "source/file.h"
+#include "source/file_window.h"
 
 enum {
 	DIGEST_SIZE = 16,

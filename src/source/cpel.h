@@ -3,7 +3,7 @@
 #define SOURCE_CPEL_H
 
 #include "source/cpel_format.h"
-#include "source/event_log.h"
+#include "source/log_input.h"
 
 enum {
 	CPEL_EVENT_SIZE = 20,

@@ -2,7 +2,7 @@
 #ifndef SOURCE_CSEL_H
 #define SOURCE_CSEL_H
 
-#include "source/event_log.h"
+#include "source/log_input.h"
 
 #define CSEL_SIGNATURE "MFMN"
 

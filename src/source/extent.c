@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "source/inventory.h"
+#include "source/open_file.h"
 
 #define HEADING "tsdl extent 1"
 

@@ -1,12 +1,13 @@
-/* Files and pipes as byte sources, read through a bounded pool of descriptors. */
+/* The files that providers offer. */
 #ifndef SOURCE_FILE_H
 #define SOURCE_FILE_H
 
-#include <stdatomic.h>
+#include <glib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <tsdl/event.h>
 
-#include "decode/byte_source.h"
+#include "source/open_file.h"
 
 /* Bytes that can be read only once: from a pipe, or from a connection. Its provider owns it. */
 struct feed {
@@ -62,59 +63,5 @@ static inline bool same_moment(struct timespec a, struct timespec b)
 {
 	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
-
-struct progress {
-	_Atomic uint64_t done;
-	uint64_t total;
-	uint64_t reported;
-	void (*observe)(void *data, uint64_t done, uint64_t total);
-	void *data;
-};
-
-/* Calls the observer if enough has been read since the last time. For the caller's thread. */
-void progress_report(struct progress *progress);
-
-/* The descriptors of one thread. */
-struct descriptor_pool {
-	GQueue windows; /* those with an open regular file, the longest open first */
-	unsigned capacity;
-	struct progress *progress; /* or NULL */
-	bool reports_progress;     /* only the caller's own thread does */
-};
-
-/* As a `stop`: wherever the file ends by then. */
-#define OPEN_END UINT64_MAX
-
-struct file_window {
-	struct byte_source source;
-	struct window_buffer buffer;
-	size_t usual_capacity;
-	size_t read_size; /* at most this much is read ahead */
-	const struct source_file *file;
-	uint64_t stop;
-	bool may_grow;     /* an open end is not final yet */
-	bool is_astray;    /* the followed file is no longer where or what it was */
-	uint64_t farthest; /* that has been read */
-	/* If set, called before the window moves. */
-	void (*before_fill)(void *data);
-	void *fill_data;
-	int descriptor;
-	struct descriptor_pool *pool;
-	GList link;
-};
-
-void file_window_init(struct file_window *window, struct descriptor_pool *pool, size_t capacity);
-/* Shows the bytes of `file` up to `stop`. */
-void file_window_aim(struct file_window *window, const struct source_file *file, uint64_t stop);
-/* Gives up the descriptor until the next read. */
-void file_window_close(struct file_window *window);
-/* Gives up the descriptor and the memory. The window can be aimed again. */
-void file_window_release(struct file_window *window);
-
-/* Returns a descriptor, or -1 with errno set. It never waits for the writer of a FIFO. */
-int open_for_reading(const char *path);
-/* Reads up to `size` bytes from the start of a regular file. Returns -1 with errno set on failure.
- */
-ssize_t read_file_start(const char *path, void *bytes, size_t size);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "source/open_file.h"
+
 enum {
 	ARRIVALS_PER_IDLE_TIME = 16
 };

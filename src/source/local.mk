@@ -18,10 +18,14 @@ libinternal_la_SOURCES += \
 	src/source/extent.c \
 	src/source/file.c \
 	src/source/file.h \
+	src/source/file_window.c \
+	src/source/file_window.h \
 	src/source/growth.c \
 	src/source/growth.h \
 	src/source/index.c \
 	src/source/index.h \
+	src/source/intake.c \
+	src/source/intake.h \
 	src/source/inventory.c \
 	src/source/inventory.h \
 	src/source/live/listing.c \
@@ -35,8 +39,12 @@ libinternal_la_SOURCES += \
 	src/source/live/url.h \
 	src/source/live/wire.c \
 	src/source/live/wire.h \
+	src/source/log_input.c \
+	src/source/log_input.h \
 	src/source/metadata_file.c \
 	src/source/metadata_file.h \
+	src/source/open_file.c \
+	src/source/open_file.h \
 	src/source/pipe.c \
 	src/source/provider.c \
 	src/source/provider.h \

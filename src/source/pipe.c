@@ -6,6 +6,7 @@
 
 #include "source/inventory.h"
 #include "source/metadata_file.h"
+#include "source/open_file.h"
 
 struct pipe_provider {
 	struct provider provider;

@@ -4,7 +4,7 @@
 #define SOURCE_SEGMENT_H
 
 #include "decode/packet.h"
-#include "source/file.h"
+#include "source/file_window.h"
 
 /* Packets that lie end to end, with any damage that follows them. */
 struct segment {

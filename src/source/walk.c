@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "source/event_log.h"
+#include "source/open_file.h"
 
 char *identity_on_disk(const struct stat *status)
 {

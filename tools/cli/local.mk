@@ -29,8 +29,9 @@ tsdl_SOURCES += \
 	tools/cli/quoting.h \
 	tools/cli/reading.c \
 	tools/cli/reading.h \
-	tools/cli/stats.c \
 	tools/cli/sessions.c \
 	tools/cli/sessions.h \
+	tools/cli/stats.c \
+	tools/cli/summary.c \
 	tools/cli/summary.h \
 	tools/cli/write.c

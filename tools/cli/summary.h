@@ -15,6 +15,9 @@ struct summary {
 	GArray *names; /* the most frequent first */
 };
 
+/* For `names`. */
+GArray *count_names(const tsdl_reader *reader, const tsdl_summary *found);
+
 void summary_as_text(GString *out, const struct summary *summary, bool is_utc, bool is_relative);
 void summary_as_json(GString *out, const struct summary *summary);
 /* 8-4-4-4-12, or NULL. Free it with g_free(). */

@@ -20,6 +20,7 @@ void query_listen(struct query *query, const struct slice_listener *listener);
 void query_warn_empty(const struct query *query, const char *reason);
 
 /* Each reads to the end, and fills the table. */
+void summarise_groups(struct query *query);
 void list_slowest(struct query *query);
 void sum_cpu_time(struct query *query);
 

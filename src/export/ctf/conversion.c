@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "decode/time_base.h"
+#include "export/ctf/converter.h"
 #include "export/ctf/metadata_text.h"
 #include "model/rewriter.h"
 #include "model/uuid.h"
@@ -38,13 +39,6 @@ struct framing_members {
 	tsdl_member members[MOST_FRAMING_MEMBERS];
 	size_t count;
 };
-
-void converter_note(struct converter *converter, enum change change, tsdl_span span)
-{
-	if (!converter->changes[change].is_made)
-		converter->changes[change].span = span;
-	converter->changes[change].is_made = true;
-}
 
 void conversion_free(struct conversion *conversion)
 {

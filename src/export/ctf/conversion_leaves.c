@@ -2,7 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/bounds.h"
 #include "ctf2/vocabulary.h"
-#include "export/ctf/conversion.h"
+#include "export/ctf/converter.h"
 
 static void make_boolean_an_enumeration(struct converter *converter, tsdl_type *type)
 {

@@ -1,17 +1,5 @@
 /* Reads the selection of a reader into the copies of its streams. */
-#include <errno.h>
-
 #include "export/ctf/kept_events.h"
-
-bool cut_has_ended(struct cut *cut)
-{
-	const tsdl_cut_options *options = &cut->options;
-
-	if (!cut->failure && options->is_cancelled && options->is_cancelled(options->cancel_data))
-		error_take(&cut->failure, diagnostic_from_errno(CHECK_WRITE_FAILED, NULL,
-								"write the trace", ECANCELED));
-	return cut->failure;
-}
 
 static bool goes_on(struct cut_pass *pass)
 {

@@ -89,14 +89,13 @@ static ALWAYS_INLINE const struct cut_class *cut_known_class(const struct cut *c
 	return class->target ? class : NULL;
 }
 
-/* cut.c: whether it has failed or is cancelled. */
-bool cut_has_ended(struct cut *cut);
-
 /* cut_plan.c. Those that fail set the cut's failure. */
 
 /* Converts the metadata of the traces there are, and checks the redaction. */
 bool cut_plan(struct cut *cut);
 void cut_clear(struct cut *cut);
+/* Whether it has failed or is cancelled. */
+bool cut_has_ended(struct cut *cut);
 /* NULL on failure. Under a following reader, it converts what is new. */
 struct cut_trace *cut_trace_of(struct cut *cut, const tsdl_trace *source);
 const struct cut_class *cut_plan_class(struct cut *cut, const tsdl_trace *trace,

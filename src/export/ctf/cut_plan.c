@@ -1,4 +1,5 @@
 /* What becomes of each trace and each class of a cut. */
+#include <errno.h>
 #include <inttypes.h>
 
 #include "export/ctf/cut.h"
@@ -321,4 +322,14 @@ void cut_report_changes(struct cut *cut, const struct cut_trace *trace)
 
 	for (guint i = 0; i < remarks->len; i++)
 		cut_report(cut, diagnostic_copy(remarks->pdata[i]));
+}
+
+bool cut_has_ended(struct cut *cut)
+{
+	const tsdl_cut_options *options = &cut->options;
+
+	if (!cut->failure && options->is_cancelled && options->is_cancelled(options->cancel_data))
+		error_take(&cut->failure, diagnostic_from_errno(CHECK_WRITE_FAILED, NULL,
+								"write the trace", ECANCELED));
+	return cut->failure;
 }

@@ -12,19 +12,6 @@ enum {
 	MOST_STREAMS = 1 << 16
 };
 
-/* A stream that lines name. Only its events tell its class, so one name may need several. */
-struct named_stream {
-	tsdl_stream_writer *writer;
-	char *packet_text; /* of the last line whose packet was taken, or NULL */
-	struct named_stream *next;
-};
-
-struct json_input {
-	GHashTable *streams; /* by trace and name */
-	GString *key;
-	struct arena arena;
-};
-
 struct line {
 	tsdl_trace_writer *writer;
 	struct source_text source;
@@ -33,34 +20,6 @@ struct line {
 	const char *name, *trace, *stream;
 	tsdl_diagnostic *fault;
 };
-
-static void free_named_streams(void *data)
-{
-	for (struct named_stream *stream = data, *next; stream; stream = next) {
-		next = stream->next;
-		g_free(stream->packet_text);
-		g_free(stream);
-	}
-}
-
-static struct json_input *json_input_new(void)
-{
-	struct json_input *input = g_new0(struct json_input, 1);
-
-	input->streams = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_named_streams);
-	input->key = g_string_new(NULL);
-	return input;
-}
-
-void json_input_free(struct json_input *input)
-{
-	if (!input)
-		return;
-	g_hash_table_unref(input->streams);
-	g_string_free(input->key, TRUE);
-	arena_clear(&input->arena);
-	g_free(input);
-}
 
 /* Keeps the first fault. `json` is where it lies, or NULL. Returns false. */
 static bool fail(struct line *line, const tsdl_event_class *event_class, const char *path,

@@ -5,6 +5,8 @@ libinternal_la_SOURCES += \
 	src/export/ctf/conversion.h \
 	src/export/ctf/conversion_leaves.c \
 	src/export/ctf/conversion_types.c \
+	src/export/ctf/converter.c \
+	src/export/ctf/converter.h \
 	src/export/ctf/cut.c \
 	src/export/ctf/cut.h \
 	src/export/ctf/cut_pass.c \
@@ -13,6 +15,8 @@ libinternal_la_SOURCES += \
 	src/export/ctf/field_values.h \
 	src/export/ctf/folder.c \
 	src/export/ctf/folder.h \
+	src/export/ctf/json_input.c \
+	src/export/ctf/json_input.h \
 	src/export/ctf/json_lines.c \
 	src/export/ctf/json_values.c \
 	src/export/ctf/json_values.h \

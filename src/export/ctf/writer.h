@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "decode/time_base.h"
 #include "export/ctf/folder.h"
+#include "export/ctf/json_input.h"
 
 struct tsdl_trace_writer {
 	tsdl_metadata *metadata;
@@ -43,8 +44,5 @@ char *stream_writer_cycles(const tsdl_stream_writer *stream, int64_t ns, uint64_
 /* `event_class` and `path` may be NULL. */
 tsdl_diagnostic *value_diagnostic(const char *file, const tsdl_event_class *event_class,
 				  const char *path, const char *reason);
-
-/* json_lines.c */
-void json_input_free(struct json_input *input);
 
 #endif
