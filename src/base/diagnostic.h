@@ -36,8 +36,9 @@ struct tsdl_diagnostic {
 struct tsdl_diagnostics {
 	GPtrArray *items;
 	size_t fatal_count;
+	size_t quota; /* of each severity; LIMIT_DIAGNOSTICS unless its maker raises it */
 	size_t listed[TSDL_SEVERITY_ERROR + 2]; /* by severity, and last the fatal errors */
-	tsdl_diagnostic *overflow; /* the latest one beyond LIMIT_DIAGNOSTICS, not listed */
+	tsdl_diagnostic *overflow;              /* the latest one beyond the quota, not listed */
 };
 
 /* The message is made printable here, so text from input can be passed as it is. */

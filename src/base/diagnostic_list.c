@@ -6,14 +6,15 @@ tsdl_diagnostics *diagnostics_new(void)
 	tsdl_diagnostics *list = g_new0(tsdl_diagnostics, 1);
 
 	list->items = g_ptr_array_new_with_free_func((GDestroyNotify)diagnostic_free);
+	list->quota = LIMIT_DIAGNOSTICS;
 	return list;
 }
 
 static void say_that_list_is_full(tsdl_diagnostics *list, const char *file)
 {
 	tsdl_diagnostic *note = diagnostic_new(
-		CHECK_LIMIT, file, "only the first %d messages of each severity are listed",
-		LIMIT_DIAGNOSTICS);
+		CHECK_LIMIT, file, "only the first %zu messages of each severity are listed",
+		list->quota);
 
 	note->severity = TSDL_SEVERITY_NOTE;
 	note->span.begin = note->span.end = UINT32_MAX;
@@ -28,7 +29,7 @@ tsdl_diagnostic *diagnostics_add(tsdl_diagnostics *list, tsdl_diagnostic *diagno
 	list->fatal_count += is_fatal;
 	/* Each kind has its own quota, so that warnings cannot hide errors, nor those a fatal one.
 	 */
-	if (list->listed[diagnostic->severity + is_fatal]++ < LIMIT_DIAGNOSTICS) {
+	if (list->listed[diagnostic->severity + is_fatal]++ < list->quota) {
 		g_ptr_array_add(list->items, diagnostic);
 		return diagnostic;
 	}

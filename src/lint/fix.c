@@ -4,6 +4,12 @@
 #include <string.h>
 
 #include "base/bounds.h"
+#include "metadata/open.h"
+
+enum {
+	/* Each round compiles the whole text, so a longer one must list more findings to fix. */
+	BYTES_PER_FINDING = 64
+};
 
 /* The fixes of one stage for one text. */
 struct round {
@@ -134,7 +140,6 @@ static bool has_any_failed(const GArray *cures, const tsdl_diagnostics *findings
 static bool try_chosen(struct round *round)
 {
 	const struct source_text *source = &round->metadata->source;
-	const tsdl_metadata_options options = { .size = sizeof options, .keep_invalid = true };
 	g_autoptr(GString) text = g_string_sized_new(source->length);
 	g_autoptr(GArray) cures = g_array_new(FALSE, FALSE, sizeof(struct cure));
 	struct fixed_text trial = { .kept = runs_new() };
@@ -153,7 +158,9 @@ static bool try_chosen(struct round *round)
 	}
 	add_run(trial.kept, copied, (uint32_t)text->len, source->length - copied);
 	g_string_append_len(text, source->text + copied, source->length - copied);
-	trial.metadata = tsdl_metadata_parse(text->str, text->len, source->name, &options, NULL);
+	trial.metadata =
+		metadata_compile_listing(text->str, text->len, source->name,
+					 MAX(LIMIT_DIAGNOSTICS, text->len / BYTES_PER_FINDING));
 	if (!trial.metadata || causes_errors(round, trial.metadata) ||
 	    has_any_failed(cures, trial.metadata->diagnostics)) {
 		fixed_text_clear(&trial);

@@ -45,6 +45,7 @@ void lint_model(struct lint_run *run, const tsdl_metadata *metadata)
 	/* Locating a place fills a cache in the source, which is safe among threads. */
 	struct linter linter = { metadata, (struct source_text *)&metadata->source, findings };
 
+	findings->quota = metadata->diagnostics->quota;
 	lint_add_findings(&(struct lint_run){ .findings = findings }, metadata->diagnostics);
 	lint_types(&linter);
 	lint_classes(&linter);

@@ -195,7 +195,7 @@ static tsdl_metadata *model_from(const struct envelope *envelope)
 }
 
 /* Takes `bytes`. */
-static tsdl_metadata *compile_bytes(GByteArray *bytes, const char *name,
+static tsdl_metadata *compile_bytes(GByteArray *bytes, const char *name, size_t quota,
 				    const tsdl_metadata_options *options, tsdl_error **error)
 {
 	struct envelope envelope = { .name = name,
@@ -204,6 +204,7 @@ static tsdl_metadata *compile_bytes(GByteArray *bytes, const char *name,
 				     .text = bytes };
 	bool is_packetized = starts_with_metadata_packet(bytes->data, bytes->len);
 
+	envelope.diagnostics->quota = quota;
 	if (is_packetized)
 		unpack_metadata(&envelope);
 
@@ -235,8 +236,17 @@ tsdl_metadata *tsdl_metadata_parse(const void *bytes, size_t size, const char *n
 	if (!options_import(&own, sizeof own, options, error) ||
 	    !metadata_size_is_allowed(size, name, error))
 		return NULL;
-	return compile_bytes(g_byte_array_new_take(g_memdup2(bytes, size), size), name, &own,
-			     error);
+	return compile_bytes(g_byte_array_new_take(g_memdup2(bytes, size), size), name,
+			     LIMIT_DIAGNOSTICS, &own, error);
+}
+
+tsdl_metadata *metadata_compile_listing(const char *text, size_t size, const char *name,
+					size_t quota)
+{
+	if (!metadata_size_is_allowed(size, name, NULL))
+		return NULL;
+	return compile_bytes(g_byte_array_new_take(g_memdup2(text, size), size), name, quota,
+			     &(tsdl_metadata_options){ .keep_invalid = true }, NULL);
 }
 
 tsdl_metadata *tsdl_metadata_open(const char *path, const tsdl_metadata_options *options,
@@ -250,7 +260,7 @@ tsdl_metadata *tsdl_metadata_open(const char *path, const tsdl_metadata_options 
 
 	GByteArray *bytes = metadata_read_file(path, &name, error);
 
-	return bytes ? compile_bytes(bytes, name, &own, error) : NULL;
+	return bytes ? compile_bytes(bytes, name, LIMIT_DIAGNOSTICS, &own, error) : NULL;
 }
 
 tsdl_metadata *tsdl_metadata_salvage(const tsdl_metadata *invalid)

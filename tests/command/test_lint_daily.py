@@ -186,6 +186,12 @@ class Fixing(TextCase):
         text = event("u8 _align; u8 align; integer { size = 8; signed = 1; singed = 0; } a; u8 %s;")
         self.assertEqual(self.fixed(text % "stream"), text % "_stream")
 
+    def test_more_fixes_than_a_list_of_findings_holds(self):
+        entries = "".join(f"  entry_{i:040} = 'text';\n" for i in range(25000))
+        path = self.file(event("u8 a;") + f"env {{\n{entries}}};\n")
+        self.assertIn("applied 25000 fixes", self.tsdl("lint", "--fix", path).err)
+        self.assertNotIn("'", path.read_text())
+
     def test_silenced_and_disabled_checks_are_not_fixed(self):
         text = event("u8 align; /* tsdl-lint: disable reserved-word */")
         self.assertEqual(self.fixed(text), text)
