@@ -16,6 +16,7 @@ enum stage_kind {
 	STAGE_THREADS,
 	STAGE_SYMBOLS,
 	STAGE_FILTER, /* sets OMITTED_BY_FILTER */
+	STAGE_KEEPER, /* clears the omissions of rows that a cut adds to its selection */
 	STAGE_SLICES, /* knows the selection, and sees no row beyond the limit */
 	STAGE_KINDS
 };

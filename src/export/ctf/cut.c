@@ -174,20 +174,6 @@ static const char *const *null_if_empty(const char *const *list)
 	return list && *list ? list : NULL;
 }
 
-static bool check_options(const struct cut *cut, tsdl_error **error)
-{
-	const tsdl_cut_options *options = &cut->options;
-
-	if ((unsigned)options->format > TSDL_CUT_CTF2)
-		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "%d is no format for a cut",
-				 (int)options->format);
-	if (reader_is_live(cut->reader) && (options->keep_state || options->kept))
-		return error_set(error, CHECK_BAD_ARGUMENT, NULL,
-				 "events from outside the selection can be kept only of complete "
-				 "files; cut all of the input first, and then that cut");
-	return true;
-}
-
 bool tsdl_reader_cut(tsdl_reader *reader, const char *path, const tsdl_cut_options *options,
 		     tsdl_error **error)
 {
@@ -197,8 +183,9 @@ bool tsdl_reader_cut(tsdl_reader *reader, const char *path, const tsdl_cut_optio
 		return false;
 	cut.options.kept = null_if_empty(cut.options.kept);
 	cut.options.redacted = null_if_empty(cut.options.redacted);
-	if (!check_options(&cut, error))
-		return false;
+	if ((unsigned)cut.options.format > TSDL_CUT_CTF2)
+		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "%d is no format for a cut",
+				 (int)cut.options.format);
 
 	struct trace_folder *folder = trace_folder_open(path, error);
 

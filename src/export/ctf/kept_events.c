@@ -31,15 +31,55 @@ static void add_globs(const struct cut *cut, struct selection *selection, const 
 		selection_add_glob(selection->globs, globs[i], &cut->reader->catalog);
 }
 
+/* Whether to keep an event of a wanted class that is not selected. If not, it is state. */
+static bool judge_unselected(struct keeper *keeper, const tsdl_event_class *event_class)
+{
+	const tsdl_cut_options *options = &keeper->cut->options;
+
+	if (options->keep_state ||
+	    (options->kept && selection_matches(&keeper->named, event_class)))
+		return true;
+	if (keeper->looks_for_state)
+		keeper->left_out = event_class;
+	keeper->looks_for_state = false;
+	return false;
+}
+
+static bool needs_class(struct stage *stage, const tsdl_event_class *event_class)
+{
+	return selection_matches(&((struct keeper *)stage)->selection, event_class);
+}
+
+/* Kept events do not count against the limit. */
+static void let_rows_through(struct stage *stage, tsdl_batch *batch)
+{
+	struct keeper *keeper = (struct keeper *)stage;
+	tsdl_reader *reader = keeper->cut->reader;
+
+	selection_update(&keeper->selection, &reader->catalog);
+	for (size_t i = 0; i < batch->count && keeper->rows_wanted; i++) {
+		const tsdl_event_class *event_class = batch->rows[i].row->program->event_class;
+
+		if (!batch->computed[i].omissions) {
+			keeper->rows_wanted--;
+		} else if (keeper->selection.classes->data[event_class->index] &&
+			   judge_unselected(keeper, event_class)) {
+			batch->computed[i].omissions = 0;
+			reader->limit += reader->limit != NO_LIMIT;
+		}
+	}
+}
+
 void keeper_init(struct keeper *keeper, struct cut *cut, bool looks_for_state)
 {
 	const tsdl_cut_options *options = &cut->options;
-	bool can_read = !cut->selects_all && !reader_is_live(cut->reader);
 
 	*keeper = (struct keeper){
+		.stage = { .needs = needs_class, .run = let_rows_through },
 		.cut = cut,
-		.keeps = can_read && (options->keep_state || options->kept),
-		.looks_for_state = can_read && looks_for_state && !options->keep_state,
+		.rows_wanted = cut->reader->limit - cut->reader->delivered,
+		.keeps = !cut->selects_all && (options->keep_state || options->kept),
+		.looks_for_state = !cut->selects_all && looks_for_state && !options->keep_state,
 	};
 	selection_init(&keeper->named);
 	add_globs(cut, &keeper->named, options->kept);
@@ -50,6 +90,8 @@ void keeper_init(struct keeper *keeper, struct cut *cut, bool looks_for_state)
 		add_globs(cut, &keeper->selection, state_globs);
 	workspace_init(&keeper->workspace, &cut->reader->catalog, &keeper->selection,
 		       descriptor_budget() / 2);
+	if (reader_is_live(cut->reader) && (keeper->keeps || keeper->looks_for_state))
+		reader_set_stage(cut->reader, STAGE_KEEPER, &keeper->stage);
 }
 
 /* A class of scheduler switches that may lose events, while selected ones name no thread. */
@@ -81,6 +123,8 @@ void keeper_report(const struct keeper *keeper)
 	const char *path = cut->reader->catalog.first_path;
 	const tsdl_event_class *needed = NULL;
 
+	if (keeper->damage)
+		cut_report(cut, diagnostic_copy(keeper->damage));
 	if (keeper->left_out)
 		cut_report(cut,
 			   diagnostic_new(CHECK_STATE_LEFT_OUT, path,
@@ -92,8 +136,6 @@ void keeper_report(const struct keeper *keeper)
 					CHECK_STATE_LEFT_OUT, path,
 					"the cut may leave out events that give others their "
 					"names and symbols; --keep-state adds any that there are"));
-	if (reader_is_live(cut->reader))
-		return;
 	for (size_t i = 0; i < tsdl_reader_trace_count(cut->reader) && !needed; i++)
 		needed = find_needed_switch(keeper,
 					    tsdl_trace_metadata(tsdl_reader_trace(cut->reader, i)));
@@ -107,6 +149,8 @@ void keeper_report(const struct keeper *keeper)
 
 void keeper_clear(struct keeper *keeper)
 {
+	reader_set_stage(keeper->cut->reader, STAGE_KEEPER, NULL);
+	diagnostic_free(keeper->damage);
 	workspace_clear(&keeper->workspace);
 	selection_clear(&keeper->selection);
 	selection_clear(&keeper->named);
@@ -123,6 +167,21 @@ static bool has_wanted_class(struct keeper *keeper, const tsdl_stream *stream)
 	return false;
 }
 
+/* Damage is an error only within the selection, whose own cursor tells of it. */
+static void note_damage(struct keeper *keeper, const struct cursor *cursor)
+{
+	const tsdl_diagnostic *found = cursor->decoder.notice.diagnostic;
+
+	if (!keeper->keeps || keeper->damage || cursor->kind != TSDL_STEP_DIAGNOSTIC ||
+	    found->severity != TSDL_SEVERITY_ERROR)
+		return;
+	keeper->damage = diagnostic_new(
+		found->check == CHECK_READ_FAILED ? CHECK_READ_FAILED : CHECK_EXPORT_CHANGED,
+		found->file, "events to keep may be missing: %s", found->message);
+	keeper->damage->packet = found->packet;
+	keeper->damage->offset = found->offset;
+}
+
 /* Moves the cursor on to its next row, if it holds none. */
 static void find_row(struct kept_stream *stream)
 {
@@ -131,8 +190,10 @@ static void find_row(struct kept_stream *stream)
 
 	while (is_needed && cursor->kind != TSDL_STEP_END &&
 	       (cursor->kind != TSDL_STEP_EVENT || cursor->next == cursor->end) &&
-	       !cut_has_ended(stream->keeper->cut))
+	       !cut_has_ended(stream->keeper->cut)) {
 		cursor_advance(cursor);
+		note_damage(stream->keeper, cursor);
+	}
 	if (!is_needed || cursor->kind != TSDL_STEP_EVENT || cursor->next == cursor->end)
 		g_clear_pointer(&stream->cursor, cursor_free);
 }
@@ -146,7 +207,8 @@ void kept_stream_init(struct kept_stream *stream, struct keeper *keeper, struct 
 
 	*stream = (struct kept_stream){ .keeper = keeper,
 					.copy = stream_copy_new(pass, plan->stream, plan->window) };
-	if ((!keeper->keeps && !keeper->looks_for_state) || !has_wanted_class(keeper, plan->stream))
+	if ((!keeper->keeps && !keeper->looks_for_state) || reader_is_live(keeper->cut->reader) ||
+	    !has_wanted_class(keeper, plan->stream))
 		return;
 	if (!keeper->keeps &&
 	    (plan->first || plan->end < own.end || keeper->cut->reader->limit != NO_LIMIT)) {
@@ -162,22 +224,6 @@ void kept_stream_init(struct kept_stream *stream, struct keeper *keeper, struct 
 	find_row(stream);
 }
 
-/* Deals with the cursor's next row, which the selection has passed over. */
-static void take_unselected(struct kept_stream *stream)
-{
-	struct keeper *keeper = stream->keeper;
-	const tsdl_cut_options *options = &keeper->cut->options;
-	const tsdl_event_class *event_class = stream->cursor->next->row->program->event_class;
-
-	if (options->keep_state ||
-	    (options->kept && selection_matches(&keeper->named, event_class))) {
-		stream_copy_rows(stream->copy, stream->cursor, stream->cursor->next, 1);
-	} else if (keeper->looks_for_state) {
-		keeper->left_out = event_class;
-		keeper->looks_for_state = false;
-	}
-}
-
 static struct stream_place next_place(const struct kept_stream *stream)
 {
 	return cursor_place(stream->cursor, stream->cursor->next->row->start);
@@ -187,8 +233,11 @@ static struct stream_place next_place(const struct kept_stream *stream)
 static void catch_up(struct kept_stream *stream, struct stream_place place, bool is_of_event)
 {
 	while (stream->cursor && compare_places(next_place(stream), place) < is_of_event) {
-		if (compare_places(next_place(stream), place) < 0)
-			take_unselected(stream);
+		const struct timed_row *next = stream->cursor->next;
+
+		if (compare_places(next_place(stream), place) < 0 &&
+		    judge_unselected(stream->keeper, next->row->program->event_class))
+			stream_copy_rows(stream->copy, stream->cursor, next, 1);
 		stream->cursor->next++;
 		if (stream->keeper->cut->failure)
 			stream->cursor->next = stream->cursor->end;
