@@ -33,6 +33,7 @@ command_tests = \
 	tests/command/test_event_logs.py \
 	tests/command/test_examples.py \
 	tests/command/test_fast_paths.py \
+	tests/command/test_faults.py \
 	tests/command/test_follow.py \
 	tests/command/test_generate.py \
 	tests/command/test_hostile.py \

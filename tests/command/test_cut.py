@@ -48,8 +48,8 @@ class Cutting(Case):
             self.assertEqual((other.returncode, other.stderr, len(other.stdout.splitlines())),
                              (0, b"", int(done.out)), reader)
 
-    def refused(self, message, *arguments):
-        out = self.cut(*arguments, status=1)
+    def refused(self, message, *arguments, status=1):
+        out = self.cut(*arguments, status=status)
         self.assertRegex(self.err, message)
         self.assertEqual(list(out.parent.iterdir()), [])
 
@@ -152,6 +152,25 @@ class Selection(Cutting):
         self.cut("--keep", "absent", "--event", "lttng*", trace)
         self.assertEqual(checks(self.err), ["warning empty-selection"])
 
+    def test_state_from_a_pipe(self):
+        data = FULL.stream([1, 2, 3, 4, 6, 8, 9, 10, 12, 13])
+        pipe = "--metadata", self.trace(STATE), "-"
+        for selection, plain, kept in (
+                (["-t", "6ns,8ns"], [6, 8], [1, 3, 6, 8]),
+                (["--event", "note", "--limit", 3], [2, 4, 6], [1, 2, 3, 4, 6]),
+                (["--where", "n == 8 || n == 3"], [3, 8], [1, 3, 8, 9, 13])):
+            self.assertEqual(self.numbers(self.cut(*selection, *pipe, stdin=data)), plain)
+            self.assertRegex(self.err, "note: .*--keep-state")
+            for option in ["--keep-state"], ["--keep", "*bin_info"]:
+                out = self.cut(*selection, *option, *pipe, stdin=data)
+                self.assertEqual((self.numbers(out), self.err), (kept, ""))
+                self.check_sound(out)
+
+    def test_damage_that_hides_state(self):
+        trace = self.trace(STATE, s=FULL.stream([1, 2, 3, 4, 6, 8, 9, 10, 11])[:-55])
+        self.cut("-e", "2ns", "--keep-state", trace)
+        self.assertRegex(self.err, r"/s: .*byte \d+: warning: events to keep may be missing")
+
     def test_state_far_into_a_stream(self):
         packets = [FULL.packet([2 * i + 2], 2 << 20, packet_seq_num=i) for i in range(4)]
         trace = self.trace(STATE, s=b"".join(packets) + FULL.packet([11], packet_seq_num=4))
@@ -225,7 +244,7 @@ class Redaction(Cutting):
                               ("payload.*", "payload.count"),
                               ("header.timestamp", "decoding depends on it"),
                               ("pasword", "matches no field")):
-            self.refused(message, "--redact", glob, self.sample())
+            self.refused(message, "--redact", glob, self.sample(), status=2)
 
 
 class Conversion(Cutting):
@@ -327,10 +346,10 @@ class Folder(Cutting):
     def test_it_must_be_missing_or_empty(self):
         trace = self.trace(FULL.metadata, s=FULL.stream([1]))
         for path in trace, trace / "s", trace.parent:
-            self.assertRegex(self.tsdl("cut", trace, "-o", path, status=None).err, "error: ")
+            self.assertRegex(self.tsdl("cut", trace, "-o", path, status=2).err, "error: ")
         self.assertEqual(files_in(trace), ["metadata", "s"])
-        for out in self.folder(), self.folder() / "a/b/":
-            self.tsdl("cut", trace, "-o", f"{out}/")
+        for out, end in (self.folder(), "/"), (self.folder() / "a/b", "/./"):
+            self.tsdl("cut", trace, "-o", f"{out}{end}")
             self.assertEqual(files_in(out), ["index/s.idx", "metadata", "s"])
 
     def test_a_failed_write_leaves_nothing(self):

@@ -136,6 +136,12 @@ class Write(Case):
         done = run(*test_program("examples/writer"), TESTDATA / "lttng", self.folder())
         self.assertRegex(done.stderr, b"no event 'motor'")
 
+    def test_the_output_is_a_new_folder(self):
+        trace = self.trace(FULL.metadata)
+        for out in "-", trace:
+            self.tsdl("write", "--metadata", trace, "-o", out, cwd=trace, status=2)
+        self.assertEqual([path.name for path in trace.iterdir()], ["metadata"])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -45,6 +45,8 @@ bool wants_color(int descriptor);
 void report_diagnostic(const tsdl_diagnostic *diagnostic);
 /* Reports all that the error says, and frees it. */
 enum status report_error(tsdl_error *error);
+/* The same, but STATUS_USAGE if the library has refused an option or an operand. */
+enum status report_error_or_misuse(tsdl_error *error);
 
 /*
  * Standard output, or a file that gets its name only once it is complete. A file whose name ends in

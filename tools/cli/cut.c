@@ -47,7 +47,7 @@ static enum status cut_traces(struct reading *reading, const struct cut_argument
 	/* The observer has told of damage. */
 	if (!is_interrupted() && (tsdl_error_get_code(error) == TSDL_ERROR_WRITE ||
 				  tsdl_error_get_code(error) == TSDL_ERROR_ARGUMENT))
-		return report_error(error);
+		return report_error_or_misuse(error);
 	tsdl_error_free(error);
 	return STATUS_FAILED;
 }

@@ -162,3 +162,12 @@ enum status report_error(tsdl_error *error)
 	tsdl_error_free(error);
 	return STATUS_FAILED;
 }
+
+enum status report_error_or_misuse(tsdl_error *error)
+{
+	const tsdl_diagnostic *first = tsdl_diagnostics_at(tsdl_error_diagnostics(error), 0);
+	bool is_misuse = first && strcmp(tsdl_diagnostic_check(first), "bad-argument") == 0;
+
+	report_error(error);
+	return is_misuse ? STATUS_USAGE : STATUS_FAILED;
+}

@@ -119,7 +119,7 @@ static enum status write_trace(const struct write_options *options, int argc, ch
 	tsdl_error *error = NULL;
 	guint64 packet_bytes = 0;
 
-	if (!options->metadata || !options->output)
+	if (!options->metadata || !options->output || strcmp(options->output, "-") == 0)
 		return usage_error("write needs --metadata FILE and -o DIR");
 	if (argc > 2)
 		return usage_error("write takes one file of events");
@@ -144,7 +144,7 @@ static enum status write_trace(const struct write_options *options, int argc, ch
 	};
 
 	tsdl_metadata_unref(metadata);
-	return writing.writer ? write_events(&writing, path) : report_error(error);
+	return writing.writer ? write_events(&writing, path) : report_error_or_misuse(error);
 }
 
 enum status command_write(int argc, char **argv)

@@ -162,17 +162,17 @@ static char *nearest_folder(const char *path)
 	return folder;
 }
 
-struct trace_folder *trace_folder_open(const char *wish, tsdl_error **error)
+struct trace_folder *trace_folder_open(const char *path, tsdl_error **error)
 {
-	g_autofree char *path = without_idle_end(wish), *nearest = nearest_folder(path);
-	bool was_there = strcmp(nearest, path) == 0;
+	g_autofree char *plain = without_idle_end(path), *nearest = nearest_folder(plain);
+	bool was_there = strcmp(nearest, plain) == 0;
 
 	if ((was_there || !*path) && !check_empty(path, error))
 		return NULL;
 
 	struct trace_folder *folder = trace_folder_of_sinks(NULL);
 
-	folder->path = g_strdup(path);
+	folder->path = g_steal_pointer(&plain);
 	folder->was_there = was_there;
 	folder->hidden_path = g_build_filename(nearest, ".tsdl-XXXXXX", NULL);
 	if (g_mkdtemp_full(folder->hidden_path, 0777))
