@@ -131,9 +131,14 @@ static bool adopt_moved_file(struct folder *folder, const struct walk_entry *ent
 	struct intake *intake = folder->disk->provider.intake;
 	struct source_file *file = inventory_find_inode(intake->inventory, &entry->status);
 
+	if (!file || !file->size || !has_moved(file))
+		return false;
+	/* None of its bytes were seen, so it is offered anew, and nothing is lost. */
+	if (file->growth->was_missed && strcmp(file->name, entry->base) == 0 &&
+	    (uint64_t)entry->status.st_size >= file->size)
+		file->growth->is_continued = true;
 	/* The place of a removed file may go to any new one, so only its bytes can tell. */
-	if (!file || !file->size || !has_moved(file) ||
-	    growth_check(file, entry->path, &entry->status, intake->idle_us) > FILE_GREW)
+	if (growth_check(file, entry->path, &entry->status, intake->idle_us) > FILE_GREW)
 		return false;
 	source_file_move(file, entry->path);
 	file->growth->is_gone = file->growth->is_replaced = false;

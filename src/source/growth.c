@@ -75,6 +75,7 @@ void growth_start(struct source_file *file, const struct stat *status, bool was_
 	growth->arrivals = g_array_new(FALSE, FALSE, sizeof(struct arrival));
 	/* File times are coarse, and may lag by some milliseconds. */
 	add_arrival(growth, file->size, now - (was_there ? MAX(age - 10000, 0) : 0), 0);
+	growth->was_missed = descriptor < 0;
 	if (descriptor < 0)
 		return;
 	read_samples(descriptor, file->size, growth->head, growth->tail);

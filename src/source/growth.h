@@ -16,6 +16,7 @@ struct growth {
 	bool is_replaced;    /* another file has its name, or its place on the disk */
 	bool is_continued;   /* and that one starts as this did, and is no shorter */
 	bool is_disowned;    /* what it holds now is another recording's, however it starts */
+	bool was_missed;     /* it went between its folder's listing and the first read */
 	bool was_long_empty; /* so its first packet is the first that the tracer wrote there */
 
 	GArray *arrivals; /* when it reached which size, for the last idle time */

@@ -111,8 +111,8 @@ def heed_signals():
 class Live:
     """A running command, whose output can be waited for."""
 
-    def __init__(self, *arguments):
-        self.process = subprocess.Popen([TSDL, *map(str, arguments)], stdin=subprocess.PIPE,
+    def __init__(self, *arguments, program=TSDL):
+        self.process = subprocess.Popen([program, *map(str, arguments)], stdin=subprocess.PIPE,
                                         stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0,
                                         preexec_fn=heed_signals)
         self.pending = b""

@@ -4,11 +4,12 @@ strace counts the calls of one thread, so the commands get no more.
 """
 import re
 import shutil
+import signal
 import unittest
 from collections import Counter
 
 from harness import ROOT, TESTDATA, TSDL, VARIANT, Case, run
-from packets import FULL
+from packets import FULL, Live, wait_until
 
 CALLS = "/^(open|read|pread|write|close|lseek|getdents|mkdir|rename)(at|at2|64)?$"
 # Calls whose failure nothing makes up for. Output is in .tsdl-XXXXXX or, when fixed, FILE.XXXXXX.
@@ -112,6 +113,17 @@ class Faults(Case):
 
     def test_tables(self):
         self.sweep("print", "-j1", "-f", "csv", "trace", "-o", "tables/")
+
+    def test_a_chunk_that_moves_before_its_first_read_is_no_loss(self):
+        self.prepare()
+        log = self.root / "log"
+        live = Live("-D", "-o", log, "-P", self.work / "trace/s", "--inject=/^open:error=ENOENT",
+                    TSDL, "print", "-f", "jsonl", "--follow", self.work, program="strace")
+        self.addCleanup(live.close)
+        wait_until(lambda: log.exists() and "INJECTED" in log.read_text())
+        (self.work / "trace").rename(self.work / "archived")
+        self.assertEqual(live.numbers(6), list(range(1, 7)))
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
 
 
 if __name__ == "__main__":
