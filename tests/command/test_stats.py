@@ -293,15 +293,15 @@ class AgainstJsonLines(StatsCase):
     def events(self, trace):
         return super().events(*FIRST, trace)
 
-    def check_slices(self, trace, events, thread_of, begins, ends):
-        """`begins` and `ends` give the name of the slice, or None."""
+    def check_slices(self, trace, events, thread_of, begins, ends, title_of=lambda event: None):
+        """`begins` and `ends` give the kind of slice, or None. That names it if it has no title."""
         opened, durations = defaultdict(list), defaultdict(list)
         for each in events:
             thread = thread_of(each), each["payload"].get("id")
             if name := begins(each["name"]):
                 opened[thread, name].append(each["ts"])
             elif (name := ends(each["name"])) and opened[thread, name]:
-                durations[name].append(each["ts"] - opened[thread, name].pop())
+                durations[title_of(each) or name].append(each["ts"] - opened[thread, name].pop())
         rows = {row["name"]: row for row in self.stats("--slices", *FIRST, trace)}
         self.assertTrue(durations)
         for name, values in durations.items():
@@ -310,8 +310,15 @@ class AgainstJsonLines(StatsCase):
                          Counter(each["name"] for each in events))
 
     def check_user_space(self, trace, stem, begin, end):
-        self.check_slices(trace, self.events(trace), lambda each: each["common"]["vtid"],
-                          {f"{stem}_{begin}": stem}.get, {f"{stem}_{end}": stem}.get)
+        def callback_of(event):
+            return event["common"]["vpid"], event["payload"].get("callback")
+
+        events = self.events(trace)
+        symbols = {callback_of(each): each["payload"]["symbol"] for each in events
+                   if each["name"] == "ros2:rclcpp_callback_register"}
+        self.check_slices(trace, events, lambda each: each["common"]["vtid"],
+                          {f"{stem}_{begin}": stem}.get, {f"{stem}_{end}": stem}.get,
+                          lambda each: symbols and symbols[callback_of(each)])
 
     def check_cpu(self, trace, events, id):
         totals, last = Counter(), {}
