@@ -236,7 +236,7 @@ const tsdl_column *tsdl_batch_column(tsdl_batch *batch, size_t group, const char
 		load_column(batch, own, field, column);
 	} else {
 		follow_column(batch, own, resolved, column);
-		column->path = strcpy(scratch_new(&batch->room, char, strlen(path) + 1), path);
+		column->path = scratch_copy(&batch->room, path, strlen(path) + 1);
 	}
 	return column;
 }

@@ -44,7 +44,9 @@ static void put_csv(struct buffer *out, const tsdl_statistics *table)
 {
 	size_t width = table->headings->len;
 
-	for (size_t i = 0; width && i < width + table->cells->len; i++) {
+	if (!width)
+		return;
+	for (size_t i = 0; i < width + table->cells->len; i++) {
 		tsdl_cell cell = i < width ? name_cell(heading_at(table, i)->name)
 					   : g_array_index(table->cells, tsdl_cell, i - width);
 

@@ -48,6 +48,7 @@ static bool may_flatten(struct builder *builder, const struct layout_field *fiel
 static struct node member_node(const struct layout_field *parent, size_t index)
 {
 	if (!parent->type->is_static)
+		/* NOLINTNEXTLINE(*.NullDereference): only static structures lack these nodes */
 		return parent->node.children[index];
 	return (struct node){
 		.slot = parent->node.slot,

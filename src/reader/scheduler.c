@@ -64,14 +64,10 @@ static void offer_claim(struct scheduler *scheduler)
 static struct slot *take_spare(struct scheduler *scheduler)
 {
 	int processor = sched_getcpu();
-	GList *link = scheduler->spare.head;
+	struct slot *slot = scheduler->spare.head->data;
 
-	while (link && ((struct slot *)link->data)->task &&
-	       ((struct slot *)link->data)->processor != processor)
-		link = link->next;
-
-	struct slot *slot = (link ? link : scheduler->spare.head)->data;
-
+	while (slot->link.next && slot->task && slot->processor != processor)
+		slot = slot->link.next->data;
 	g_queue_unlink(&scheduler->spare, &slot->link);
 	slot->processor = processor;
 	return slot;

@@ -71,7 +71,7 @@ class Rows:
         return program
 
     @staticmethod
-    def self_timed(python: str, script: str, *arguments: Path | int, tree: Path = ROOT,
+    def self_timed(python: str, script: str, *arguments: Path | int | str, tree: Path = ROOT,
                    processor_time: bool = False) -> Timing:
         """A Python program that prints its events, its seconds and maybe its processor seconds."""
         timings: list[Timing] = []

@@ -31,9 +31,9 @@ def symbols(rows: Rows) -> None:
         raise Failure(f"--debug-info names no function in {trace}")
     rows.report.begin(f"Names for addresses. LTTng-UST with ip, {events:,} events")
     peer = "babeltrace2 --debug-info", measure(["babeltrace2", option, trace], events)
-    for job, more, ratio in (("print --debug-info", [], 20), ("the same, -j1", ["-j1"], 20),
-                             ("print --symbols=handler", ["--symbols=handler"], None)):
-        rows.report.add(job, measure([TSDL, "print", option, *more, trace], events), peer,
+    for job, more, ratio in (("print --debug-info", "", 20), ("the same, -j1", "-j1", 20),
+                             ("print --symbols=handler", "--symbols=handler", None)):
+        rows.report.add(job, measure([TSDL, "print", option, *more.split(), trace], events), peer,
                         ratio=ratio, mebibytes=MEMORY)
 
 

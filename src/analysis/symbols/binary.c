@@ -238,7 +238,7 @@ static void load(struct binaries *binaries, struct binary *binary)
 
 	binary->file = fault ? NULL : file;
 	find_debug_info(binaries, binary);
-	if (fault)
+	if (!file || fault)
 		binary->complaint =
 			g_strdup_printf("%s: %s",
 					binary->symbols ? "only its debug file is used"
