@@ -60,6 +60,7 @@ PY_LOG_COMPILER = $(PYTHON) -B
 AM_TESTS_ENVIRONMENT = export TSDL="$${TSDL:-$(abs_builddir)/tsdl}" TSDL_BUILD_DIR='$(abs_builddir)' \
 	PYTHONPATH='$(abs_srcdir)/tests/command';
 
+include src/strings/local.mk
 include src/base/local.mk
 include src/codec/local.mk
 include src/model/local.mk

@@ -11,16 +11,9 @@ enum {
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-static const tsdl_type *root_of(const tsdl_event_class *event_class, tsdl_scope scope)
-{
-	const tsdl_stream_class *stream_class = event_class->stream_class;
-
-	return model_root(stream_class->metadata, stream_class, event_class, scope);
-}
-
 static struct clue find_in(const tsdl_event_class *event_class, tsdl_scope scope, const char *name)
 {
-	const tsdl_type *root = root_of(event_class, scope);
+	const tsdl_type *root = class_root(event_class, scope);
 	const tsdl_member *member = root ? type_find_displayed(root, name) : NULL;
 
 	if (!member ||

@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
 	src/analysis/callbacks.h \
 	src/analysis/clues.c \
 	src/analysis/clues.h \
+	src/analysis/computed_names.c \
 	src/analysis/history.c \
 	src/analysis/history.h \
 	src/analysis/pairing.c \

@@ -3,6 +3,7 @@
 #include "analysis/spelling.h"
 #include "base/digits.h"
 #include "base/error.h"
+#include "strings/glob.h"
 
 enum {
 	/* Each word is tried, at a cost that grows with the name. */
@@ -236,11 +237,11 @@ struct slice_role pairing_find_role(struct pairing *pairing, const tsdl_event_cl
 	for (size_t i = 0; i < pairing->pair_count; i++) {
 		const tsdl_slice_pair *pair = &pairing->pairs[i];
 
-		if (g_pattern_match_simple(pair->begin, name)) {
+		if (glob_matches(pair->begin, name)) {
 			g_ptr_array_add(search.lists[0], (void *)pair);
 			search.has_selected_end = true;
 		}
-		if (g_pattern_match_simple(pair->end, name))
+		if (glob_matches(pair->end, name))
 			g_ptr_array_add(search.lists[1], (void *)pair);
 	}
 	if (search.partner)

@@ -7,6 +7,7 @@
 #include "base/slots.h"
 #include "decode/annotation.h"
 #include "reader/reader.h"
+#include "strings/glob.h"
 
 enum {
 	/* Beginnings that never end must not use up memory. */
@@ -520,7 +521,7 @@ static bool matches_class(const tsdl_reader *reader, const char *glob, bool must
 	for (size_t i = 0; i < tsdl_reader_event_class_count(reader); i++) {
 		const tsdl_event_class *event_class = tsdl_reader_event_class(reader, i);
 
-		if (g_pattern_match_simple(glob, name_of_class(event_class)) &&
+		if (glob_matches(glob, name_of_class(event_class)) &&
 		    (!must_be_selected || tsdl_reader_selects(reader, event_class)))
 			return true;
 	}

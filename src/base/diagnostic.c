@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/printable.h"
+#include "strings/quote.h"
 
 /* A source line is shown from this many bytes before the span to this many after its start. */
 enum {

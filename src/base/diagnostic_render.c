@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/diagnostic.h"
-#include "base/printable.h"
+#include "strings/quote.h"
 
 #define BOLD "\033[1m"
 #define GREEN "\033[1;32m"
@@ -17,7 +17,7 @@ static void paint(GString *out, unsigned flags, const char *color)
 static void append_labelled(GString *out, const char *label, const char *text)
 {
 	g_string_append(out, label);
-	append_printable(out, text, strlen(text));
+	append_printable(out, text, -1);
 }
 
 static void append_where(GString *out, const tsdl_diagnostic *diagnostic)

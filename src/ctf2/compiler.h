@@ -15,6 +15,7 @@
 #include "ctf2/vocabulary.h"
 #include "model/trail.h"
 #include "model/uuid.h"
+#include "strings/guess.h"
 
 struct ctf2 {
 	tsdl_metadata *metadata;
@@ -124,11 +125,6 @@ bool report_draft_word(struct ctf2 *ctf2, const char *word, tsdl_span span);
 /* Reports a name that is in `names` (name -> span), or else adds it. */
 bool is_new_name(struct ctf2 *ctf2, GHashTable *names, const char *name, const tsdl_span *span,
 		 const char *what);
-
-struct guess {
-	const char *written, *best;
-	size_t distance;
-};
 
 /* Returns false once there are so many mistakes that guessing is a waste of time. */
 bool guess_try(const struct ctf2 *ctf2, struct guess *guess, const char *candidate);

@@ -396,21 +396,3 @@ const char *json_kind_name(tsdl_attribute_kind kind)
 
 	return names[kind];
 }
-
-void json_append_string(GString *out, const char *text)
-{
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
-
-	g_string_append_c(out, '"');
-	for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-		gunichar character = g_utf8_get_char(at);
-
-		if (character == '"' || character == '\\')
-			g_string_append_c(out, '\\');
-		if (g_unichar_iscntrl(character))
-			g_string_append_printf(out, "\\u%04x", character);
-		else
-			g_string_append_unichar(out, character);
-	}
-	g_string_append_c(out, '"');
-}

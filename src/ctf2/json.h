@@ -28,7 +28,6 @@ uint32_t json_skip_space(const struct source_text *source, uint32_t offset);
 /* The span of the quoted name of an object's child. */
 tsdl_span json_name_span(const struct source_text *source, const json_value *child);
 const json_value *json_copy(struct arena *arena, const json_value *value);
-void json_append_string(GString *out, const char *text);
 /* "a string", "an array" and so on. */
 const char *json_kind_name(tsdl_attribute_kind kind);
 

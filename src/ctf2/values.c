@@ -1,6 +1,6 @@
 /* JSON values of the kinds that CTF 2 asks for, and what to say of others. */
 #include "ctf2/compiler.h"
-#include "model/slip.h"
+#include "strings/quote.h"
 
 enum {
 	MOST_GUESSED_MISTAKES = 100,
@@ -45,12 +45,7 @@ bool guess_try(const struct ctf2 *ctf2, struct guess *guess, const char *candida
 {
 	if (ctf2->metadata->diagnostics->items->len > MOST_GUESSED_MISTAKES)
 		return false;
-	size_t distance = slip_distance(guess->written, candidate);
-
-	if (distance < (guess->best ? guess->distance : SIZE_MAX)) {
-		guess->best = candidate;
-		guess->distance = distance;
-	}
+	guess_weigh(guess, candidate);
 	return true;
 }
 
@@ -64,7 +59,7 @@ void guess_offer(const struct guess *guess, tsdl_diagnostic *diagnostic)
 	g_autoptr(GString) fix = g_string_new(NULL);
 
 	diagnostic->message = g_steal_pointer(&longer->message);
-	json_append_string(fix, guess->best);
+	append_json(fix, guess->best);
 	diagnostic_set_fix(diagnostic, fix->str);
 }
 

@@ -6,6 +6,7 @@
 #include "ctf2/json.h"
 #include "ctf2/vocabulary.h"
 #include "model/uuid.h"
+#include "strings/quote.h"
 
 static const struct alias_syntax alias_syntax = {
 	.before = "\x1E{\n\t\"type\": \"field-class-alias\",\n\t\"name\": ",
@@ -69,7 +70,7 @@ static void append_text_property(GString *out, const char *name, const char *tex
 	if (!text)
 		return;
 	g_string_append_printf(out, "%s\"%s\": ", out->str[out->len - 1] == '{' ? "" : ", ", name);
-	json_append_string(out, text);
+	append_json(out, text);
 }
 
 static void add_callsites(GString *fragment, const GPtrArray *callsites)

@@ -4,6 +4,7 @@
 #include "ctf2/json.h"
 #include "ctf2/vocabulary.h"
 #include "ctf2/write.h"
+#include "strings/quote.h"
 
 GString *begin_json_object(const char *type)
 {
@@ -22,7 +23,7 @@ GString *add_json_property(GString *object, const char *name)
 void add_json_string(GString *object, const char *name, const char *text)
 {
 	if (text)
-		json_append_string(add_json_property(object, name), text);
+		append_json(add_json_property(object, name), text);
 }
 
 void add_json_unsigned(GString *object, const char *name, uint64_t value)
@@ -47,7 +48,7 @@ static void append_value(GString *out, const tsdl_attribute *value)
 		for (size_t i = 0; i < value->child_count; i++) {
 			g_string_append(out, i ? ", " : "");
 			if (is_object) {
-				json_append_string(out, value->children[i].name);
+				append_json(out, value->children[i].name);
 				g_string_append(out, ": ");
 			}
 			append_value(out, &value->children[i]);
@@ -56,7 +57,7 @@ static void append_value(GString *out, const tsdl_attribute *value)
 	} else if (json_is_integer(value)) {
 		append_integer(out, value->integer, value->kind == TSDL_ATTRIBUTE_SIGNED);
 	} else if (value->kind == TSDL_ATTRIBUTE_STRING) {
-		json_append_string(out, value->text);
+		append_json(out, value->text);
 	} else if (value->kind == TSDL_ATTRIBUTE_BOOLEAN) {
 		g_string_append(out, value->integer ? "true" : "false");
 	} else {
@@ -96,7 +97,7 @@ static void add_mappings(GString *object, const tsdl_type *type)
 		if (!mapping->range_count)
 			continue;
 		g_string_append(object, separator);
-		json_append_string(object, mapping->label);
+		append_json(object, mapping->label);
 		g_string_append(object, ": ");
 		append_ranges(object, mapping->ranges, mapping->range_count,
 			      type->kind == TSDL_KIND_SIGNED);
@@ -115,7 +116,7 @@ static void add_roles(const struct rewriter *rewriter, GString *object, const ts
 			continue;
 		g_string_append(count ? object : add_json_property(object, "roles"),
 				count ? ", " : "[");
-		json_append_string(object, role->word);
+		append_json(object, role->word);
 		count++;
 	}
 	g_string_append(object, count ? "]" : "");
@@ -162,7 +163,7 @@ static void add_location(struct rewriter *rewriter, GString *object, const tsdl_
 		if (step->type->kind == TSDL_KIND_VARIANT)
 			continue;
 		g_string_append(object, separator);
-		json_append_string(object, step->type->members[step->index].name);
+		append_json(object, step->type->members[step->index].name);
 		separator = ", ";
 	}
 	g_string_append(object, "]}");
@@ -248,7 +249,7 @@ static void add_members(struct rewriter *rewriter, GString *object, const tsdl_t
 			continue;
 		g_string_append(object, separator);
 		if (member->name) {
-			json_append_string(g_string_append(object, "\"name\": "), member->name);
+			append_json(g_string_append(object, "\"name\": "), member->name);
 			g_string_append(object, ", ");
 		}
 		if (set) {

@@ -67,49 +67,6 @@ uint64_t tsdl_event_size(const tsdl_event *event)
 	return event ? event->end - MIN(tsdl_event_position(event), event->end) : 0;
 }
 
-/* Framing reads no more of a header than its id and time; it has proved the rest sound. */
-static NEVER_INLINE const struct view *header_view(tsdl_event *event)
-{
-	event->header.base = event->body.base;
-	if (event->header_start != event->start) {
-		struct skim skim = {
-			.view = &event->header,
-			.packet = event->packet,
-			.event = event,
-			.limit = NO_SIZE,
-			.position = event->start,
-		};
-
-		event->header_start = event->start;
-		skim_run(&skim, event->packet->program->event_header);
-	}
-	return &event->header;
-}
-
-const struct view *packet_view(const tsdl_packet *packet, tsdl_scope scope)
-{
-	return scope == TSDL_SCOPE_PACKET_HEADER ? &packet->header : &packet->context;
-}
-
-const struct view *event_view(const tsdl_event *event, tsdl_scope scope)
-{
-	if (G_LIKELY(scope > TSDL_SCOPE_EVENT_HEADER))
-		return &event->body;
-	if (scope == TSDL_SCOPE_EVENT_HEADER)
-		return header_view((tsdl_event *)event);
-	return packet_view(event->packet, scope);
-}
-
-tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope)
-{
-	return event ? view_root(event_view(event, scope), scope) : (tsdl_field){ 0 };
-}
-
-tsdl_field tsdl_packet_scope(const tsdl_packet *packet, tsdl_scope scope)
-{
-	return packet ? view_root(packet_view(packet, scope), scope) : (tsdl_field){ 0 };
-}
-
 const tsdl_stream_class *tsdl_packet_stream_class(const tsdl_packet *packet)
 {
 	return packet && packet->program ? packet->program->stream_class : NULL;
@@ -143,12 +100,6 @@ uint64_t tsdl_packet_number(const tsdl_packet *packet)
 uint64_t tsdl_packet_offset(const tsdl_packet *packet)
 {
 	return packet ? packet->offset : 0;
-}
-
-bool tsdl_packet_is_packed(const tsdl_packet *packet)
-{
-	return packet && (role_value(&packet->effects, TSDL_ROLE_COMPRESSION_SCHEME) ||
-			  role_value(&packet->effects, TSDL_ROLE_ENCRYPTION_SCHEME));
 }
 
 static bool stated(const tsdl_packet *packet, tsdl_role role, uint64_t *value)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "decode/packet.h"
+#include "strings/glob.h"
 
 enum {
 	/* Types are shared, so a few lines of metadata can nest billions of fields. */
@@ -92,8 +93,8 @@ static bool is_asked_for(const struct search *search)
 	bool is_match = false;
 
 	for (size_t i = 0; annotator->globs[i]; i++)
-		if (g_pattern_match_simple(annotator->globs[i], search->path->str) ||
-		    g_pattern_match_simple(annotator->globs[i], path_within_scope(search)))
+		if (glob_matches(annotator->globs[i], search->path->str) ||
+		    glob_matches(annotator->globs[i], path_within_scope(search)))
 			is_match = annotator->has_matched[i] = true;
 	return is_match;
 }

@@ -20,9 +20,9 @@ libinternal_la_SOURCES += \
 	src/decode/elements.c \
 	src/decode/engine.c \
 	src/decode/engine.h \
+	src/decode/event_copy.c \
 	src/decode/evidence.c \
 	src/decode/evidence.h \
-	src/decode/event_copy.c \
 	src/decode/fault.c \
 	src/decode/field.c \
 	src/decode/field_value.c \
@@ -44,6 +44,7 @@ libinternal_la_SOURCES += \
 	src/decode/stream.h \
 	src/decode/stream_checks.c \
 	src/decode/stream_event.c \
+	src/decode/stream_notices.c \
 	src/decode/stream_packet.c \
 	src/decode/stream_recovery.c \
 	src/decode/stream_reject.c \

@@ -361,3 +361,9 @@ tsdl_diagnostic *packet_explain(const tsdl_packet *packet, enum packet_verdict v
 			view_unreadable_path(packet->program ? &packet->context : &packet->header);
 	return diagnostic;
 }
+
+bool tsdl_packet_is_packed(const tsdl_packet *packet)
+{
+	return packet && (role_value(&packet->effects, TSDL_ROLE_COMPRESSION_SCHEME) ||
+			  role_value(&packet->effects, TSDL_ROLE_ENCRYPTION_SCHEME));
+}

@@ -1,6 +1,8 @@
 #include "decode/skim.h"
 
 #include "base/arithmetic.h"
+#include "decode/leaf.h"
+#include "decode/packet.h"
 #include "decode/time_base.h"
 
 /* In place of a position: the skim has failed, and `fault` says why. */
@@ -428,4 +430,49 @@ bool skim_run(struct skim *skim, const struct program *program)
 	view->is_partial = skim->leaves_partial;
 	view->readable_end = skim->position;
 	return false;
+}
+
+/* Scopes. A length may lie in the event's header, which is then skimmed within another skim. */
+
+/* Framing reads no more of a header than its id and time; it has proved the rest sound. */
+static NEVER_INLINE const struct view *header_view(tsdl_event *event)
+{
+	event->header.base = event->body.base;
+	if (event->header_start != event->start) {
+		struct skim skim = {
+			.view = &event->header,
+			.packet = event->packet,
+			.event = event,
+			.limit = NO_SIZE,
+			.position = event->start,
+		};
+
+		event->header_start = event->start;
+		skim_run(&skim, event->packet->program->event_header);
+	}
+	return &event->header;
+}
+
+const struct view *packet_view(const tsdl_packet *packet, tsdl_scope scope)
+{
+	return scope == TSDL_SCOPE_PACKET_HEADER ? &packet->header : &packet->context;
+}
+
+const struct view *event_view(const tsdl_event *event, tsdl_scope scope)
+{
+	if (G_LIKELY(scope > TSDL_SCOPE_EVENT_HEADER))
+		return &event->body;
+	if (scope == TSDL_SCOPE_EVENT_HEADER)
+		return header_view((tsdl_event *)event);
+	return packet_view(event->packet, scope);
+}
+
+tsdl_field tsdl_event_scope(const tsdl_event *event, tsdl_scope scope)
+{
+	return event ? view_root(event_view(event, scope), scope) : (tsdl_field){ 0 };
+}
+
+tsdl_field tsdl_packet_scope(const tsdl_packet *packet, tsdl_scope scope)
+{
+	return packet ? view_root(packet_view(packet, scope), scope) : (tsdl_field){ 0 };
 }

@@ -1,4 +1,4 @@
-/* The states of a stream, and the queue of its steps that are no events. */
+/* The states of a stream, and its way from each to the next. */
 #include "decode/stream.h"
 
 #include "decode/resync.h"
@@ -52,24 +52,6 @@ void stream_clear(struct stream_decoder *stream)
 	stream_reset(stream, NULL);
 	packet_clear(&stream->packet);
 	event_clear(&stream->event);
-}
-
-void stream_resume(struct stream_decoder *stream, uint64_t offset, uint64_t number)
-{
-	stream->packets.next_offset = offset;
-	stream->packets.next_number = number;
-	stream->state = STREAM_AT_PACKET;
-}
-
-struct notice *stream_notify(struct stream_decoder *stream, tsdl_step_kind kind,
-			     tsdl_diagnostic *diagnostic)
-{
-	struct notice *notice = g_new0(struct notice, 1);
-
-	notice->kind = kind;
-	notice->diagnostic = diagnostic;
-	g_queue_push_tail(&stream->notices, notice);
-	return notice;
 }
 
 void stream_abandon(struct stream_decoder *stream)

@@ -161,7 +161,7 @@ void stream_reset(struct stream_decoder *stream, const struct packet_tally *prev
 tsdl_step_kind stream_step(struct stream_decoder *stream);
 void stream_describe(const struct stream_decoder *stream, tsdl_step_kind kind, tsdl_step *step);
 
-/* Between the files of this folder. */
+/* Between the files of this folder, each of which calls only those named before it. */
 
 /* What the work of one state has come to. */
 enum stream_progress {
@@ -172,41 +172,17 @@ enum stream_progress {
 	PROGRESS_END,
 };
 
+/* stream_notices.c */
+
 struct notice *stream_notify(struct stream_decoder *stream, tsdl_step_kind kind,
 			     tsdl_diagnostic *diagnostic);
-void stream_fail_source(struct stream_decoder *stream);
-/* Reports damage at `offset`, unless `may_be_padding` and only zeros follow, and moves on. */
-void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, uint64_t offset,
-		    bool may_be_padding);
-/* The earliest byte of the current packet's events that may serve to explain damage. */
-uint64_t stream_look_back(const struct stream_decoder *stream);
-/* Where the search for a packet starts if the next event is damaged; never later than that. */
-uint64_t stream_search_start(const struct stream_decoder *stream);
-/* Whether the current packet is really a row of events, with nothing to say where that ends. */
-bool stream_is_capture(const struct stream_decoder *stream);
-tsdl_diagnostic *zero_tail_warning(uint64_t size);
-void stream_leave_packet(struct stream_decoder *stream);
-void stream_check_repetition(struct stream_decoder *stream);
-void stream_announce_packet(struct stream_decoder *stream);
-enum stream_progress stream_open_content(struct stream_decoder *stream);
-enum stream_progress stream_read_event(struct stream_decoder *stream);
-enum stream_progress stream_reject_event(struct stream_decoder *stream);
-enum stream_progress stream_resynchronise(struct stream_decoder *stream);
-enum stream_progress stream_search_packet(struct stream_decoder *stream);
-
-/* Tries the event at `position`, with the bytes that the window holds. */
-void stream_attempt_event(struct stream_decoder *stream, struct attempt *attempt,
-			  bool leaves_partial);
-enum stream_progress stream_accept_event(struct stream_decoder *stream,
-					 const struct attempt *attempt);
 /* Sets the place of a diagnostic to that of the event last tried. */
 tsdl_diagnostic *stream_locate_event(const struct stream_decoder *stream,
 				     tsdl_diagnostic *diagnostic);
-/* Whether the bytes that a skim lacks lie beyond the content, or beyond the largest event. */
-bool stream_overruns(const struct stream_decoder *stream, const struct fault *fault);
-bool stream_exceeds_limit(const struct stream_decoder *stream, const struct fault *fault);
 
-/* The warnings about sound events. Call the first before `tally` becomes the new packet's. */
+/* stream_checks.c: the warnings about sound events. */
+
+/* Call it before `tally` becomes the new packet's. */
 void stream_check_from_packet(struct stream_decoder *stream);
 void stream_check_event(struct stream_decoder *stream, const struct attempt *attempt);
 /* Takes over from the framer, while the last event's bytes are still in the window. */
@@ -215,6 +191,45 @@ void stream_end_zero_run(struct stream_decoder *stream);
 void stream_check_end(struct stream_decoder *stream);
 /* The greatest clock value that needs no check. False if the next event needs one in any case. */
 bool stream_limit_clock(const struct stream_decoder *stream, uint64_t *limit);
+
+/* stream_recovery.c */
+
+void stream_fail_source(struct stream_decoder *stream);
+/* Reports damage at `offset`, unless `may_be_padding` and only zeros follow, and moves on. */
+void stream_recover(struct stream_decoder *stream, tsdl_diagnostic *diagnostic, uint64_t offset,
+		    bool may_be_padding);
+/* The earliest byte of the current packet's events that may serve to explain damage. */
+uint64_t stream_look_back(const struct stream_decoder *stream);
+/* Where the search for a packet starts if the next event is damaged; never later than that. */
+uint64_t stream_search_start(const struct stream_decoder *stream);
+tsdl_diagnostic *zero_tail_warning(uint64_t size);
+void stream_leave_packet(struct stream_decoder *stream);
+enum stream_progress stream_search_packet(struct stream_decoder *stream);
+
+/* stream_packet.c */
+
+void stream_check_repetition(struct stream_decoder *stream);
+void stream_announce_packet(struct stream_decoder *stream);
+/* Whether the current packet is really a row of events, with nothing to say where that ends. */
+bool stream_is_capture(const struct stream_decoder *stream);
+enum stream_progress stream_open_content(struct stream_decoder *stream);
+
+/* stream_event.c */
+
+/* Tries the event at `position`, with the bytes that the window holds. */
+void stream_attempt_event(struct stream_decoder *stream, struct attempt *attempt,
+			  bool leaves_partial);
+/* Whether the bytes that a skim lacks lie beyond the content, or beyond the largest event. */
+bool stream_overruns(const struct stream_decoder *stream, const struct fault *fault);
+bool stream_exceeds_limit(const struct stream_decoder *stream, const struct fault *fault);
+enum stream_progress stream_accept_event(struct stream_decoder *stream,
+					 const struct attempt *attempt);
+enum stream_progress stream_read_event(struct stream_decoder *stream);
+
+/* stream_reject.c and stream_resync.c */
+
+enum stream_progress stream_reject_event(struct stream_decoder *stream);
+enum stream_progress stream_resynchronise(struct stream_decoder *stream);
 
 static inline uint64_t stream_offset(const struct stream_decoder *stream, uint64_t position)
 {

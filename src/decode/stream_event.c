@@ -15,17 +15,14 @@ void stream_attempt_event(struct stream_decoder *stream, struct attempt *attempt
 		      });
 }
 
-tsdl_diagnostic *stream_locate_event(const struct stream_decoder *stream,
-				     tsdl_diagnostic *diagnostic)
+bool stream_exceeds_limit(const struct stream_decoder *stream, const struct fault *fault)
 {
-	const tsdl_event *event = &stream->event;
-	bool is_stored = !tsdl_packet_is_packed(&stream->packet);
+	return (fault->value - stream->position) / 8 > LIMIT_EVENT_BYTES;
+}
 
-	packet_locate(&stream->packet, is_stored ? MIN(event->start, stream->content_size) : 0,
-		      diagnostic);
-	if (event->event_class)
-		diagnostic->event = g_strdup(event->event_class->identity.name);
-	return diagnostic;
+bool stream_overruns(const struct stream_decoder *stream, const struct fault *fault)
+{
+	return stream->content_size != NO_SIZE && fault->value > stream->content_size;
 }
 
 enum stream_progress stream_accept_event(struct stream_decoder *stream,

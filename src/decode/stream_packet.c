@@ -251,6 +251,14 @@ static void unpack(struct stream_decoder *stream, struct packet_schemes *schemes
 	stream->state = STREAM_AT_EVENT;
 }
 
+bool stream_is_capture(const struct stream_decoder *stream)
+{
+	const tsdl_packet *packet = &stream->packet;
+
+	return packet->size == NO_SIZE && !packet->was_left_open && !packet->origin.has_class_id &&
+	       stream->content == stream->source;
+}
+
 enum stream_progress stream_open_content(struct stream_decoder *stream)
 {
 	const tsdl_packet *packet = &stream->packet;

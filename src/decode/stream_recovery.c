@@ -8,6 +8,13 @@ static void report(struct stream_decoder *stream, tsdl_diagnostic *diagnostic)
 	stream_notify(stream, TSDL_STEP_DIAGNOSTIC, diagnostic);
 }
 
+void stream_resume(struct stream_decoder *stream, uint64_t offset, uint64_t number)
+{
+	stream->packets.next_offset = offset;
+	stream->packets.next_number = number;
+	stream->state = STREAM_AT_PACKET;
+}
+
 void stream_fail_source(struct stream_decoder *stream)
 {
 	tsdl_diagnostic *failure = g_steal_pointer(&stream->source->failure);

@@ -49,16 +49,6 @@ static tsdl_diagnostic *explain_overrun(const struct stream_decoder *stream,
 			      excess, excess == 1 ? "" : "s");
 }
 
-bool stream_exceeds_limit(const struct stream_decoder *stream, const struct fault *fault)
-{
-	return (fault->value - stream->position) / 8 > LIMIT_EVENT_BYTES;
-}
-
-bool stream_overruns(const struct stream_decoder *stream, const struct fault *fault)
-{
-	return stream->content_size != NO_SIZE && fault->value > stream->content_size;
-}
-
 static tsdl_diagnostic *explain(const struct stream_decoder *stream, const struct attempt *attempt)
 {
 	const struct fault *fault = &attempt->skim.fault;

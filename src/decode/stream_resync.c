@@ -10,14 +10,6 @@ enum {
 	LONGEST_QUOTE = 200,
 };
 
-bool stream_is_capture(const struct stream_decoder *stream)
-{
-	const tsdl_packet *packet = &stream->packet;
-
-	return packet->size == NO_SIZE && !packet->was_left_open && !packet->origin.has_class_id &&
-	       stream->content == stream->source;
-}
-
 /* The length of what a console might print at the start of these bytes. */
 static size_t console_text_length(const char *bytes, size_t size)
 {

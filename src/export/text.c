@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "base/null_handle.h"
-#include "base/printable.h"
+#include "strings/quote.h"
 
 /* What stands between the time and the event's name. */
 struct preface {
@@ -27,7 +27,7 @@ void put_text_name(struct buffer *out, const char *name)
 		return;
 	g_autoptr(GString) rest = g_string_new(NULL);
 
-	append_printable(rest, name + length, strlen(name + length));
+	append_printable(rest, name + length, -1);
 	buffer_put(out, rest->str, rest->len);
 }
 

@@ -1,7 +1,7 @@
 /* Finds the parts of an expression that mean nothing in any class, and says what may be meant. */
 #include "filter/filter.h"
 #include "filter/term.h"
-#include "model/slip.h"
+#include "strings/guess.h"
 
 enum {
 	MOST_LISTED = 8,
@@ -119,19 +119,15 @@ static char *explain_label(struct checker *checker, const struct filter_node *no
 	const struct filter_node *field = literal == node->last ? node->first : node->last;
 	g_autoptr(tsdl_path) path = name_resolve(event_class, field->name);
 	const tsdl_type *type = path->type;
-	const char *best = NULL;
-	size_t least = SIZE_MAX;
+	struct guess guess = { .written = literal->string->bytes };
 
 	g_string_append_printf(message, "'%s' has no label %s", quote(checker, field),
 			       quote(checker, literal));
 	for (size_t i = 0; i < type->mapping_count; i++) {
-		size_t distance = slip_distance(literal->string->bytes, type->mappings[i].label);
-
-		best = distance < least ? type->mappings[i].label : best;
-		least = MIN(least, distance);
+		guess_weigh(&guess, type->mappings[i].label);
 		append_listed(message, i, "; it has ", type->mappings[i].label);
 	}
-	return best ? g_strdup_printf("\"%s\"", best) : NULL;
+	return guess.best ? g_strdup_printf("\"%s\"", guess.best) : NULL;
 }
 
 static char *explain(struct checker *checker, const struct filter_node *node,

@@ -1,6 +1,6 @@
 #include "filter/names.h"
 
-#include "model/slip.h"
+#include "strings/guess.h"
 
 static struct scalar text_or_unknown(const char *text)
 {
@@ -14,7 +14,7 @@ static struct scalar id_or_unknown(uint64_t id)
 
 static struct scalar read_name(const tsdl_event_class *event_class)
 {
-	return text_or_unknown(event_class->identity.name ? event_class->identity.name : "");
+	return text_or_unknown(class_name(event_class));
 }
 
 static struct scalar read_time(const struct row *row, G_GNUC_UNUSED const struct computed *computed)
@@ -148,8 +148,7 @@ char *name_suggest(const GPtrArray *event_classes, const char *name)
 
 const char *event_name_suggest(const GPtrArray *event_classes, const char *written)
 {
-	const char *best = NULL;
-	size_t least = SIZE_MAX;
+	struct guess guess = { .written = written };
 
 	for (guint i = 0; i < event_classes->len; i++) {
 		const char *name = read_name(event_classes->pdata[i]).text.bytes;
@@ -158,10 +157,9 @@ const char *event_name_suggest(const GPtrArray *event_classes, const char *writt
 							    : MIN(slip_distance(written, name),
 								  slip_distance(written, own));
 
-		best = distance < least ? name : best;
-		least = MIN(least, distance);
+		guess_weigh_at(&guess, name, distance);
 	}
-	return best;
+	return guess.best;
 }
 
 enum yield type_yields(const tsdl_type *type)

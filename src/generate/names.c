@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/printable.h"
+#include "strings/quote.h"
 
 enum {
 	LONGEST_NAME = 100
@@ -140,7 +140,7 @@ static void append_comment_line(GString *out, const char *line)
 {
 	g_autoptr(GString) printable = g_string_new(NULL);
 
-	append_printable(printable, line, strlen(line));
+	append_printable(printable, line, -1);
 	for (const char *at = printable->str; *at; at = g_utf8_next_char(at)) {
 		gunichar character = g_utf8_get_char(at);
 

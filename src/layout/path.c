@@ -3,7 +3,7 @@
 #include <tsdl/field.h>
 
 #include "base/error.h"
-#include "model/slip.h"
+#include "strings/guess.h"
 
 enum {
 	MOST_SUGGESTED = 10000 /* fields that are compared with a misspelt path */
@@ -180,13 +180,6 @@ char *path_spell(const tsdl_type *root, tsdl_scope scope, const struct path_step
 static const tsdl_scope bare_scopes[] = { TSDL_SCOPE_PAYLOAD, TSDL_SCOPE_EVENT_CONTEXT,
 					  TSDL_SCOPE_COMMON_CONTEXT, TSDL_SCOPE_PACKET_CONTEXT };
 
-static const tsdl_type *root_of(const tsdl_event_class *event_class, tsdl_scope scope)
-{
-	const tsdl_stream_class *stream_class = event_class->stream_class;
-
-	return model_root(stream_class->metadata, stream_class, event_class, scope);
-}
-
 struct suggestion {
 	const char *written, *written_name; /* the second is the part after the last dot */
 	GString *path;
@@ -233,7 +226,7 @@ char *path_suggest(const tsdl_event_class *event_class, const char *text, size_t
 
 	for (int scope = TSDL_SCOPE_PAYLOAD; scope >= 0; scope--) {
 		g_string_assign(path, scope_names[scope]);
-		weigh_members(&suggestion, root_of(event_class, scope));
+		weigh_members(&suggestion, class_root(event_class, scope));
 	}
 	*distance = suggestion.distance;
 	return suggestion.best;
@@ -248,7 +241,7 @@ static void explain_absence(const tsdl_event_class *event_class, const char *tex
 		near ? g_strdup_printf("; did you mean '%s'?", near) : g_strdup("");
 
 	error_set(error, CHECK_BAD_ARGUMENT, NULL, "event '%s' has no field '%s'%s%s",
-		  event_class->identity.name ? event_class->identity.name : "", text,
+		  class_name(event_class), text,
 		  may_be_bare || strchr(text, '.')
 			  ? ""
 			  : "; a path starts with its scope, as in 'payload.name'",
@@ -265,11 +258,11 @@ static tsdl_path *find_in_class(const tsdl_event_class *event_class, const char 
 	}
 	tsdl_scope scope;
 	const char *rest = path_split_scope(text, &scope);
-	tsdl_path *path = rest ? path_resolve(root_of(event_class, scope), scope, rest) : NULL;
+	tsdl_path *path = rest ? path_resolve(class_root(event_class, scope), scope, rest) : NULL;
 	g_autofree char *dotted = may_be_bare ? g_strconcat(".", text, NULL) : NULL;
 
 	for (size_t i = 0; may_be_bare && !path && i < G_N_ELEMENTS(bare_scopes); i++)
-		if ((path = path_resolve(root_of(event_class, bare_scopes[i]), bare_scopes[i],
+		if ((path = path_resolve(class_root(event_class, bare_scopes[i]), bare_scopes[i],
 					 dotted)))
 			path->is_bare = true;
 	if (path)

@@ -4,8 +4,7 @@
 #include <tsdl/lint.h>
 
 #include "base/error.h"
-#include "base/printable.h"
-#include "ctf2/json.h"
+#include "strings/quote.h"
 
 #define SARIF_SCHEMA                                                                               \
 	"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"                      \
@@ -30,7 +29,7 @@ static void append_message(GString *out, const char *key, const char *message)
 	g_string_replace(text, "}", "}}", 0);
 	g_string_replace(text, "](", "\\](", 0);
 	g_string_append_printf(out, "\"%s\":{\"text\":", key);
-	json_append_string(out, text->str);
+	append_json(out, text->str);
 	g_string_append_c(out, '}');
 }
 
@@ -67,8 +66,7 @@ static void append_fix(GString *out, const tsdl_diagnostic *diagnostic)
 {
 	append_artifact(g_string_append(out, ",\"fixes\":[{\"artifactChanges\":[{"), diagnostic);
 	append_region(g_string_append(out, ",\"replacements\":[{"), "deletedRegion", diagnostic);
-	json_append_string(g_string_append(out, ",\"insertedContent\":{\"text\":"),
-			   diagnostic->fix);
+	append_json(g_string_append(out, ",\"insertedContent\":{\"text\":"), diagnostic->fix);
 	g_string_append(out, "}}]}]}]");
 }
 
@@ -146,7 +144,7 @@ static void append_for_github(GString *out, const char *text, bool is_property)
 {
 	g_autoptr(GString) shown = g_string_new(NULL);
 
-	append_printable(shown, text, strlen(text));
+	append_printable(shown, text, -1);
 	for (const char *at = shown->str; *at; at++)
 		if (*at == '%' || (is_property && (*at == ':' || *at == ',')))
 			g_string_append_printf(out, "%%%02X", *at);

@@ -3,7 +3,7 @@
 
 #include "lint/linter.h"
 #include "model/rewriter.h"
-#include "model/slip.h"
+#include "strings/guess.h"
 
 enum {
 	LONGEST_NAME = 32,

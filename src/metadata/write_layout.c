@@ -3,8 +3,8 @@
 #include <tsdl/type.h>
 
 #include "base/arithmetic.h"
-#include "base/printable.h"
 #include "metadata/write.h"
+#include "strings/quote.h"
 
 #define UNKNOWN UINT64_MAX
 

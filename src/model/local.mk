@@ -15,8 +15,6 @@ libinternal_la_SOURCES += \
 	src/model/rewriter.h \
 	src/model/salvage.c \
 	src/model/salvage.h \
-	src/model/slip.c \
-	src/model/slip.h \
 	src/model/trail.c \
 	src/model/trail.h \
 	src/model/type.c \

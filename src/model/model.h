@@ -143,6 +143,20 @@ bool model_is_same_text(const tsdl_metadata *metadata, tsdl_span a, tsdl_span b)
 /* The root of a scope, or NULL. Classes that the scope does not need may be NULL. */
 const tsdl_type *model_root(const tsdl_metadata *metadata, const tsdl_stream_class *stream_class,
 			    const tsdl_event_class *event_class, tsdl_scope scope);
+
+static inline const tsdl_type *class_root(const tsdl_event_class *event_class, tsdl_scope scope)
+{
+	const tsdl_stream_class *stream_class = event_class->stream_class;
+
+	return model_root(stream_class->metadata, stream_class, event_class, scope);
+}
+
+/* "" if it has none. */
+static inline const char *class_name(const tsdl_event_class *event_class)
+{
+	return event_class->identity.name ? event_class->identity.name : "";
+}
+
 /* A child of an object by name, or NULL. `object` may be NULL. */
 const tsdl_attribute *attribute_find(const tsdl_attribute *object, const char *name);
 

@@ -15,6 +15,7 @@ libinternal_la_SOURCES += \
 	src/reader/merge.c \
 	src/reader/merge.h \
 	src/reader/offsets.c \
+	src/reader/plans.c \
 	src/reader/position.c \
 	src/reader/reader.c \
 	src/reader/reader.h \

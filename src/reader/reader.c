@@ -103,52 +103,6 @@ void tsdl_reader_free(tsdl_reader *reader)
 	g_free(reader);
 }
 
-void reader_rewind(tsdl_reader *reader)
-{
-	merge_close(&reader->merge);
-	workspace_clear(&reader->merge.workspace);
-	reader->next_poll = 0;
-	reader->is_open = reader->follows_merge = reader->has_ended = false;
-	reader->delivered = reader->taken = 0;
-	if (reader->stages)
-		stages_restart(reader->stages);
-}
-
-static GArray *plan_cursors(tsdl_reader *reader)
-{
-	struct workspace *workspace = &reader->merge.workspace;
-
-	if (reader->stages) {
-		reader_stage_filter(reader);
-		workspace->selection = stages_select(reader->stages);
-	}
-	return selection_plan(workspace->selection, &reader->catalog);
-}
-
-static GArray *make_plans(tsdl_reader *reader)
-{
-	GArray *plans = plan_cursors(reader);
-
-	selection_update(&reader->selection, &reader->catalog);
-	reader->progress.done = reader->progress.reported = reader->progress.total = 0;
-	for (guint i = 0; i < plans->len && !reader_is_live(reader); i++) {
-		const struct stream_plan *plan = &g_array_index(plans, struct stream_plan, i);
-
-		for (guint j = plan->first; j < plan->end; j++)
-			reader->progress.total += stream_segment(plan->stream, j)->end -
-						  stream_segment(plan->stream, j)->offset;
-	}
-	return plans;
-}
-
-void reader_open_merge(tsdl_reader *reader)
-{
-	g_autoptr(GArray) plans = make_plans(reader);
-
-	merge_open(&reader->merge, plans);
-	reader->is_open = true;
-}
-
 static void check_selection(tsdl_reader *reader)
 {
 	if (!reader->has_checked_selection)
@@ -184,7 +138,7 @@ static void apply_strictness(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
 static void apply_new_selection(tsdl_reader *reader)
 {
 	struct merge *merge = &reader->merge;
-	g_autoptr(GArray) plans = plan_cursors(reader);
+	g_autoptr(GArray) plans = reader_plan_cursors(reader);
 
 	for (size_t i = 0; i < merge->count; i++) {
 		cursor_set_window(merge->cursors[i],
@@ -431,7 +385,7 @@ GArray *reader_hand_over(tsdl_reader *reader)
 		return NULL;
 	check_selection(reader);
 	report_pending(reader);
-	return make_plans(reader);
+	return reader_plan_anew(reader);
 }
 
 bool reader_take_back(tsdl_reader *reader, tsdl_error **error)

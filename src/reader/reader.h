@@ -60,18 +60,17 @@ void reader_add_rows(tsdl_reader *reader, tsdl_batch *batch, size_t most);
 /* Flushes the exporter's output, and sleeps until another step is worth trying. */
 void reader_wait(tsdl_reader *reader);
 
-static inline const tsdl_event *reader_next(tsdl_reader *reader, tsdl_error **error)
-{
-	return tsdl_reader_next(reader, error);
-}
-
-/* Open cursors go on from where they are, under the new selection. */
-void reader_change_selection(tsdl_reader *reader);
 /* where.c: for a reader with stages, adds its filter to them, if it has one. */
 void reader_stage_filter(tsdl_reader *reader);
 /* At the end: warns if it has a filter that no event has passed. */
 void reader_explain_no_match(tsdl_reader *reader);
 
+/* plans.c: what to read of each stream. */
+GArray *reader_plan_cursors(tsdl_reader *reader);
+/* The same for a reading that starts, whose progress it resets. */
+GArray *reader_plan_anew(tsdl_reader *reader);
+/* Open cursors go on from where they are, under the new selection. */
+void reader_change_selection(tsdl_reader *reader);
 /* Drops the cursors, so that the next step starts anew from the selection. */
 void reader_rewind(tsdl_reader *reader);
 void reader_open_merge(tsdl_reader *reader);

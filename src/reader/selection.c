@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "strings/glob.h"
+
 struct glob {
 	bool is_short; /* it matched no full name, so it may leave out the provider and its colon */
 	char text[];
@@ -27,22 +29,20 @@ void selection_clear(struct selection *selection)
 	g_byte_array_unref(selection->classes);
 }
 
-static bool glob_matches(const struct glob *glob, const tsdl_event_class *event_class)
+static bool glob_names(const struct glob *glob, const tsdl_event_class *event_class)
 {
-	const char *name = event_class->identity.name ? event_class->identity.name : "";
-	g_autofree char *valid_glob = g_utf8_make_valid(glob->text, -1);
-	g_autofree char *valid_name = g_utf8_make_valid(name, -1);
+	const char *name = class_name(event_class);
 	g_autofree char *with_provider =
-		glob->is_short ? g_strconcat("*:", valid_glob, NULL) : NULL;
+		glob->is_short ? g_strconcat("*:", glob->text, NULL) : NULL;
 
-	return g_pattern_match_simple(valid_glob, valid_name) ||
-	       (with_provider && g_pattern_match_simple(with_provider, valid_name));
+	return glob_matches(glob->text, name) ||
+	       (with_provider && glob_matches(with_provider, name));
 }
 
-static bool glob_matches_any(const struct glob *glob, const struct catalog *catalog)
+static bool glob_names_any(const struct glob *glob, const struct catalog *catalog)
 {
 	for (guint i = 0; i < catalog->event_classes->len; i++)
-		if (glob_matches(glob, catalog->event_classes->pdata[i]))
+		if (glob_names(glob, catalog->event_classes->pdata[i]))
 			return true;
 	return false;
 }
@@ -53,14 +53,14 @@ void selection_add_glob(GPtrArray *list, const char *text, const struct catalog 
 	struct glob *glob = g_malloc0(sizeof *glob + size);
 
 	memcpy(glob->text, text, size);
-	glob->is_short = !glob_matches_any(glob, catalog);
+	glob->is_short = !glob_names_any(glob, catalog);
 	g_ptr_array_add(list, glob);
 }
 
 static bool list_matches(const GPtrArray *list, const tsdl_event_class *event_class)
 {
 	for (guint i = 0; i < list->len; i++)
-		if (glob_matches(list->pdata[i], event_class))
+		if (glob_names(list->pdata[i], event_class))
 			return true;
 	return false;
 }
@@ -217,7 +217,7 @@ static void check_globs(const GPtrArray *list, struct catalog *catalog)
 	for (guint i = 0; i < list->len; i++) {
 		const struct glob *glob = list->pdata[i];
 
-		if (glob_matches_any(glob, catalog))
+		if (glob_names_any(glob, catalog))
 			continue;
 		const char *near = event_name_suggest(catalog->event_classes, glob->text);
 		g_autofree char *advice = strchr(glob->text, ',')

@@ -46,19 +46,6 @@ void tsdl_reader_set_limit(tsdl_reader *reader, uint64_t count)
 	reader->follows_merge = false;
 }
 
-void reader_change_selection(tsdl_reader *reader)
-{
-	g_autoptr(GArray) plans =
-		reader->is_open ? selection_plan(&reader->selection, &reader->catalog) : NULL;
-
-	g_byte_array_set_size(reader->selection.classes, 0);
-	reader->has_checked_selection = reader->follows_merge = false;
-	reader->selection_has_changed = reader->is_open;
-	for (size_t i = 0; plans && i < reader->merge.count; i++)
-		cursor_set_window(reader->merge.cursors[i],
-				  g_array_index(plans, struct stream_plan, i).window);
-}
-
 void tsdl_reader_select_events(tsdl_reader *reader, const char *glob)
 {
 	if (!reader)

@@ -47,17 +47,13 @@ static const char layout[] =
 
 static void append_environment(GString *text, const uint8_t *header)
 {
-	g_string_append(text, "env {\n\tstream_name = \"");
-	for (const uint8_t *byte = header + NAME_AT; byte < header + NAME_AT + NAME_SIZE && *byte;
-	     byte++) {
-		if (g_ascii_isprint(*byte) && !strchr("\"\\", *byte))
-			g_string_append_c(text, (char)*byte);
-		else
-			g_string_append_printf(text, "\\%03o", *byte);
-	}
+	g_autofree char *name = g_strndup((const char *)header + NAME_AT, NAME_SIZE);
+	g_autofree char *escaped = g_strescape(name, NULL);
+
+	g_string_append_printf(text, "env {\n\tstream_name = \"%s\";\n", escaped);
 	g_string_append_printf(
 		text,
-		"\";\n\tinit_time_us = %" PRIu64 ";\n\tinit_to_start_timeout_us = %" PRIu64
+		"\tinit_time_us = %" PRIu64 ";\n\tinit_to_start_timeout_us = %" PRIu64
 		";\n\tstart_to_event_timeout_us = %" PRIu64 ";\n};\n",
 		load_le64(header + INIT_TIME_AT), load_bits(header + TIMEOUTS_AT, 0, 32, false),
 		load_bits(header + TIMEOUTS_AT + 4, 0, 32, false));

@@ -4,14 +4,14 @@
 static void report_missing_entry(struct compiler *compiler, const struct word *name)
 {
 	const tsdl_attribute *environment = compiler->metadata->environment;
-	struct spelling spelling = spelling_of(compiler, name->symbol->text);
+	struct guess guess = { .written = name->symbol->text };
 
 	for (size_t i = 0; environment && i < environment->child_count; i++)
-		if (!spelling_try(&spelling, environment->children[i].name))
+		if (!weigh_candidate(compiler, &guess, environment->children[i].name))
 			break;
 	suggest(report(compiler, INVALID_LENGTH, name->span, "no env block has an entry '%s'",
 		       name->symbol->text),
-		spelling.best);
+		guess.best);
 }
 
 static bool read_environment_length(struct compiler *compiler, const struct expression *length,

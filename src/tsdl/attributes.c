@@ -146,27 +146,26 @@ static void report_unknown(struct compiler *compiler, const struct entry *entry,
 			   const struct attribute_rule *rules, struct attributes *attributes)
 {
 	const char *name = path_text(compiler, entry->key);
-	struct spelling spelling = spelling_of(compiler, name);
+	struct guess guess = { .written = name, .distance = SIZE_MAX };
 
 	for (size_t i = 0; rules[i].name; i++) {
 		/* "header" for "event.header", "alignment" for "align" */
 		if (strlen(name) > 4 &&
 		    (g_str_has_suffix(rules[i].name, name) ||
 		     (strlen(rules[i].name) > 4 && g_str_has_prefix(name, rules[i].name))))
-			spelling.best = spelling.best ? spelling.best : rules[i].name;
+			guess.best = guess.best ? guess.best : rules[i].name;
 		if (is_synonym(name, rules[i].name))
-			spelling.best = rules[i].name;
-		spelling_try(&spelling, rules[i].name);
+			guess.best = rules[i].name;
+		weigh_candidate(compiler, &guess, rules[i].name);
 	}
 
-	size_t rule = find_rule(rules, spelling.best ? spelling.best : "");
+	size_t rule = find_rule(rules, guess.best ? guess.best : "");
 
-	/* Whether a required attribute is missing, and this is the cause, shows at the block's end.
-	 */
+	/* Only the block's end shows whether this is why a required attribute is missing. */
 	if (rules[rule].kind == REQUIRED_VALUE && !attributes->known[rule].misspelt)
 		attributes->known[rule].misspelt = entry;
 	else
-		report_ignored(compiler, entry, spelling.best);
+		report_ignored(compiler, entry, guess.best);
 	if (entry->kind == ENTRY_TYPE)
 		compile_type(compiler, &entry->left);
 }

@@ -3,7 +3,7 @@
 #include "tsdl/links.h"
 
 /* Steps of edit distance; once they are spent, messages come without suggestions. */
-#define SPELLING_BUDGET (UINT64_C(1) << 25)
+#define GUESSING_BUDGET (UINT64_C(1) << 25)
 
 /* The kind of block that an entry of the root is, if any. */
 static enum keyword root_block(const struct entry *entry)
@@ -163,7 +163,7 @@ void compile_tsdl(tsdl_metadata *metadata)
 		.events = g_ptr_array_new(),
 		/* What is written out once, and not shared, is always within the budget. */
 		.expansion_left = LIMIT_EXPANSION + metadata->source.length / 2,
-		.spelling_left = SPELLING_BUDGET,
+		.guessing_left = GUESSING_BUDGET,
 	};
 
 	metadata->format = TSDL_FORMAT_CTF1;

@@ -12,6 +12,7 @@
 #include "base/bounds.h"
 #include "grammar/syntax.h"
 #include "model/model.h"
+#include "strings/guess.h"
 
 struct frame;
 
@@ -86,7 +87,7 @@ struct compiler {
 	struct root_entry latest; /* that was a block, or declared a type */
 
 	uint64_t expansion_left;
-	uint64_t spelling_left;
+	uint64_t guessing_left;
 	bool is_expansion_reported;
 };
 
@@ -124,17 +125,8 @@ static inline size_t count_faults(const struct compiler *compiler)
 /* faults.c: confines the errors of an entry of the root, once it is compiled. */
 void confine_faults(struct compiler *compiler, const struct entry *entry, struct root_entry added);
 
-/* spelling.c: finds the candidate that `wanted` is most likely a slip for. */
-struct spelling {
-	struct compiler *compiler;
-	const char *wanted;
-	const char *best;
-	size_t distance;
-};
-
-struct spelling spelling_of(struct compiler *compiler, const char *wanted);
-/* Returns false once the budget for suggestions is spent. */
-bool spelling_try(struct spelling *spelling, const char *candidate);
+/* suggestions.c: weighs a candidate. Returns false once the budget for suggestions is spent. */
+bool weigh_candidate(struct compiler *compiler, struct guess *guess, const char *candidate);
 /* Adds "did you mean" and the fix, if `replacement` is not NULL. */
 tsdl_diagnostic *suggest(tsdl_diagnostic *diagnostic, const char *replacement);
 

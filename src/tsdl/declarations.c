@@ -106,7 +106,7 @@ static const tsdl_type *compile_block(struct compiler *compiler, const struct sp
 					     "variant", "enum",           "trace",  "stream",
 					     "event",   "clock",          "env",    "callsite" };
 	const struct symbol *symbol = block->name->symbol;
-	struct spelling spelling = spelling_of(compiler, symbol->text);
+	struct guess guess = { .written = symbol->text };
 
 	if (symbol->keyword == KEYWORD_INTEGER)
 		return compile_integer(compiler, block);
@@ -117,18 +117,18 @@ static const tsdl_type *compile_block(struct compiler *compiler, const struct sp
 	if (report_draft_block(compiler, block))
 		return compiler->broken;
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-		spelling_try(&spelling, kinds[i]);
+		weigh_candidate(compiler, &guess, kinds[i]);
 	if (symbol->keyword == KEYWORD_C_TYPE)
-		spelling.best = strchr("fd", *symbol->text) ? "floating_point" : "integer";
-	if (spelling.best)
-		syntax_intern(&compiler->tree, spelling.best)->is_suspect = true;
+		guess.best = strchr("fd", *symbol->text) ? "floating_point" : "integer";
+	if (guess.best)
+		syntax_intern(&compiler->tree, guess.best)->is_suspect = true;
 	suggest(report(compiler, SYNTAX, block->name->span, "'%s' is no kind of type or block%s",
 		       symbol->text,
 		       strcmp(symbol->text, "union") == 0
 			       ? "; TSDL has 'variant <TAG> { ... }', where an earlier enumeration "
 				 "chooses the option"
 			       : ""),
-		spelling.best);
+		guess.best);
 	return compiler->broken;
 }
 

@@ -9,7 +9,7 @@ enum {
 struct hunt {
 	struct compiler *compiler;
 	const struct link *link;
-	struct spelling spelling;
+	struct guess guess;
 	GString *path, *best;
 	bool is_exact;
 };
@@ -21,16 +21,17 @@ static void hunt_members(struct hunt *hunt, const tsdl_member *members, size_t c
 
 	for (size_t i = count; i-- && !hunt->is_exact;) {
 		const tsdl_type *type = members[i].type;
-		const char *name = members[i].declared_name, *earlier = hunt->spelling.best;
+		const char *name = members[i].declared_name, *earlier = hunt->guess.best;
 		bool fits = hunt->link->is_tag ? type->is_enumeration
 					       : type->kind == TSDL_KIND_UNSIGNED;
 
-		if (!spelling_try(&hunt->spelling, fits ? name : "") || strnlen(name, 256) == 256)
+		if (!weigh_candidate(hunt->compiler, &hunt->guess, fits ? name : "") ||
+		    strnlen(name, 256) == 256)
 			return;
 		g_string_append(hunt->path, name);
-		hunt->is_exact = fits && (strcmp(name, hunt->spelling.wanted) == 0 ||
-					  strcmp(members[i].name, hunt->spelling.wanted) == 0);
-		if (hunt->is_exact || hunt->spelling.best != earlier)
+		hunt->is_exact = fits && (strcmp(name, hunt->guess.written) == 0 ||
+					  strcmp(members[i].name, hunt->guess.written) == 0);
+		if (hunt->is_exact || hunt->guess.best != earlier)
 			g_string_assign(hunt->best, hunt->path->str);
 		g_string_append_c(hunt->path, '.');
 		if (type->kind == TSDL_KIND_STRUCT && depth < DEEPEST_SUGGESTION)
@@ -46,7 +47,7 @@ static char *nearest_path(struct compiler *compiler, const struct link *link, st
 	struct hunt hunt = {
 		.compiler = compiler,
 		.link = link,
-		.spelling = spelling_of(compiler, link->path[link->path_length - 1]),
+		.guess.written = link->path[link->path_length - 1],
 		.path = path,
 		.best = g_string_new(NULL),
 	};

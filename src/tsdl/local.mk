@@ -25,5 +25,5 @@ libinternal_la_SOURCES += \
 	src/tsdl/scalars.c \
 	src/tsdl/scopes.c \
 	src/tsdl/selectors.c \
-	src/tsdl/spelling.c \
+	src/tsdl/suggestions.c \
 	src/tsdl/values.c

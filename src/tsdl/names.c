@@ -102,21 +102,21 @@ static unsigned announced_bits(const char *name)
 
 static const char *nearest_type_name(struct compiler *compiler, const struct symbol *symbol)
 {
-	struct spelling spelling = spelling_of(compiler, symbol->text);
+	struct guess guess = { .written = symbol->text };
 	unsigned bits = announced_bits(symbol->text);
 
 	/* Another size is another type, however alike their names. */
 	if (bits || symbol->keyword == KEYWORD_C_TYPE)
 		return NULL;
-	spelling_try(&spelling, "string");
+	weigh_candidate(compiler, &guess, "string");
 	for (const struct scope *scope = compiler->scope; scope; scope = scope->outer)
 		for (const struct type_name *name = scope->names; name; name = name->next) {
-			if (!spelling_try(&spelling, name->symbol->text))
-				return spelling.best;
+			if (!weigh_candidate(compiler, &guess, name->symbol->text))
+				return guess.best;
 			if (strcmp(untagged(name->symbol->text), untagged(symbol->text)) == 0)
 				return name->symbol->text;
 		}
-	return spelling.best;
+	return guess.best;
 }
 
 const tsdl_type *use_type(struct compiler *compiler, const struct symbol *symbol, tsdl_span span)

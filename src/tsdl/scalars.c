@@ -71,18 +71,18 @@ static const tsdl_clock *find_clock(struct compiler *compiler, const struct word
 {
 	const tsdl_clock *clock = g_hash_table_lookup(compiler->clocks, name->symbol->text);
 	const GPtrArray *clocks = compiler->metadata->clocks;
-	struct spelling spelling = spelling_of(compiler, name->symbol->text);
+	struct guess guess = { .written = name->symbol->text };
 
 	compiler->unreported_faults += !clock;
 	if (clock || syntax_intern(&compiler->tree, "clock")->is_suspect ||
 	    compiler->tree.is_abandoned)
 		return clock;
 	for (unsigned i = 0; i < clocks->len; i++)
-		if (!spelling_try(&spelling, ((const tsdl_clock *)clocks->pdata[i])->id))
+		if (!weigh_candidate(compiler, &guess, ((const tsdl_clock *)clocks->pdata[i])->id))
 			break;
 	suggest(report(compiler, UNKNOWN_CLOCK, name->span, "no clock block is named '%s'",
 		       name->symbol->text),
-		clocks->len == 1 ? ((const tsdl_clock *)clocks->pdata[0])->id : spelling.best);
+		clocks->len == 1 ? ((const tsdl_clock *)clocks->pdata[0])->id : guess.best);
 	return NULL;
 }
 

@@ -27,16 +27,17 @@ static const tsdl_mapping *find_label(GHashTable *labels, GHashTable *options, c
 static void report_option(struct compiler *compiler, const tsdl_member *option,
 			  const tsdl_type *tag, GHashTable *options, const char *tag_name)
 {
-	struct spelling spelling = spelling_of(compiler, option->declared_name);
+	struct guess guess = { .written = option->declared_name };
 
-	for (size_t i = 0; i < tag->mapping_count && compiler->spelling_left > UINT16_MAX; i++)
-		spelling_try(&spelling, g_hash_table_contains(options, tag->mappings[i].label)
-						? ""
-						: tag->mappings[i].label);
+	for (size_t i = 0; i < tag->mapping_count && compiler->guessing_left > UINT16_MAX; i++)
+		weigh_candidate(compiler, &guess,
+				g_hash_table_contains(options, tag->mappings[i].label)
+					? ""
+					: tag->mappings[i].label);
 	suggest(report(compiler, OPTION_WITHOUT_LABEL, option->span,
 		       "the option '%s' is never chosen, as the tag '%.200s' has no such label",
 		       option->declared_name, tag_name),
-		spelling.best);
+		guess.best);
 }
 
 static void report_unchosen(struct compiler *compiler, const tsdl_type *variant,

@@ -165,11 +165,11 @@ bool value_choice(struct compiler *compiler, const struct attribute *attribute, 
 	const struct choice *choice = find_choice(choices, word);
 
 	if (!choice) {
-		struct spelling spelling = spelling_of(compiler, word);
+		struct guess guess = { .written = word };
 
 		for (choice = choices; choice->word; choice++)
-			spelling_try(&spelling, choice->word);
-		suggest(report_value(compiler, attribute, check, wanted), spelling.best);
+			weigh_candidate(compiler, &guess, choice->word);
+		suggest(report_value(compiler, attribute, check, wanted), guess.best);
 		return false;
 	}
 	if (value->kind == EXPRESSION_STRING || word == value->characters ||

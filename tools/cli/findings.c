@@ -4,7 +4,7 @@
 #include <string.h>
 #include <tsdl/lint.h>
 
-#include "tools/cli/quoting.h"
+#include "strings/quote.h"
 
 bool parse_findings_format(const char *name, enum findings_format *format)
 {

@@ -1,7 +1,7 @@
 /* The summary for programs. docs/command.md has its schema. */
 #include <inttypes.h>
 
-#include "tools/cli/quoting.h"
+#include "strings/quote.h"
 #include "tools/cli/summary.h"
 
 /* A comma, unless an object or an array has just been opened. */

@@ -1,7 +1,7 @@
 /* The summary for people. */
 #include <inttypes.h>
 
-#include "tools/cli/quoting.h"
+#include "strings/quote.h"
 #include "tools/cli/summary.h"
 
 enum {
@@ -65,7 +65,7 @@ static void append_totals(GString *out, const tsdl_totals *totals)
 static void append_labelled(GString *out, const char *label, const char *text)
 {
 	g_string_append(out, label);
-	append_shown(out, text, -1);
+	append_printable(out, text, -1);
 }
 
 static void append_metadata(GString *out, const tsdl_metadata *metadata)

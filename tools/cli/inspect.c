@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/cli/quoting.h"
+#include "strings/quote.h"
 #include "tools/cli/reading.h"
 
 enum {
@@ -84,7 +84,7 @@ static void append_number(GString *out, const tsdl_field *field)
 		g_string_append_printf(out, " (0x%" PRIX64 ")", tsdl_field_uint(field));
 	for (size_t i = 0; i < MIN(count, MOST_LABELS); i++) {
 		g_string_append(out, i ? ", " : " (");
-		append_shown(out, labels[i], -1);
+		append_printable(out, labels[i], -1);
 	}
 	g_string_append(out, count > MOST_LABELS ? ", ...)" : count ? ")" : "");
 }
@@ -97,7 +97,7 @@ static void append_value(GString *out, const tsdl_field *field)
 		const char *text = tsdl_field_string(field, &size);
 
 		g_string_append_c(out, '"');
-		append_shown(out, text, (gssize)MIN(size, SHOWN_TEXT));
+		append_printable(out, text, (gssize)MIN(size, SHOWN_TEXT));
 		g_string_append(out, size > SHOWN_TEXT ? "\"..." : "\"");
 	} else if (field->kind == TSDL_KIND_BLOB) {
 		const uint8_t *bytes = tsdl_field_bytes(field, &size);
@@ -154,7 +154,7 @@ static void show_field(struct inspection *inspection, const tsdl_field *field)
 			g_string_append_printf(inspection->path, "[%" PRIu64 "]", child.index);
 		} else if (child.name) {
 			g_string_append_c(inspection->path, '.');
-			append_shown(inspection->path, child.name, -1);
+			append_printable(inspection->path, child.name, -1);
 		}
 		show_field(inspection, &child);
 		g_string_truncate(inspection->path, length);
@@ -272,7 +272,7 @@ static void show_packet(struct inspection *inspection, const tsdl_packet *packet
 	if (inspection->file != tsdl_packet_file(packet)) {
 		inspection->file = tsdl_packet_file(packet);
 		g_string_append(out, "file ");
-		append_shown(out, inspection->file, -1);
+		append_printable(out, inspection->file, -1);
 		g_string_append_printf(out, "\n%12s %10s %6s  %-*s%s\n", "byte.bit", "packet bit",
 				       "bits", BYTES_WIDTH, "bytes", "field");
 	}
@@ -301,9 +301,9 @@ static void show_event(struct inspection *inspection, const tsdl_event *event, b
 		inspection->position = tsdl_event_position(event);
 	show_padding(inspection, tsdl_event_position(event));
 	g_string_append(out, "event ");
-	append_shown(out,
-		     tsdl_event_get_class(event) ? tsdl_event_name(event) : "of no known class",
-		     -1);
+	append_printable(out,
+			 tsdl_event_get_class(event) ? tsdl_event_name(event) : "of no known class",
+			 -1);
 	if (tsdl_event_time(event, &time))
 		g_string_append_printf(out, " at %" PRId64 " ns", time);
 	g_string_append_c(out, '\n');
@@ -333,7 +333,7 @@ static void show_unread(struct inspection *inspection, const tsdl_diagnostic *di
 
 	start_row(inspection, inspection->position, UNKNOWN_SIZE, bytes, count);
 	if (tsdl_diagnostic_field(diagnostic)) {
-		append_shown(out, tsdl_diagnostic_field(diagnostic), -1);
+		append_printable(out, tsdl_diagnostic_field(diagnostic), -1);
 		g_string_append_printf(out, "  <-- %s\n", inspection->check);
 	} else {
 		g_string_append(out, "(not read)\n");

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <tsdl/lint.h>
 
+#include "strings/quote.h"
 #include "tools/cli/findings.h"
-#include "tools/cli/quoting.h"
 
 struct request {
 	char *format_name, *explain;
@@ -79,7 +79,7 @@ static tsdl_diagnostics *lint_path(const struct request *request, const char *pa
 	if (fixed_count && !request->shows_diff) {
 		g_autoptr(GString) shown = g_string_new(NULL);
 
-		append_shown(shown, path, -1);
+		append_printable(shown, path, -1);
 		fprintf(stderr, "%s: note: applied %zu %s\n", shown->str, fixed_count,
 			fixed_count == 1 ? "fix" : "fixes");
 	}

@@ -25,8 +25,6 @@ tsdl_SOURCES += \
 	tools/cli/print.c \
 	tools/cli/print_tables.c \
 	tools/cli/print_tables.h \
-	tools/cli/quoting.c \
-	tools/cli/quoting.h \
 	tools/cli/reading.c \
 	tools/cli/reading.h \
 	tools/cli/sessions.c \

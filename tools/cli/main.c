@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "strings/guess.h"
 #include "tools/cli/habits.h"
 
 static const struct command {
@@ -45,28 +46,18 @@ static enum status run_command(const struct command *command, int argc, char **a
 	return command->run(argc, argv);
 }
 
-/* Whether `slips` wrong, missing, added or swapped letters at most turn one into the other. */
-static bool is_near(const char *a, const char *b, int slips)
-{
-	while (*a && g_ascii_tolower(*a) == *b)
-		a++, b++;
-	if (!*a || !*b)
-		return strlen(a) + strlen(b) <= (size_t)slips;
-	return slips && (is_near(a + 1, b, slips - 1) || is_near(a, b + 1, slips - 1) ||
-			 is_near(a + 1, b + 1, slips - 1) ||
-			 (a[0] == b[1] && a[1] == b[0] && is_near(a + 2, b + 2, slips - 1)));
-}
-
 static enum status refuse_word(const char *word)
 {
 	if (advice_on_command(word))
 		return usage_error("'%s' is a command of babeltrace2; %s", word,
 				   advice_on_command(word));
-	for (int slips = 1; slips <= (strlen(word) > 4 ? 2 : 1); slips++)
-		for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-			if (is_near(word, commands[i].name, slips))
-				return usage_error("'%s' is no command; did you mean 'tsdl %s'?",
-						   word, commands[i].name);
+
+	struct guess guess = { .written = word };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		guess_weigh_at(&guess, commands[i].name, edit_distance(word, commands[i].name));
+	if (guess.best && guess.distance <= (strlen(word) > 4 ? 2 : 1))
+		return usage_error("'%s' is no command; did you mean 'tsdl %s'?", word, guess.best);
 	return usage_error("'%s' is no command, and no file or folder", word);
 }
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "tools/cli/quoting.h"
+#include "strings/quote.h"
 
 /* Only a reader can describe a CPEL or CSEL file. NULL, without an error, for any other file. */
 static tsdl_metadata *open_event_log(const char *path, tsdl_error **error)
@@ -55,11 +55,11 @@ static void list_traces(const tsdl_reader *reader, const char *folder)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	append_shown(text, folder, -1);
+	append_printable(text, folder, -1);
 	g_string_append(text, ": error: there are several traces here; name one of them:\n");
 	for (size_t i = 0; i < tsdl_reader_trace_count(reader); i++) {
 		g_string_append(text, "  ");
-		append_shown(text, tsdl_trace_path(tsdl_reader_trace(reader, i)), -1);
+		append_printable(text, tsdl_trace_path(tsdl_reader_trace(reader, i)), -1);
 		g_string_append_c(text, '\n');
 	}
 	fputs(text->str, stderr);

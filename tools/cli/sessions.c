@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "tools/cli/quoting.h"
+#include "strings/quote.h"
 
 /* As babeltrace2 has it. */
 static void append_line(GString *out, const tsdl_session *session)
 {
-	append_shown(out, session->url, -1);
+	append_printable(out, session->url, -1);
 	g_string_append_printf(out,
 			       " (timer = %" PRIu32 ", %" PRIu64 " stream(s), %" PRIu32
 			       " client(s) connected)\n",

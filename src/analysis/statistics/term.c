@@ -3,7 +3,7 @@
 #include "analysis/spelling.h"
 #include "base/slots.h"
 #include "decode/annotation.h"
-#include "model/slip.h"
+#include "filter/names.h"
 #include "reader/reader.h"
 #include "reader/stages.h"
 
@@ -32,37 +32,10 @@ static bool kind_fits(const struct term *term, tsdl_kind kind)
 	       (kind == TSDL_KIND_STRING && !term->is_number);
 }
 
-/* NULL if nothing is like it. */
-static char *suggest(const char *text, const tsdl_reader *reader)
-{
-	size_t least = SIZE_MAX, distance;
-	char *best = NULL;
-
-	for (size_t i = 0; i < G_N_ELEMENTS(item_names); i++) {
-		distance = slip_distance(text, item_names[i]);
-		if (distance < least) {
-			g_free(best);
-			best = g_strdup(item_names[i]);
-			least = distance;
-		}
-	}
-	for (size_t i = 0; *text != '$' && i < tsdl_reader_event_class_count(reader); i++) {
-		g_autofree char *path =
-			path_suggest(tsdl_reader_event_class(reader, i), text, &distance);
-
-		if (path && distance < least) {
-			g_free(best);
-			best = g_steal_pointer(&path);
-			least = distance;
-		}
-	}
-	return best;
-}
-
 static bool refuse_unknown(const char *text, const tsdl_reader *reader, tsdl_error **error)
 {
 	const char *what = *text == '$' ? "there is no" : "no event has a field";
-	g_autofree char *meant = suggest(text, reader);
+	g_autofree char *meant = name_suggest(reader->catalog.event_classes, text);
 
 	if (annotation_hint(text))
 		return error_set(error, CHECK_BAD_ARGUMENT, NULL, "%s '%s'%s", what, text,

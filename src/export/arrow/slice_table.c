@@ -1,6 +1,7 @@
 #include "export/arrow/slice_table.h"
 
 #include "export/tables/cells.h"
+#include "strings/glob.h"
 
 enum slice_column {
 	SLICE_TIME,
@@ -35,7 +36,7 @@ static bool choose_columns(struct slice_table *slices, const char *glob,
 	bool matches = false;
 
 	for (enum slice_column i = 0; i < SLICE_COLUMNS; i++) {
-		if (!g_pattern_match_simple(glob, column_names[i]))
+		if (!glob_matches(glob, column_names[i]))
 			continue;
 		matches = true;
 		if (slices->columns[i])

@@ -2,6 +2,7 @@
 
 #include "export/tables/cells.h"
 #include "layout/path.h"
+#include "strings/glob.h"
 
 /* The search for the columns that a pattern names. */
 struct choice {
@@ -59,7 +60,7 @@ bool table_add_class(struct table *table, const tsdl_event_class *event_class,
 
 static bool matches(struct choice *choice)
 {
-	bool is_match = g_pattern_match_simple(choice->pattern, choice->path->str);
+	bool is_match = glob_matches(choice->pattern, choice->path->str);
 
 	choice->has_matched |= is_match;
 	return is_match;

@@ -4,6 +4,7 @@
 #include "export/csv/quoting.h"
 #include "export/tables/cells.h"
 #include "layout/path.h"
+#include "strings/glob.h"
 
 struct csv_columns {
 	GPtrArray *names;          /* but for those that begin every row */
@@ -51,7 +52,7 @@ static bool pattern_names(const char *pattern, const char *column)
 	g_autofree char *members = g_strconcat(pattern, ".*", NULL);
 	g_autofree char *valid = repaired_copy(column);
 
-	return g_pattern_match_simple(pattern, valid) || g_pattern_match_simple(members, valid);
+	return glob_matches(pattern, valid) || glob_matches(members, valid);
 }
 
 static bool is_chosen(const struct csv_columns *columns, const char *column)

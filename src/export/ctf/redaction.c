@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "layout/path.h"
 #include "model/trail.h"
+#include "strings/glob.h"
 
 struct pattern {
 	char *glob;
@@ -45,8 +46,7 @@ static void add_indexes(GArray *indexes, const char *glob)
 /* Paths are matched with their names as they are, so a glob needs no escapes. */
 static char *plain_glob(struct arena *arena, const char *glob)
 {
-	g_autofree char *valid = g_utf8_make_valid(glob, -1);
-	g_autoptr(GString) plain = g_string_new(valid);
+	g_autoptr(GString) plain = g_string_new(glob);
 
 	g_string_replace(plain, "\\.", ".", 0);
 	return arena_strdup(arena, plain->str);
@@ -77,13 +77,12 @@ void redaction_free(struct redaction *redaction)
 
 static bool matches(struct redaction *redaction, const char *path)
 {
-	g_autofree char *valid = g_utf8_make_valid(path, -1);
 	bool is_found = false;
 
 	for (guint i = 0; i < redaction->patterns->len; i++) {
 		struct pattern *pattern = &g_array_index(redaction->patterns, struct pattern, i);
 
-		if (g_pattern_match_simple(pattern->glob, valid))
+		if (glob_matches(pattern->glob, path))
 			is_found = pattern->has_matched = true;
 	}
 	return is_found;

@@ -52,7 +52,7 @@ static GHashTable *classes_by_name(const tsdl_metadata *metadata)
 
 	for (guint i = 0; i < metadata->event_classes->len; i++) {
 		tsdl_event_class *event_class = metadata->event_classes->pdata[i];
-		const char *name = event_class->identity.name ? event_class->identity.name : "";
+		const char *name = class_name(event_class);
 		g_autofree char *shown = g_utf8_make_valid(name, -1);
 		GPtrArray *namesakes = g_hash_table_lookup(classes, shown);
 

@@ -15,21 +15,8 @@ enum {
 	EXPANSION_BUDGET = 1 << 15
 };
 
-static inline const tsdl_type *class_root(const tsdl_event_class *event_class, tsdl_scope scope)
-{
-	const tsdl_stream_class *stream_class = event_class->stream_class;
-
-	return model_root(stream_class->metadata, stream_class, event_class, scope);
-}
-
 /* What to try before the name of a wanted column, in order; the first is "". Ends with NULL. */
 extern const char *const column_prefixes[];
-
-/* "" if it has none. */
-static inline const char *class_name(const tsdl_event_class *event_class)
-{
-	return event_class->identity.name ? event_class->identity.name : "";
-}
 
 /*
  * Whether a member of a scope is small enough to be taken apart, at the cost of `*budget`. Types

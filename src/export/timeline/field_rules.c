@@ -7,10 +7,11 @@
 #include "decode/annotation.h"
 #include "export/tables/pass.h"
 #include "reader/stages.h"
+#include "strings/glob.h"
 
 static bool rule_matches(const tsdl_field_rule *rule, const tsdl_event_class *event_class)
 {
-	return g_pattern_match_simple(rule->event, name_of_class(event_class));
+	return glob_matches(rule->event, name_of_class(event_class));
 }
 
 static bool is_suitable(tsdl_kind kind, bool needs_number)

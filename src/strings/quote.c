@@ -1,17 +1,21 @@
-#include "tools/cli/quoting.h"
+#include "strings/quote.h"
 
 #include <string.h>
 
-void append_shown(GString *out, const char *text, gssize length)
+void append_printable(GString *out, const char *text, gssize length)
 {
-	for (const char *end = text + (length < 0 ? strlen(text) : (size_t)length); text < end;) {
+	const char *end = text + (length < 0 ? strlen(text) : (size_t)length);
+
+	while (text < end) {
 		gunichar character = g_utf8_get_char_validated(text, end - text);
 
-		if (character <= 0x10FFFF && !g_unichar_iscntrl(character)) {
-			g_string_append_unichar(out, character);
-			text = g_utf8_next_char(text);
-		} else {
+		if (character > 0x10FFFF || g_unichar_iscntrl(character)) {
 			g_string_append_printf(out, "\\x%02x", (unsigned char)*text++);
+		} else {
+			const char *next = g_utf8_next_char(text);
+
+			g_string_append_len(out, text, next - text);
+			text = next;
 		}
 	}
 }
