@@ -49,7 +49,7 @@ struct cut_pass {
 	struct cut *cut;
 	struct trace_folder *folder;
 	bool is_trial;          /* it writes to nowhere, and reports nothing */
-	GHashTable *subfolders; /* by the trace's index and the name of its chunk */
+	GHashTable *subfolders; /* by trace: a table by the names of its chunks */
 	GHashTable *stream_ids; /* that are taken: by trace, class and id */
 	uint64_t fresh_stream_id;
 	char *common_path;  /* of the reader's paths, which the output does not repeat */

@@ -30,7 +30,8 @@ void cut_pass_init(struct cut_pass *pass, struct cut *cut, struct trace_folder *
 	*pass = (struct cut_pass){
 		.cut = cut,
 		.folder = folder,
-		.subfolders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+		.subfolders =
+			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
 		.stream_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.common_path = find_common_path(cut->reader),
 	};
@@ -68,16 +69,27 @@ static char *wished_subfolder(const struct cut_pass *pass, const tsdl_trace *tra
 	return g_strdup(chunk);
 }
 
+static GHashTable *subfolders_of(struct cut_pass *pass, const tsdl_trace *trace)
+{
+	GHashTable *subfolders = g_hash_table_lookup(pass->subfolders, trace);
+
+	if (!subfolders) {
+		subfolders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+		g_hash_table_insert(pass->subfolders, (void *)trace, subfolders);
+	}
+	return subfolders;
+}
+
 const char *cut_pass_subfolder(struct cut_pass *pass, const tsdl_trace *trace, const char *chunk)
 {
-	g_autofree char *key = g_strdup_printf("%zu %s", tsdl_trace_index(trace), chunk);
-	const char *subfolder = g_hash_table_lookup(pass->subfolders, key);
+	GHashTable *subfolders = subfolders_of(pass, trace);
+	const char *subfolder = g_hash_table_lookup(subfolders, chunk);
 
 	if (!subfolder) {
 		g_autofree char *wish = wished_subfolder(pass, trace, chunk);
 
 		subfolder = trace_folder_add_trace(pass->folder, wish);
-		g_hash_table_insert(pass->subfolders, g_steal_pointer(&key), (void *)subfolder);
+		g_hash_table_insert(subfolders, g_strdup(chunk), (void *)subfolder);
 	}
 	return subfolder;
 }
@@ -104,21 +116,12 @@ uint64_t cut_pass_stream_id(struct cut_pass *pass, const tsdl_trace *trace,
 
 void cut_pass_write_metadata(struct cut_pass *pass, const struct cut_trace *trace)
 {
-	g_autofree char *prefix = g_strdup_printf("%zu ", tsdl_trace_index(trace->source));
-	bool is_written = false;
+	GHashTable *subfolders = subfolders_of(pass, trace->source);
 	GHashTableIter chunks;
 
-	g_hash_table_iter_init(&chunks, pass->subfolders);
-	for (void *key, *subfolder; g_hash_table_iter_next(&chunks, &key, &subfolder);) {
-		if (g_str_has_prefix(key, prefix)) {
-			trace_folder_write_metadata(pass->folder, subfolder,
-						    trace->conversion->text);
-			is_written = true;
-		}
-	}
-	if (!is_written)
-		trace_folder_write_metadata(
-			pass->folder,
-			cut_pass_subfolder(pass, trace->source, tsdl_trace_name(trace->source)),
-			trace->conversion->text);
+	if (!g_hash_table_size(subfolders))
+		cut_pass_subfolder(pass, trace->source, tsdl_trace_name(trace->source));
+	g_hash_table_iter_init(&chunks, subfolders);
+	for (void *subfolder; g_hash_table_iter_next(&chunks, NULL, &subfolder);)
+		trace_folder_write_metadata(pass->folder, subfolder, trace->conversion->text);
 }
