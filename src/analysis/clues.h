@@ -26,6 +26,8 @@ enum news_kind {
 
 struct clues {
 	struct thread_clues thread; /* on which the event happened */
+	/* The common context, if it is short, of one size, and holds all of `thread`; or NULL. */
+	const struct layout_field *thread_context;
 	struct clue cpu;
 	struct clue lane, lane_name; /* a track of the tracer's own, which is no thread */
 	enum news_kind news;

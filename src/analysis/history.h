@@ -6,7 +6,8 @@
 #include "base/slots.h"
 
 enum {
-	RECENT_ENTRIES = 1 << 10
+	RECENT_ENTRIES = 1 << 10,
+	LARGEST_REMEMBERED_CONTEXT = 64,
 };
 
 enum entry_kind {
@@ -42,6 +43,10 @@ struct stream {
 	struct cpu *cpu;        /* of its last row */
 	uint64_t packet_serial; /* of that row, if the packet's context says the CPU */
 	bool has_cpu_of_packet;
+	/* The last common context that told a thread, while the packet lasts, and what it told. */
+	uint8_t context[LARGEST_REMEMBERED_CONTEXT];
+	struct place *context_thread; /* or NULL */
+	const char *context_name;     /* or NULL */
 };
 
 /* All that a seek forgets. */

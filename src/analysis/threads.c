@@ -3,13 +3,17 @@
 #include <inttypes.h>
 
 #include "analysis/history.h"
+#include "analysis/spelling.h"
 
 #define UNKNOWN TSDL_UNKNOWN_ID
 
 enum {
 	/* Ids come in ranges, so one look-up that stays in the cache serves many threads. */
-	THREADS_ON_PAGE = 128,
-	RECENT_NAME_BITS = 8,
+	THREADS_ON_PAGE = 256,
+	RECENT_NAME_BITS = 10,
+	/* More threads than these do not stay in the cache. */
+	FEW_THREADS = 4096,
+	PREFETCHED_ROWS = 16,
 };
 
 struct threads {
@@ -65,40 +69,35 @@ static NEVER_INLINE void find_cpu(const struct sighting *sighting, uint64_t pack
 	if (stream->cpu != *slot)
 		visit_cpu(history, stream, *slot);
 	stream->packet_serial = packet_serial;
+	stream->context_thread = NULL;
 	stream->has_cpu_of_packet = clue->scope == TSDL_SCOPE_PACKET_CONTEXT;
 }
 
-/* Each name is stored once, and stays. */
-static NEVER_INLINE const char *keep_name(struct threads *threads, tsdl_text text)
+static NEVER_INLINE tsdl_text store_name(struct threads *threads, tsdl_text text)
 {
-	uint64_t hash = 0;
+	g_autofree char *name = g_strndup(text.bytes, text.length);
 
-	for (size_t i = 0; i < text.length; i++)
-		hash = hash * 31 + (uint8_t)text.bytes[i];
+	return text_of_string(g_string_chunk_insert_const(threads->names, name));
+}
 
-	tsdl_text *recent = &threads->recent_names[hash_pair(NULL, hash, RECENT_NAME_BITS)];
+/* Each name is stored once, and stays. `text` is not empty. */
+static ALWAYS_INLINE const char *keep_name(struct threads *threads, tsdl_text text)
+{
+	tsdl_text *recent = &threads->recent_names[hash_text(text) >> (32 - RECENT_NAME_BITS)];
 
-	if (!recent->bytes || recent->length != text.length ||
-	    memcmp(recent->bytes, text.bytes, text.length) != 0) {
-		g_autofree char *name = g_strndup(text.bytes, text.length);
-
-		*recent = (tsdl_text){ g_string_chunk_insert_const(threads->names, name),
-				       strlen(name) };
-	}
+	if (G_UNLIKELY(!texts_are_equal(*recent, text)))
+		*recent = store_name(threads, text);
 	return recent->bytes;
 }
 
-/* False if the row tells no name. */
+/* False if the row tells no name. Comparing with the old one would wait for a cold place. */
 static ALWAYS_INLINE bool update_name(const struct sighting *sighting, struct place *place,
 				      const struct clue *clue)
 {
 	tsdl_text text = clue_text(clue, sighting->batch, sighting->index);
 
-	if (text.length && (text.length != place->name_length ||
-			    memcmp(text.bytes, place->name, text.length) != 0)) {
+	if (text.length)
 		place->name = keep_name(sighting->threads, text);
-		place->name_length = strlen(place->name);
-	}
 	return text.length;
 }
 
@@ -159,7 +158,9 @@ static ALWAYS_INLINE struct place *obtain_thread(const struct sighting *sighting
 		thread->namesake = *newest;
 		*newest = thread;
 	}
-	if (process_id != UNKNOWN && (!thread->process || !thread->process->name))
+	if (process_id != UNKNOWN &&
+	    (!thread->process ||
+	     (!thread->process->name && thread->process->id == stream->trace->process_id)))
 		thread->process = obtain_process(sighting, thread->process ? thread->process->id
 									   : process_id);
 	return thread;
@@ -188,6 +189,28 @@ static struct place *read_thread(const struct sighting *sighting, const struct t
 	if (update_name(sighting, thread, &clues->name) && thread->process &&
 	    thread->process->id == id)
 		thread->process->name = thread->name;
+	return thread;
+}
+
+/* A thread emits many events in a row, so a stream's common context seldom changes. */
+static ALWAYS_INLINE struct place *read_own_thread(const struct sighting *sighting)
+{
+	const struct layout_field *context = sighting->clues->thread_context;
+	struct stream *stream = sighting->stream;
+	struct place *thread = stream->context_thread;
+
+	if (!context)
+		return read_thread(sighting, &sighting->clues->thread);
+	struct view view = row_view(sighting->batch->rows[sighting->index].row);
+	const uint8_t *bytes = leaf_bytes(context, &view);
+	size_t size = context->type->size / 8;
+
+	if (thread && thread->name == stream->context_name &&
+	    memcmp(stream->context, bytes, size) == 0)
+		return thread;
+	thread = stream->context_thread = read_thread(sighting, &sighting->clues->thread);
+	stream->context_name = thread ? thread->name : NULL;
+	memcpy(stream->context, bytes, size);
 	return thread;
 }
 
@@ -267,12 +290,35 @@ static const struct thread_news *read_news(const struct sighting *sighting)
 	return news;
 }
 
+static bool is_in_common_context(const struct clue *clue)
+{
+	return !clue->type || clue->scope == TSDL_SCOPE_COMMON_CONTEXT;
+}
+
+static const struct layout_field *find_thread_context(const struct thread_clues *thread,
+						      const struct row *row)
+{
+	const struct layout_field *root =
+		layout_root(program_layout(row->program), TSDL_SCOPE_COMMON_CONTEXT);
+	const tsdl_type *type = root ? root->type : NULL;
+	bool is_suitable = type && type->is_static && type->alignment >= 8 && type->size % 8 == 0 &&
+			   type->size / 8 <= LARGEST_REMEMBERED_CONTEXT;
+
+	/* Without its process, an id may come to mean a namesake. */
+	return is_suitable && thread->process_id.type && is_in_common_context(&thread->id) &&
+			       is_in_common_context(&thread->process_id) &&
+			       is_in_common_context(&thread->name)
+		       ? root
+		       : NULL;
+}
+
 static NEVER_INLINE struct clues *new_clues(const struct row *row)
 {
 	struct clues *clues = g_new(struct clues, 1);
 
 	*clues = find_clues(row->program->event_class);
 	clues_bind(clues, row);
+	clues->thread_context = find_thread_context(&clues->thread, row);
 	return clues;
 }
 
@@ -291,8 +337,7 @@ static void place_row(struct threads *threads, tsdl_batch *batch, size_t index)
 		find_cpu(&sighting, packet->serial);
 
 	struct place *running = stream->cpu->running;
-	struct place *thread =
-		clues->thread.id.type ? read_thread(&sighting, &clues->thread) : NULL;
+	struct place *thread = clues->thread.id.type ? read_own_thread(&sighting) : NULL;
 
 	computed->cpu = stream->cpu;
 	computed->news = clues->news ? read_news(&sighting) : NULL;
@@ -310,10 +355,49 @@ static void place_row(struct threads *threads, tsdl_batch *batch, size_t index)
 			       stream->cpu->id, thread->name };
 }
 
+/* Lets the waits for the threads that switches speak of overlap. It changes no result. */
+static void prefetch_threads(struct threads *threads, tsdl_batch *batch, size_t first)
+{
+	struct history *history = &threads->history;
+	struct place **slots[2 * PREFETCHED_ROWS];
+	size_t count = 0;
+
+	for (size_t i = first; i < MIN(first + PREFETCHED_ROWS, batch->count); i++) {
+		const struct row *row = batch->rows[i].row;
+		const struct clues *clues = *slot_at(threads->clues, row->program->class_index);
+
+		if (!clues || clues->news != NEWS_SWITCH)
+			continue;
+		const struct machine *machine =
+			obtain_stream(history, row_packet(row)->origin.stream)->trace->machine;
+
+		for (int side = 0; side < 2; side++) {
+			const struct clue *id = side ? &clues->subject.id : &clues->previous.id;
+
+			slots[count] = thread_slot(history, machine, clue_number(id, batch, i, 0));
+			__builtin_prefetch((const void *)slots[count++]);
+		}
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct place *thread = *slots[i];
+
+		/* It may lie in two lines of the cache. */
+		if (thread) {
+			__builtin_prefetch(thread);
+			__builtin_prefetch((const void *)&thread->name);
+		}
+	}
+}
+
 static void place_rows(struct stage *stage, tsdl_batch *batch)
 {
-	for (size_t i = 0; i < batch->count; i++)
-		place_row((struct threads *)stage, batch, i);
+	struct threads *threads = (struct threads *)stage;
+
+	for (size_t i = 0; i < batch->count; i++) {
+		if (i % PREFETCHED_ROWS == 0 && threads->history.place_count > FEW_THREADS)
+			prefetch_threads(threads, batch, i);
+		place_row(threads, batch, i);
+	}
 }
 
 static void pass_gap(struct stage *stage, const struct gap *gap)

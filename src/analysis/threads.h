@@ -29,8 +29,7 @@ struct place {
 	uint64_t tid;            /* each CPU has a thread 0 of its own */
 	struct process *process; /* NULL while it is unknown; then it never changes */
 	const char *name;        /* the latest, or NULL */
-	size_t name_length;
-	struct place *namesake; /* with the same id in another process: a container's, say */
+	struct place *namesake;  /* with the same id in another process: a container's, say */
 };
 
 struct cpu {

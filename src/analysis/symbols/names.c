@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/slots.h"
+
 enum {
 	MOST_FRAMES = 4096
 };
@@ -200,17 +202,13 @@ static gboolean is_same_location(const void *a, const void *b)
 {
 	const struct location *one = a, *other = b;
 
-	return one->in_file == other->in_file && one->shown == other->shown &&
-	       one->is_relative == other->is_relative;
+	return one->binary == other->binary && one->in_file == other->in_file &&
+	       one->shown == other->shown && one->is_relative == other->is_relative;
 }
 
-const struct symbol *name_address(struct namer *namer, struct address_map *map, uint64_t address,
-				  bool is_debug_info)
+static NEVER_INLINE const struct known_symbol *
+obtain_symbol(struct namer *namer, struct location location, bool is_debug_info)
 {
-	struct location location = locate(namer, map, address);
-
-	if (!location.binary)
-		return &unknown_symbol;
 	GHashTable **table = &location.binary->known[is_debug_info];
 
 	if (!*table)
@@ -224,9 +222,25 @@ const struct symbol *name_address(struct namer *namer, struct address_map *map, 
 			(struct known_symbol){ location, describe(namer, location, is_debug_info) };
 		g_hash_table_add(*table, known);
 	}
+	return known;
+}
+
+const struct symbol *name_address(struct namer *namer, struct address_map *map, uint64_t address,
+				  bool is_debug_info)
+{
+	struct location location = locate(namer, map, address);
+
+	if (!location.binary)
+		return &unknown_symbol;
+	const struct known_symbol **recent =
+		&namer->recent[is_debug_info]
+			      [hash_pair(location.binary, location.in_file, RECENT_SYMBOL_BITS)];
+
+	if (!*recent || !is_same_location(&(*recent)->location, &location))
+		*recent = obtain_symbol(namer, location, is_debug_info);
 	if (G_UNLIKELY(location.binary->complaint) && !namer->is_quiet)
 		binaries_complain(namer->binaries, location.binary);
-	return &known->symbol;
+	return &(*recent)->symbol;
 }
 
 const struct symbol *name_stack(struct namer *namer, struct address_map *map,

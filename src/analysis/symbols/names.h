@@ -6,6 +6,10 @@
 #include "base/bits.h"
 #include "decode/annotation.h"
 
+enum {
+	RECENT_SYMBOL_BITS = 10
+};
+
 struct namer {
 	struct binaries *binaries;
 	GPtrArray *firmware; /* the binaries that the caller gave */
@@ -15,6 +19,8 @@ struct namer {
 	GHashTable *stacks; /* by their text */
 	GString *texts[SYMBOL_PARTS];
 	struct arena arena;
+	/* By whether it is for `debug_info`, and by hash. */
+	const struct known_symbol *recent[2][1 << RECENT_SYMBOL_BITS];
 };
 
 /* It has three empty texts. */

@@ -8,15 +8,18 @@
 #include "reader/reader.h"
 #include "reader/stages.h"
 
+enum {
+	RECENT_ROW_BITS = 10
+};
+
 struct class_plan {
 	enum map_change change;
 	const struct annotations *annotations;
 	struct clue process;
-	bool has_process;               /* by that clue, or because its trace is of one process */
-	bool is_of_kernel;              /* then the maps are those of other traces */
-	bool is_of_tracer;              /* its `ip` is in LTTng, whose symbols nobody misses */
-	const char *host;               /* or NULL */
-	const struct row_symbols *last; /* most events of a class come from the same line */
+	bool has_process;  /* by that clue, or because its trace is of one process */
+	bool is_of_kernel; /* then the maps are those of other traces */
+	bool is_of_tracer; /* its `ip` is in LTTng, whose symbols nobody misses */
+	const char *host;  /* or NULL */
 	const struct layout_field *leaves[]; /* for each annotation that is of a plain leaf */
 };
 
@@ -34,7 +37,8 @@ struct symbols {
 	GHashTable *maps; /* by `struct process_key` */
 	struct process_key last_key;
 	struct address_map *last_map;
-	GHashTable *row_symbols; /* each combination once */
+	GHashTable *row_symbols;                                     /* each combination once */
+	const struct row_symbols *recent_rows[1 << RECENT_ROW_BITS]; /* by hash */
 	struct row_symbols *draft;
 	bool has_warned_of_map;
 };
@@ -153,21 +157,24 @@ static const struct symbol *name_field(struct symbols *own, struct address_map *
 					   : &unknown_symbol;
 }
 
-static const struct row_symbols *keep_draft(struct symbols *own, struct class_plan *plan)
+static const struct row_symbols *keep_draft(struct symbols *own)
 {
-	if (plan->last && are_same_symbols(plan->last, own->draft))
-		return plan->last;
-	plan->last = g_hash_table_lookup(own->row_symbols, own->draft);
-	if (!plan->last) {
-		plan->last =
-			arena_copy(&own->namer.arena, own->draft,
-				   sizeof *own->draft + plan->annotations->count * sizeof(void *));
-		g_hash_table_add(own->row_symbols, (void *)plan->last);
+	const struct row_symbols *draft = own->draft;
+	const struct row_symbols **recent =
+		&own->recent_rows[hash_row_symbols(draft) >> (32 - RECENT_ROW_BITS)];
+
+	if (*recent && are_same_symbols(*recent, draft))
+		return *recent;
+	*recent = g_hash_table_lookup(own->row_symbols, draft);
+	if (!*recent) {
+		*recent = arena_copy(&own->namer.arena, draft,
+				     sizeof *draft + draft->annotations->count * sizeof(void *));
+		g_hash_table_add(own->row_symbols, (void *)*recent);
 	}
-	return plan->last;
+	return *recent;
 }
 
-static const struct row_symbols *annotate_row(struct symbols *own, struct class_plan *plan,
+static const struct row_symbols *annotate_row(struct symbols *own, const struct class_plan *plan,
 					      struct address_map *map, tsdl_batch *batch,
 					      size_t index)
 {
@@ -185,7 +192,7 @@ static const struct row_symbols *annotate_row(struct symbols *own, struct class_
 					       annotation->is_debug_info)
 				: name_field(own, map, annotation, batch_event(batch, index));
 	}
-	return keep_draft(own, plan);
+	return keep_draft(own);
 }
 
 static void warn_of_missing_map(struct symbols *own, const struct class_plan *plan,

@@ -46,6 +46,7 @@ struct timeline {
 
 	/* Of the row that is being passed. */
 	struct track *track; /* if it is selected */
+	int64_t time;        /* likewise */
 	bool is_drawn;
 };
 
@@ -181,16 +182,17 @@ static void enter_row(void *data, const struct moment *moment)
 	const struct computed *computed = moment->computed;
 	const struct thread_news *news = computed->news;
 	const struct cpu *cpu = computed->cpu;
-	const tsdl_trace *trace = tsdl_stream_trace(row_stream(moment_row(moment)));
+	const tsdl_trace *trace = row_stream(moment_row(moment))->trace;
 	bool is_switch = news && news->kind == NEWS_SWITCH, is_selected = !computed->omissions;
 	void **slot = slot_at(timeline->runs, cpu->index);
 	struct cpu_run *run = *slot ? *slot : (*slot = g_new0(struct cpu_run, 1));
+	bool is_offered = encoder->take_row && !(computed->omissions & OMITTED_BY_TIME);
+	int64_t time = is_offered || is_selected ? time_of(timeline, moment) : 0;
 
-	timeline->is_drawn = encoder->take_row && !(computed->omissions & OMITTED_BY_TIME) &&
-			     encoder->take_row(encoder, moment, time_of(timeline, moment));
+	timeline->is_drawn = is_offered && encoder->take_row(encoder, moment, time);
 	if (is_selected) {
-		int64_t time = advance_to(timeline, moment);
-
+		timeline->time = time;
+		timeline->last_time = MAX(timeline->last_time, time);
 		if (run->gap_count == cpu->gap_count)
 			run->last_time = time;
 		tracks_mention(tracks, computed->place, computed_process(computed), cpu);
@@ -309,7 +311,7 @@ static void leave_row(void *data, const struct moment *moment)
 		sample_counters(timeline, look, moment);
 	if (timeline->is_drawn)
 		return;
-	int64_t time = time_of(timeline, moment);
+	int64_t time = timeline->time;
 	struct mark mark = mark_of(timeline, moment, look,
 				   look->titles && spell_title(timeline, look, moment), time);
 

@@ -1,7 +1,5 @@
 #include "export/timeline/tracks.h"
 
-#include "base/slots.h"
-
 enum {
 	/* Above every id that Linux gives out. */
 	FIRST_INVENTED_ID = 1000000000
@@ -128,6 +126,9 @@ static struct track *obtain_track(struct tracks *tracks, const struct place *pla
 		return *slot;
 	*slot = add_track(tracks, place);
 	(*slot)->machine = cpu->machine;
+	while (tracks->reserved_count < tracks->of_places->len &&
+	       tracks->of_places->pdata[tracks->reserved_count])
+		tracks->reserved_count++;
 	if (!place->tid) {
 		(*slot)->cpu = cpu;
 		(*slot)->group =
@@ -136,19 +137,17 @@ static struct track *obtain_track(struct tracks *tracks, const struct place *pla
 	return *slot;
 }
 
-void tracks_mention(struct tracks *tracks, const struct place *thread,
+void tracks_reserve(struct tracks *tracks, const struct place *thread,
 		    const struct process *process, const struct cpu *cpu)
 {
-	if (!thread || thread->is_lane)
-		return;
 	obtain_track(tracks, thread, cpu);
 	if (thread->tid && process && process->id == thread->tid && process->name)
 		group_of_process(tracks, process);
 }
 
-struct track *tracks_of_place(struct tracks *tracks, const struct place *place,
-			      const struct process *process, const struct cpu *cpu,
-			      const tsdl_trace *trace)
+struct track *tracks_start_using(struct tracks *tracks, const struct place *place,
+				 const struct process *process, const struct cpu *cpu,
+				 const tsdl_trace *trace)
 {
 	struct track *track = place->is_lane ? *slot_at(tracks->of_places, place->index)
 					     : obtain_track(tracks, place, cpu);

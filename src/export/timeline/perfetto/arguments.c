@@ -9,6 +9,7 @@ enum {
 	/* Perfetto refuses a packet of 256 MiB. */
 	MOST_ARGUMENT_BYTES = 16 << 20,
 	REMEMBERED_LABELS = 16,
+	SHORT_CONTEXT = 16,
 };
 
 enum argument_kind {
@@ -28,6 +29,8 @@ struct argument {
 	enum argument_kind kind;
 	uint32_t name_id;
 	unsigned value_field;
+	char head[8]; /* encoded: the name's id, and the key of a number or of a string's id */
+	uint32_t head_size;
 	uint32_t index;
 	const struct layout_field *leaf;
 	struct remembered_labels *labels;
@@ -47,7 +50,7 @@ struct class_plan {
 struct packet_context {
 	uint64_t serial;
 	size_t size;
-	char bytes[];
+	char bytes[]; /* at least SHORT_CONTEXT */
 };
 
 void arguments_init(struct arguments *arguments, struct sequence *sequence)
@@ -255,6 +258,12 @@ static struct argument plan_argument(struct arguments *arguments, const tsdl_mem
 		argument.kind = ARGUMENT_TEXT;
 	else if (leaf_is_number(leaf) && kind_is_integer(type->kind))
 		argument.kind = type->is_enumeration ? ARGUMENT_LABELLED : ARGUMENT_INTEGER;
+	argument.head_size =
+		store_key(store_number(argument.head, ANNOTATION_NAME_ID, argument.name_id),
+			  argument.kind == ARGUMENT_TEXT ? ANNOTATION_STRING_ID
+							 : argument.value_field,
+			  WIRE_VARINT) -
+		argument.head;
 	if (argument.kind == ARGUMENT_LABELLED)
 		argument.labels =
 			arena_new(&arguments->arena, struct remembered_labels, REMEMBERED_LABELS);
@@ -313,6 +322,18 @@ static ALWAYS_INLINE void put_simple(struct buffer *out, unsigned field, uint32_
 	*start = (char)(out->next - start - 1);
 }
 
+static ALWAYS_INLINE void put_planned(struct buffer *out, unsigned field,
+				      const struct argument *argument, uint64_t value)
+{
+	char *start = store_key(buffer_reserve(out, (size_t)2 * FIELD_ROOM), field, WIRE_COUNTED);
+
+	memcpy(start + 1, argument->head, sizeof argument->head);
+
+	char *end = out->next = store_varint(start + 1 + argument->head_size, value);
+
+	*start = (char)(end - start - 1);
+}
+
 static uint32_t find_labels_id(struct arguments *arguments, const struct argument *argument,
 			       const struct view *view, uint64_t value)
 {
@@ -340,7 +361,7 @@ static ALWAYS_INLINE bool put_leaf(struct arguments *arguments, struct buffer *o
 		id = sequence_intern(arguments->sequence, STRING_ARGUMENT_VALUE,
 				     leaf_text(argument->leaf, view));
 		if (id)
-			put_simple(out, field, argument->name_id, ANNOTATION_STRING_ID, id);
+			put_planned(out, field, argument, id);
 		return id;
 	}
 	uint64_t value = leaf_number(argument->leaf, view);
@@ -348,7 +369,7 @@ static ALWAYS_INLINE bool put_leaf(struct arguments *arguments, struct buffer *o
 	if (!is_shown_exactly(argument->value_field, value))
 		return false;
 	if (argument->kind == ARGUMENT_INTEGER) {
-		put_simple(out, field, argument->name_id, argument->value_field, value);
+		put_planned(out, field, argument, value);
 		return true;
 	}
 	id = find_labels_id(arguments, argument, view, value);
@@ -398,7 +419,8 @@ static NEVER_INLINE struct packet_context *encode_packet_context(struct argument
 	if (out->errno_value)
 		arguments->sequence->out.errno_value = out->errno_value;
 
-	struct packet_context *context = g_malloc(sizeof *context + buffer_size(out));
+	struct packet_context *context =
+		g_malloc0(sizeof *context + MAX(buffer_size(out), SHORT_CONTEXT));
 
 	*context = (struct packet_context){ packet->serial, buffer_size(out) };
 	memcpy(context->bytes, out->begin, context->size);
@@ -415,8 +437,17 @@ static ALWAYS_INLINE void put_packet_context(struct arguments *arguments, struct
 		g_free(*kept);
 		*kept = encode_packet_context(arguments, packet);
 	}
-	if ((*kept)->size)
-		proto_bytes(out, field, (*kept)->bytes, (*kept)->size);
+	const struct packet_context *context = *kept;
+
+	if (context->size > SHORT_CONTEXT) {
+		proto_bytes(out, field, context->bytes, context->size);
+	} else if (context->size) {
+		char *at = store_key(buffer_reserve(out, FIELD_ROOM + SHORT_CONTEXT), field,
+				     WIRE_COUNTED);
+
+		*at++ = (char)context->size;
+		out->next = (char *)memcpy(at, context->bytes, SHORT_CONTEXT) + context->size;
+	}
 }
 
 static void put_symbol(struct arguments *arguments, struct buffer *out, unsigned field,

@@ -337,10 +337,9 @@ static NEVER_INLINE bool take_own_row(struct kernel *kernel, const struct moment
 	}
 }
 
-bool kernel_take_row(struct kernel *kernel, const struct moment *moment, int64_t time)
+static NEVER_INLINE bool take_row(struct kernel *kernel, const struct moment *moment, int64_t time)
 {
-	if (G_UNLIKELY(kernel->surveyed_classes != kernel->reader->catalog.event_classes->len) &&
-	    !kernel->trace)
+	if (!kernel->trace)
 		find_kernel_trace(kernel);
 	if (!kernel->trace)
 		return false;
@@ -348,6 +347,13 @@ bool kernel_take_row(struct kernel *kernel, const struct moment *moment, int64_t
 		find_machine(kernel, moment);
 	return kernel->machine == moment->computed->cpu->machine &&
 	       take_own_row(kernel, moment, time);
+}
+
+bool kernel_take_row(struct kernel *kernel, const struct moment *moment, int64_t time)
+{
+	return (kernel->trace ||
+		kernel->surveyed_classes != kernel->reader->catalog.event_classes->len) &&
+	       take_row(kernel, moment, time);
 }
 
 void kernel_finish(struct kernel *kernel)

@@ -33,8 +33,7 @@ static ALWAYS_INLINE size_t open_event(struct perfetto *perfetto, enum track_eve
 	struct buffer *packet = sequence_begin_packet(&perfetto->sequence, time);
 	size_t start = proto_open(packet, PACKET_TRACK_EVENT);
 
-	proto_number(packet, TRACK_EVENT_TYPE, type);
-	proto_number(packet, TRACK_EVENT_TRACK_UUID, uuid);
+	proto_two_numbers(packet, TRACK_EVENT_TYPE, type, TRACK_EVENT_TRACK_UUID, uuid);
 	return start;
 }
 
@@ -64,8 +63,8 @@ static ALWAYS_INLINE void put_heading(struct perfetto *perfetto, struct buffer *
 			*slot ? *slot : (*slot = new_class_ids(sequence, mark));
 
 		if (heading->title && heading->category) {
-			proto_number(out, TRACK_EVENT_NAME_ID, heading->title);
-			proto_number(out, TRACK_EVENT_CATEGORY_ID, heading->category);
+			proto_two_numbers(out, TRACK_EVENT_NAME_ID, heading->title,
+					  TRACK_EVENT_CATEGORY_ID, heading->category);
 			return;
 		}
 	}

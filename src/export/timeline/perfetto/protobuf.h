@@ -46,6 +46,14 @@ static ALWAYS_INLINE void proto_number(struct buffer *out, unsigned field, uint6
 	out->next = store_number(buffer_reserve(out, FIELD_ROOM), field, value);
 }
 
+static ALWAYS_INLINE void proto_two_numbers(struct buffer *out, unsigned field, uint64_t value,
+					    unsigned next_field, uint64_t next_value)
+{
+	char *at = store_number(buffer_reserve(out, (size_t)2 * FIELD_ROOM), field, value);
+
+	out->next = store_number(at, next_field, next_value);
+}
+
 static inline void proto_double(struct buffer *out, unsigned field, double value)
 {
 	char *at = store_key(buffer_reserve(out, FIELD_ROOM), field, WIRE_FIXED64);

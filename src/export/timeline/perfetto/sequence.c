@@ -1,7 +1,5 @@
 #include "export/timeline/perfetto/sequence.h"
 
-#include "base/slots.h"
-
 enum {
 	OUTPUT_CAPACITY = 1 << 18,
 	LONGEST_INTERNED = 4096,
@@ -24,29 +22,9 @@ static const struct {
 				    ANNOTATION_STRING },
 };
 
-static ALWAYS_INLINE uint32_t hash_text(tsdl_text text)
-{
-	const uint8_t *bytes = (const uint8_t *)text.bytes;
-	uint64_t hash = text.length;
-
-	if (text.length < 8) {
-		for (size_t i = 0; i < text.length; i++)
-			hash = hash << 8 | bytes[i];
-		return (uint32_t)hash_pair(NULL, hash, 32);
-	}
-	for (size_t i = 0; i + 8 < text.length; i += 8)
-		hash = rotate_right((hash ^ load_le64(bytes + i)) * UINT64_C(0x100000001B3), 29);
-	return (uint32_t)hash_pair(NULL, hash ^ load_le64(bytes + text.length - 8), 32);
-}
-
 static guint hash_interned(const void *string)
 {
 	return ((const struct interned *)string)->hash;
-}
-
-static ALWAYS_INLINE bool texts_are_equal(tsdl_text one, tsdl_text other)
-{
-	return one.length == other.length && memcmp(one.bytes, other.bytes, one.length) == 0;
 }
 
 static gboolean interned_are_equal(const void *a, const void *b)
