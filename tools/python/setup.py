@@ -14,6 +14,7 @@ HERE = Path(__file__).resolve().parent
 # The C sources: inside the sdist, or around the package in the repository.
 SOURCES = HERE / "native" if (HERE / "native").is_dir() else HERE.parent.parent
 LIBRARY = "libtsdl.so.1"
+GLIB = "glib-2.0 >= 2.68"
 # Programs, with the Debian packages that have them.
 COMPILERS = {"cc": "gcc", "make": "make", "pkg-config": "pkg-config"}
 GENERATORS = {"autoreconf": "autoconf", "automake": "automake", "libtoolize": "libtool",
@@ -26,7 +27,7 @@ def check_needs() -> None:
                          "repository or the sdist, or name a built library in TSDL_LIBRARY")
     programs = COMPILERS if (SOURCES / "configure").is_file() else {**COMPILERS, **GENERATORS}
     missing = [package for program, package in programs.items() if not shutil.which(program)]
-    if "pkg-config" in missing or subprocess.call(["pkg-config", "--exists", "glib-2.0"]):
+    if "pkg-config" in missing or subprocess.call(["pkg-config", "--exists", GLIB]):
         missing.append("libglib2.0-dev")
     if missing:
         raise SystemExit("tsdl: to build the library, install these Debian packages or your "
