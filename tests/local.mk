@@ -84,6 +84,7 @@ EXTRA_DIST += \
 	tests/command/query_perfetto.js \
 	tests/command/packets.py \
 	tests/command/python_library.py \
+	tests/command/many_processes.py \
 	tests/command/relay.py \
 	tests/command/table_samples.py \
 	tests/command/tsdl_text.py \

@@ -37,10 +37,11 @@ TSDL_API tsdl_session **tsdl_sessions_list(const char *url, const tsdl_reader_op
 TSDL_API void tsdl_sessions_free(tsdl_session **sessions);
 
 /*
- * Lets a reader of one live session free the metadata and classes of each trace that has ended,
- * such as a process's. Pointers to them then last only until the next step; their indexes are not
- * used again. It suits loops of steps, events or batches, counting, text and JSON Lines, but no
- * other export or summary. A reader that computes threads, slices or symbols forgets nothing.
+ * Lets a reader of one live session free the metadata, classes and streams of each trace that has
+ * ended, such as a process's. Pointers to them then last only until the next step. The indexes of
+ * such classes are not used again, while the remaining streams are numbered anew. It suits loops of
+ * steps, events or batches, counting, text and JSON Lines, but no other export or summary. A reader
+ * that computes threads, slices or symbols forgets nothing.
  */
 TSDL_API void tsdl_reader_forget_ended_traces(tsdl_reader *reader);
 

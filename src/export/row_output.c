@@ -9,6 +9,7 @@ enum {
 
 struct output {
 	const struct row_format *format;
+	const struct catalog *catalog;
 	bool has_threads;
 };
 
@@ -16,6 +17,7 @@ struct output {
 struct batch_text {
 	const struct row_format *format;
 	void *state;
+	size_t forgotten_traces; /* when the state was made */
 	struct buffer text;
 };
 
@@ -47,10 +49,17 @@ static void free_text(void *state)
 	g_free(own);
 }
 
-static void take_batch(G_GNUC_UNUSED void *data, void *state, tsdl_batch *batch)
+static void take_batch(void *data, void *state, tsdl_batch *batch)
 {
-	const struct batch_text *own = state;
+	size_t forgotten_traces = ((const struct output *)data)->catalog->forgotten_traces;
+	struct batch_text *own = state;
 
+	/* A state remembers classes and streams, of which some are now gone. */
+	if (own->forgotten_traces != forgotten_traces) {
+		own->forgotten_traces = forgotten_traces;
+		own->format->free_state(own->state);
+		own->state = own->format->new_state(own->format->data);
+	}
 	if (own->format->take)
 		own->format->take(own->format->data, own->state, batch);
 }
@@ -96,7 +105,7 @@ static void flush_output(void *data)
 bool export_rows(tsdl_reader *reader, const struct row_format *format, struct buffer *out,
 		 tsdl_error **error)
 {
-	struct output output = { .format = format };
+	struct output output = { .format = format, .catalog = &reader->catalog };
 	struct flushing flushing = { reader, out };
 	struct batch_run *run =
 		batch_run_start(reader, &(struct batch_job){ &output, new_text, free_text,

@@ -131,8 +131,11 @@ static void finish_task(tsdl_reader *reader, struct batch_task *task)
 
 tsdl_batch *batch_run_next(struct batch_run *run, void **state)
 {
-	/* Work that goes group by group needs large batches to fill many groups. */
-	if (run->handed && !run->has_threads)
+	/*
+	 * Work that goes group by group needs large batches to fill many groups. But kept rows
+	 * could outlive a trace that is forgotten.
+	 */
+	if (run->handed && !run->has_threads && !run->reader->catalog.ended_traces)
 		run->keeps_rows = run->handed->batch.groups->len >= MANY_GROUPS;
 	do {
 		if (run->handed)

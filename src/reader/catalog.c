@@ -118,6 +118,7 @@ bool catalog_open(struct catalog *catalog, const char *const *paths, size_t coun
 		return false;
 	intake->add_trace = catalog_add_trace;
 	intake->hold_trace = catalog_hold_trace;
+	intake->trace_time = trace_time;
 	intake->add_file = add_file;
 	intake->touch_file = touch_file;
 	intake->pass_over = pass_over;

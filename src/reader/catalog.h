@@ -58,6 +58,7 @@ struct catalog {
 	GHashTable *traces_by_identity; /* lists of those that may be one */
 	GPtrArray *ended_traces;        /* to forget; NULL unless the caller allows that */
 	tsdl_metadata *blank;           /* takes the place of their metadata and classes */
+	size_t forgotten_traces;
 	GPtrArray *streams;
 	GPtrArray *event_classes;
 	GPtrArray *files;
@@ -88,7 +89,7 @@ tsdl_trace *catalog_add_trace(struct intake *intake, tsdl_metadata *metadata, ts
 			      const char *name, const char *path);
 /* Its `hold_trace`. */
 void catalog_hold_trace(struct intake *intake, tsdl_trace *trace, bool holds);
-/* Frees its metadata and programs, to which no cursor may point. */
+/* Frees its metadata, programs, streams and files, and numbers the other streams anew. */
 void catalog_forget_trace(struct catalog *catalog, tsdl_trace *trace);
 void trace_free(tsdl_trace *trace);
 
@@ -145,6 +146,8 @@ bool catalog_check_offsets(struct catalog *catalog, tsdl_error **error);
 
 /* A time of the stream's clock, before the origin is subtracted; saturated on overflow. */
 int64_t stream_time(const tsdl_stream *stream, uint64_t cycles);
+/* The intake's `trace_time`. */
+int64_t trace_time(const tsdl_trace *trace, uint64_t cycles);
 /* False unless its packets tell. An unclosed last packet makes the end INT64_MAX. */
 bool stream_time_range(const tsdl_stream *stream, int64_t *begin, int64_t *end);
 bool catalog_time_range(const struct catalog *catalog, int64_t *begin, int64_t *end);

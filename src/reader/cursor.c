@@ -532,20 +532,14 @@ void cursor_lower_horizon(struct cursor *cursor)
 		horizon->guessed = MIN(horizon->guessed, cursor->key);
 		return;
 	}
-	/* A promise may come before the first packet has shown the stream's class. */
-	const tsdl_clock *clock = cursor->decoder.program->time.clock;
-	const GPtrArray *clocks = stream->trace->metadata->clocks;
-	struct time_base base;
-	int64_t promise = INT64_MIN;
-	/* It concerns what follows the bytes that the feed holds. */
-	bool has_promise = feed->has_promise && !cursor->awaits_metadata;
+	/* A promise concerns what follows the feed's bytes, and may come before its first packet.
+	 */
+	if (feed->has_promise && !cursor->awaits_metadata) {
+		int64_t promise = cursor->decoder.program->time.clock
+					  ? clock_time(cursor, feed->promise)
+					  : trace_time(stream->trace, feed->promise);
 
-	if (has_promise && clock) {
-		promise = clock_time(cursor, feed->promise);
-	} else if (has_promise && clocks->len) {
-		time_base_init(&base, clocks->pdata[0], stream->trace->engine->shift_ns);
-		time_base_convert(&base, feed->promise, &promise);
+		cursor->promised = MAX(cursor->promised, promise);
 	}
-	cursor->promised = MAX(cursor->promised, promise);
 	horizon->promised = MIN(horizon->promised, MAX(cursor->key, cursor->promised));
 }

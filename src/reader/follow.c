@@ -40,15 +40,18 @@ static bool is_read_to_end(const struct merge *merge, const tsdl_trace *trace)
 	for (guint i = 0; i < trace->streams->len; i++) {
 		size_t index = ((tsdl_stream *)trace->streams->pdata[i])->index;
 
-		if (index >= merge->count || merge->cursors[index]->kind != TSDL_STEP_END)
+		if (index >= merge->count || merge->cursors[index]->kind != TSDL_STEP_END ||
+		    merge->cursors[index]->passed_window_at)
 			return false;
 	}
 	return true;
 }
 
-static void forget_ended_traces(tsdl_reader *reader)
+/* Returns whether there were any. */
+static bool forget_ended_traces(tsdl_reader *reader)
 {
 	struct catalog *catalog = &reader->catalog;
+	size_t before = catalog->forgotten_traces;
 
 	for (guint i = catalog->ended_traces->len; i--;) {
 		tsdl_trace *trace = catalog->ended_traces->pdata[i];
@@ -57,17 +60,14 @@ static void forget_ended_traces(tsdl_reader *reader)
 			continue;
 		g_ptr_array_remove_index(catalog->ended_traces, i);
 		selection_update(&reader->selection, catalog);
-		for (guint j = 0; j < trace->streams->len; j++) {
-			const tsdl_stream *stream = trace->streams->pdata[j];
-
-			stream_reset(&reader->merge.cursors[stream->index]->decoder, NULL);
-		}
+		merge_forget_trace(&reader->merge, trace);
 		/* A later class may get the same address. */
 		path_cache_clear(&reader->shown.event.paths);
 		if (reader->batch)
 			path_cache_clear(&reader->batch->viewer.event.paths);
 		catalog_forget_trace(catalog, trace);
 	}
+	return catalog->forgotten_traces > before;
 }
 
 static void poll_streams(tsdl_reader *reader, int64_t now)
@@ -78,14 +78,18 @@ static void poll_streams(tsdl_reader *reader, int64_t now)
 
 	catalog_poll(catalog);
 	if (catalog->ended_traces && !reader->stages)
-		forget_ended_traces(reader);
+		has_moved |= forget_ended_traces(reader);
 	merge->workspace.horizon = (struct horizon){
 		.guessed = catalog->waiting->len ? INT64_MIN : INT64_MAX,
 		.promised = INT64_MAX,
 	};
-	for (guint i = 0; i < catalog->providers->len; i++)
-		if (((struct provider *)catalog->providers->pdata[i])->holds_up_all)
-			merge->workspace.horizon.promised = INT64_MIN;
+	for (guint i = 0; i < catalog->providers->len; i++) {
+		const struct provider *provider = catalog->providers->pdata[i];
+
+		if (provider->holds_back)
+			merge->workspace.horizon.promised =
+				MIN(merge->workspace.horizon.promised, provider->held_from_ns);
+	}
 	for (size_t i = 0; i < merge->count; i++) {
 		struct cursor *cursor = merge->cursors[i];
 

@@ -257,6 +257,21 @@ void merge_open(struct merge *merge, const GArray *plans)
 	merge_rebuild(merge);
 }
 
+void merge_forget_trace(struct merge *merge, const tsdl_trace *trace)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < merge->count; i++)
+		if (merge->cursors[i]->plan.stream->trace == trace)
+			cursor_free(merge->cursors[i]);
+		else
+			merge->cursors[kept++] = merge->cursors[i];
+	merge->count = kept;
+	merge->head = NULL;
+	/* It has kept something for each class, and learns again what it still needs. */
+	g_clear_pointer(&merge->workspace.sieve, sieve_free);
+}
+
 void merge_close(struct merge *merge)
 {
 	if (!merge->cursors)

@@ -32,6 +32,8 @@ struct merge {
 /* Makes a cursor for each plan that has none yet, and finds the head. */
 void merge_open(struct merge *merge, const GArray *plans);
 void merge_close(struct merge *merge);
+/* Drops its cursors, which have ended, and moves the later ones down. Rebuild it afterwards. */
+void merge_forget_trace(struct merge *merge, const tsdl_trace *trace);
 /* After any cursors have moved. */
 void merge_rebuild(struct merge *merge);
 /* Moves the head on from a step that has been taken. The rows merged before it are then gone. */

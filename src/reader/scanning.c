@@ -74,7 +74,7 @@ static void tell_of_waiting(struct catalog *catalog, const struct source_file *f
 static void check_first_data(struct catalog *catalog, int64_t now)
 {
 	if (catalog->is_following && catalog->traces->len && !catalog->streams->len &&
-	    now - catalog->opened_at >= LONG_WAIT_US)
+	    !catalog->forgotten_traces && now - catalog->opened_at >= LONG_WAIT_US)
 		intake_report_once(
 			&catalog->intake,
 			diagnostic_new(

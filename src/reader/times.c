@@ -11,6 +11,19 @@ int64_t stream_time(const tsdl_stream *stream, uint64_t cycles)
 	return ns;
 }
 
+int64_t trace_time(const tsdl_trace *trace, uint64_t cycles)
+{
+	const GPtrArray *clocks = trace->metadata->clocks;
+	struct time_base base;
+	int64_t ns;
+
+	if (!clocks->len)
+		return INT64_MIN;
+	time_base_init(&base, clocks->pdata[0], trace->engine->shift_ns);
+	time_base_convert(&base, cycles, &ns);
+	return ns;
+}
+
 bool stream_time_range(const tsdl_stream *stream, int64_t *begin, int64_t *end)
 {
 	const struct packet_tally *last = &stream_segment(stream, stream->segments->len - 1)->last;

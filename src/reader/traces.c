@@ -189,6 +189,19 @@ static gboolean drop_namesake(G_GNUC_UNUSED void *identity, void *namesakes, voi
 	return g_ptr_array_remove(namesakes, trace) && !((GPtrArray *)namesakes)->len;
 }
 
+static void forget_streams(struct catalog *catalog, tsdl_trace *trace)
+{
+	for (guint i = catalog->streams->len; i--;)
+		if (((tsdl_stream *)catalog->streams->pdata[i])->trace == trace)
+			g_ptr_array_remove_index(catalog->streams, i);
+	for (guint i = 0; i < catalog->streams->len; i++)
+		((tsdl_stream *)catalog->streams->pdata[i])->index = i;
+	for (guint i = catalog->files->len; i--;)
+		if (((struct source_file *)catalog->files->pdata[i])->trace == trace)
+			g_ptr_array_remove_index(catalog->files, i);
+	g_ptr_array_set_size(trace->streams, 0);
+}
+
 void catalog_forget_trace(struct catalog *catalog, tsdl_trace *trace)
 {
 	static const char blank[] =
@@ -201,13 +214,13 @@ void catalog_forget_trace(struct catalog *catalog, tsdl_trace *trace)
 	for (guint i = 0; i < classes->len; i++)
 		catalog->event_classes->pdata[((tsdl_event_class *)classes->pdata[i])->index] =
 			catalog->blank->event_classes->pdata[0];
-	for (guint i = 0; i < trace->streams->len; i++)
-		((tsdl_stream *)trace->streams->pdata[i])->clock = NULL;
+	forget_streams(catalog, trace);
 	g_hash_table_foreach_remove(catalog->traces_by_identity, drop_namesake, trace);
 	g_clear_pointer(&trace->engine, engine_free);
 	g_clear_slist(&trace->lent, (GDestroyNotify)tsdl_metadata_unref);
 	tsdl_metadata_unref(trace->metadata);
 	trace->metadata = tsdl_metadata_ref(catalog->blank);
+	catalog->forgotten_traces++;
 }
 
 void trace_free(tsdl_trace *trace)

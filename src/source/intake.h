@@ -17,6 +17,8 @@ struct intake {
 				 tsdl_trace *earlier, const char *name, const char *path);
 	/* A provider whose traces can end says when it starts and stops pointing to one. */
 	void (*hold_trace)(struct intake *intake, tsdl_trace *trace, bool holds);
+	/* What a value of the trace's first clock means; INT64_MIN if it has none. */
+	int64_t (*trace_time)(const tsdl_trace *trace, uint64_t cycles);
 	/* Takes a file. It is read once it has a trace, which the provider may set later. */
 	void (*add_file)(struct intake *intake, struct source_file *file);
 	/* A file has grown, moved or gone, or its feed has news. */

@@ -22,10 +22,12 @@ struct provider {
 	void (*free)(struct provider *provider);
 
 	struct intake *intake;
-	bool may_add;      /* later polls may offer more, so the reader follows */
-	bool holds_up_all; /* it knows of streams that it cannot offer yet */
-	int descriptor;    /* readable when a poll is worth it, or -1 */
-	int64_t due;       /* when one is worth it anyway */
+	bool may_add;   /* later polls may offer more, so the reader follows */
+	int descriptor; /* readable when a poll is worth it, or -1 */
+	int64_t due;    /* when one is worth it anyway */
+	/* It knows of streams that it cannot offer yet, which have no event before this time. */
+	bool holds_back;
+	int64_t held_from_ns;
 };
 
 /* The provider for one of the caller's paths, or NULL after a report. */

@@ -95,21 +95,21 @@ class Sessions(LiveCase):
         for minor in 4, 13:
             server = self.relay(minor=minor)
             session = server.session(ends=False)
-            first = session.trace("ust/pid/a-1")
+            first = session.trace("a-1")
             stream = first.stream(packet([1]))
             live = self.follow(server)
             self.assertEqual(live.numbers(1), [1])
             with server.lock:
                 first.unsent = LATE_EVENT.encode()
                 stream.steps += [packet([9], 1, body=FULL.event(9, id=3)), None]
-                second = session.trace("ust/pid/b-2", "")
+                second = session.trace("b-2", "")
                 second.stream(packet([5], layout=OTHER), None)
             self.let_it_poll(server)
             second.unsent = OTHER.metadata.encode()
             self.assertEqual([json.loads(line)["name"] for line in live.lines(2)], ["tick", "late"])
             first.is_gone = second.is_gone = True
             self.let_it_poll(server)
-            session.trace("ust/pid/c-3").stream(packet([11]), None)
+            session.trace("c-3").stream(packet([11]), None)
             self.assertEqual(live.numbers(1), [11])
             session.ends = True
             self.assertEqual(live.finish(), (0, "", ""))
@@ -129,24 +129,87 @@ class Sessions(LiveCase):
         session.ends = True
         self.assertEqual(live.finish()[:2], (0, ""))
 
-    def test_metadata_that_comes_in_halves_or_empty(self):
-        server = self.relay(tamper=on(METADATA, lambda reply: struct.pack(">QI", 0, 1)))
-        trace = server.session().trace(metadata="")
-        trace.stream(packet([1]), None)
-        live = self.follow(server)
-        for half in FULL.metadata[:333], FULL.metadata[333:]:
+    def test_streams_go_on_while_others_are_forgotten(self):
+        server = self.relay()
+        session = server.session(ends=False)
+        live = self.follow(server, "--where", "n > 0")
+        running = []
+        for turn in range(8):
+            layout = Layout(trace=bytes([turn] * 16))
+            with server.lock:
+                trace = session.trace(f"process-{turn}", layout.metadata)
+                trace.stream(None, name="idle")
+                running = [*running[-2:], (layout, trace, trace.stream())]
+                for age, (own, trace, stream) in enumerate(reversed(running)):
+                    stream.steps += [packet([10 * turn + age + 1], age, layout=own),
+                                     None if age == 2 else 10 * turn + 9]
+                    trace.is_gone = age == 2
+            self.assertEqual(
+                [(event["payload"]["n"], event["trace"])
+                 for event in map(json.loads, live.lines(len(running)))],
+                [(10 * turn + age + 1, f"process-{turn - age}") for age in range(len(running))])
             self.let_it_poll(server)
-            trace.unsent = half.encode()
-        self.assertEqual(live.numbers(1), [1])
-        self.assertEqual(live.finish(), (0, "", ""))
+        self.assertEqual(live.finish(signal.SIGINT), (0, "", ""))
+
+    def test_a_new_process_holds_up_only_later_events(self):
+        for metadata in "", OTHER.metadata:
+            server, gate = self.relay(), Event()
+            session = server.session()
+            trace = session.trace()
+            quick = trace.stream(packet([10, 20]), packet([30], 1), None)
+            trace.stream(5, gate.is_set, None, name="slow")
+            live = self.follow(server)
+            wait_until(lambda: not quick.steps)
+            self.let_it_poll(server)
+            with server.lock:
+                process = session.trace("process", metadata)
+                stream = process.stream()
+                session.ends = False
+            self.let_it_poll(server)
+            gate.set()
+            self.assertEqual(live.numbers(3), [10, 20, 30])
+            with server.lock:
+                process.unsent = b"" if metadata else OTHER.metadata.encode()
+                stream.steps += [packet([31], layout=OTHER), None]
+                session.ends = True
+            self.assertEqual((live.numbers(1), live.finish()), ([31], (0, "", "")))
+
+    def test_what_an_old_relay_hides_of_processes(self):
+        for minor, messages in (13, ["warning overwritten"]), (14, []):
+            server = self.relay(minor=minor)
+            session = server.session()
+            session.trace("ust/pid/a-1").stream(packet([1]), None)
+            hidden = session.trace("ust/pid/b-2", OTHER.metadata)
+            hidden.stream(None)
+            hidden.stream(None, name="chan_1")
+            done = self.expect(server.url, [1], *messages)
+            self.assertEqual(done.err.count("[old-relay]"), len(messages))
+
+    def test_metadata_that_comes_in_halves_or_empty(self):
+        """What lies before the stream block is valid metadata by itself."""
+        for middle in 333, FULL.metadata.index("stream {"):
+            server = self.relay(tamper=on(METADATA, lambda reply: struct.pack(">QI", 0, 1)))
+            trace = server.session().trace(metadata="")
+            trace.stream(packet([1]), None)
+            live = self.follow(server)
+            for half in FULL.metadata[:middle], FULL.metadata[middle:]:
+                self.let_it_poll(server)
+                trace.unsent = half.encode()
+            self.assertEqual(live.numbers(1), [1])
+            self.assertEqual(live.finish(), (0, "", ""))
 
     def test_a_trace_whose_metadata_has_gone_or_is_invalid(self):
-        for metadata, message in ("", "warning overwritten"), ("/* CTF 1.8 */ {", "error syntax"):
+        for metadata, message in [("", "warning overwritten"), ("/* CTF 1.8 */ {", "error syntax"),
+                                  (FULL.metadata.partition("stream {")[0], "warning overwritten")]:
             server = self.simple()
             trace = server.sessions[0].trace("ust/pid/a-1", metadata)
-            trace.stream(packet([2]), lambda: setattr(trace, "is_gone", True) or True, None)
-            trace.is_gone = not metadata
-            self.assertEqual(self.read(server.url, status=None).checks[:1], [message])
+            trace.stream(packet([2]), None)
+            live = self.follow(server)
+            self.let_it_poll(server)
+            trace.is_gone = True
+            self.assertEqual(live.numbers(6), [1, 2, 3, 4, 5, 6])
+            _, rest, messages = live.finish()
+            self.assertEqual((rest, checks(messages)[:1]), ("", [message]))
 
     def test_losses(self):
         server = self.relay()
@@ -301,6 +364,38 @@ class Faults(LiveCase):
                    "in the middle of a reply", [1, 2, 3, 4, 5], "error truncated")
         for command in LIST, ATTACH, METADATA:
             self.fails(cut(command, 15, 1), "in the middle of a reply")
+
+    def test_cut_off_at_each_reply(self):
+        """Before it and amid it. All whole packets are printed, or else all is well."""
+        def attempt(minor, turn, share):
+            whole = []
+
+            def tamper(command, reply):
+                if len(server.commands) == turn:
+                    return [reply[:int(len(reply) * share)]]
+                if command == PACKET and len(reply) > 12:
+                    whole.append(reply)
+                return reply
+            server = self.relay(minor=minor, tamper=tamper)
+            trace = server.session().trace()
+            trace.stream(packet([1, 3]), 4, packet([5], 1), None)
+            trace.stream(packet([2, 6], stream=1), None, name="chan_1")
+            done = self.read(server.url, status=None)
+            sent = [number for number in range(1, 7)
+                    if any(FULL.event(number) in reply for reply in whole)]
+            self.assertEqual(done.numbers, sorted(set(done.numbers)))
+            self.assertLessEqual(set(sent), set(done.numbers))
+            if done.returncode:
+                self.assertEqual((done.returncode, done.checks[-1]), (1, "error relay-failed"))
+            else:
+                self.assertEqual((done.numbers, done.err), ([1, 2, 3, 5, 6], ""))
+            return len(server.commands) >= turn
+        for minor, share in (6, 0), (13, 0), (15, 0.5):
+            for turn in range(1, 100):
+                with self.subTest(minor=minor, turn=turn):
+                    if not attempt(minor, turn, share):
+                        break
+            self.assertIn(turn, range(15, 99))
 
     def test_silent_in_the_session(self):
         def tamper(command, reply):

@@ -1,5 +1,6 @@
 """Against LTTng's own relay daemon, the live output equals the relay's copy on disk."""
 import json
+import re
 import shutil
 import sys
 import unittest
@@ -53,7 +54,8 @@ class RealRelay(ReadingCase):
 
     def expect_end(self, live, name, lines):
         self.daemons.lttng("destroy", name)
-        self.assertEqual(live.finish(), (0, "", ""))
+        status, rest, messages = live.finish()
+        self.assertEqual((status, rest, re.sub(r".*\[old-relay\]\n", "", messages)), (0, "", ""))
         self.expect_stored(name, lines)
 
     def test_buffers_for_each_user(self):
@@ -63,7 +65,7 @@ class RealRelay(ReadingCase):
         self.expect_end(live, "user", lines)
 
     def test_buffers_for_each_process(self):
-        """A relay before 2.14 hides a process that comes and goes between two polls."""
+        """A relay before 2.14 drops the packets that it has not sent when their process exits."""
         live = self.view("process", "--buffers-pid")
         lines = [line for _ in range(3)
                  for line in self.burst(live, 500, linger_ms=2000 if VARIANT else 500)]

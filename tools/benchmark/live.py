@@ -2,6 +2,7 @@
 import os
 import statistics
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from pathlib import Path
 from .live_session import Daemons, daemons, wait_for
 from .measure import Failure, Report, execute
 from .rows import TSDL, Rows
+from .traces import ROOT
 
 VIEWERS = {"tsdl": [str(TSDL), "print"], "babeltrace2": ["babeltrace2", "-i", "lttng-live"]}
 IDLE_SECONDS = 5
@@ -36,14 +38,10 @@ class Viewer:
     def running_seconds(self) -> float:
         return int(Path(f"/proc/{self.process.pid}/schedstat").read_text().split()[0]) / 1e9
 
-    def mebibytes(self) -> float:
-        pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
-
 
 @contextmanager
-def viewing(lttng: Daemons, name: str, job: str, *channel: str) -> Iterator[Viewer]:
-    url = lttng.start(f"{job}-{name}", *channel)
+def viewing(lttng: Daemons, name: str, job: str) -> Iterator[Viewer]:
+    url = lttng.start(f"{job}-{name}")
     # Into a pipe, babeltrace2's events would be late by its buffer alone.
     prefix = ["stdbuf", "-oL"] if job == "delay" else []
     with subprocess.Popen([*prefix, *VIEWERS[name], "--clock-seconds", url],
@@ -98,17 +96,14 @@ def at_leisure(lttng: Daemons, name: str) -> tuple[float, float]:
     return statistics.median(viewer.delays) * 1000, share * 100
 
 
-def with_many_processes(lttng: Daemons, count: int) -> tuple[float, float]:
-    """Resident MiB after a tenth of them, and after all."""
-    sizes = []
-    with viewing(lttng, "tsdl", "processes", "--buffers-pid") as viewer:
-        for _ in range(count):
-            lttng.work(10, linger_ms=40)
-            sizes.append(viewer.mebibytes())
-    # LTTng 2.13 hides about half of these processes from any viewer.
-    if viewer.lines < 2 * count:
-        raise Failure(f"tsdl prints only {viewer.lines:,} events of {count:,} processes")
-    return sizes[count // 10], sizes[-1]
+def with_many_processes(count: int) -> tuple[float, float]:
+    """Resident MiB after a tenth of them, and after all.
+
+    The tests' scripted relay plays them, since LTTng itself starts about ten in a second.
+    """
+    early, late = execute([sys.executable, "-B", ROOT / "tests/command/many_processes.py", count],
+                          env={**os.environ, "TSDL": str(TSDL)}).split()
+    return float(early), float(late)
 
 
 def live(rows: Rows) -> None:
@@ -129,9 +124,9 @@ def live(rows: Rows) -> None:
         judge(report, "median delay, ms", delay, ("babeltrace2", peer_delay), "1x",
               delay <= peer_delay)
         judge(report, "idle, % of a core", idle, ("babeltrace2", peer_idle), "<1%", idle < 1)
-        early, late = with_many_processes(lttng, processes)
-        judge(report, f"MiB, {processes:,} processes", late, ("after a tenth", early), "<+2 MiB",
-              late - early < 2)
+    early, late = with_many_processes(processes)
+    judge(report, f"MiB, {processes:,} processes", late, ("after a tenth", early), "<+2 MiB",
+          late - early < 2)
 
 
 GROUPS = (live,)

@@ -3,7 +3,7 @@
 
 enum {
 	/* The pause between rounds that bring nothing grows with the streams to ask. */
-	SHORTEST_PAUSE_US = 15000,
+	SHORTEST_PAUSE_US = 25000,
 	PAUSE_FOR_STREAM_US = 250,
 	LONGEST_PAUSE_US = 100000,
 	LISTING_PERIOD_US = 1000000, /* nothing announces a domain that is enabled later */
@@ -58,6 +58,7 @@ static void attach(struct live *live, const struct session_record *record)
 		.timer_us = record->timer_us,
 		.traces = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
 						(GDestroyNotify)live_trace_free),
+		.reached.ns = INT64_MIN,
 	};
 	g_ptr_array_add(live->sessions, session);
 	relay_ask(&live->relay,
@@ -150,6 +151,7 @@ static void take_streams(struct live *live, struct live_session *session, const 
 {
 	for (guint i = 0; i < reply->records->len; i++)
 		add_stream(live, session, &g_array_index(reply->records, struct stream_record, i));
+	session->has_named_all = reply->status == REPLY_OK;
 	if (reply->status == REPLY_BUSY)
 		relay_fail(&live->relay,
 			   "the session already has a viewer, and a relay admits only one");
@@ -250,6 +252,23 @@ static gboolean offer_trace(G_GNUC_UNUSED void *id, void *trace, void *live)
 	return live_trace_offer(live, trace, g_get_monotonic_time());
 }
 
+static void note_times(struct live *live, const struct live_stream *stream)
+{
+	struct provider *provider = &live->provider;
+	struct live_session *session = stream->trace->session;
+
+	if (stream->file && stream->has_bound && session->has_named_all &&
+	    stream->bound > session->reached.cycles)
+		session->reached =
+			(struct time_reached){ stream->bound,
+					       provider->intake->trace_time(stream->file->trace,
+									    stream->bound) };
+	if (stream->file || stream->is_drained || live_trace_is_settled(live, stream->trace))
+		return;
+	provider->holds_back = true;
+	provider->held_from_ns = MIN(provider->held_from_ns, stream->begins_after_ns);
+}
+
 static void end_round(struct live *live)
 {
 	int64_t now = g_get_monotonic_time();
@@ -261,13 +280,11 @@ static void end_round(struct live *live)
 	}
 	for (guint i = 0; i < live->sessions->len; i++)
 		g_hash_table_foreach_remove(session_at(live, i)->traces, offer_trace, live);
-	live->provider.holds_up_all = false;
+	live->provider.holds_back = false;
+	live->provider.held_from_ns = INT64_MAX;
 	for (guint i = 0; i < live->streams->len; i++) {
-		struct live_stream *stream = live->streams->pdata[i];
-
-		live_stream_offer(live, stream, now);
-		live->provider.holds_up_all |= !stream->file && !stream->is_drained &&
-					       !live_trace_is_settled(live, stream->trace);
+		live_stream_offer(live, live->streams->pdata[i], now);
+		note_times(live, live->streams->pdata[i]);
 	}
 	live->is_in_round = false;
 }

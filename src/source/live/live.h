@@ -10,12 +10,24 @@
 #include "source/live/relay.h"
 #include "source/provider.h"
 
+/*
+ * A time that the tracer's clock had reached when the relay last named its new streams. LTTng
+ * announces a stream before it traces into it, so a later stream has no earlier event. Without
+ * that, processes that keep starting would hold up all events for good.
+ */
+struct time_reached {
+	uint64_t cycles;
+	int64_t ns; /* INT64_MIN if there is none */
+};
+
 /* One of the relay's, which has one for each domain of the user's session. */
 struct live_session {
 	uint64_t id;
 	int64_t timer_us;
 	int64_t ended_at;   /* or 0; its streams may have packets left */
 	GHashTable *traces; /* by id */
+	bool has_named_all; /* its new streams, in this round */
+	struct time_reached reached;
 };
 
 struct live_trace {
@@ -25,6 +37,7 @@ struct live_trace {
 	tsdl_trace *trace; /* NULL until there is usable metadata */
 	unsigned stream_count;
 	int64_t emptied_at; /* when its last stream ended, or 0 */
+	bool may_be_cut_short, has_told_of_loss;
 
 	uint64_t metadata_id;
 	bool has_metadata_stream, has_lost_metadata_stream;
@@ -32,6 +45,7 @@ struct live_trace {
 	bool is_amid_metadata; /* the relay has yet to say that this was all */
 	GByteArray *metadata;
 	guint compiled_size;
+	bool describes_packets; /* which the first piece of metadata need not */
 	int64_t unusable_since; /* or 0 */
 };
 
@@ -43,7 +57,8 @@ struct live_stream {
 	struct source_file *file; /* NULL until the reader has it */
 	int64_t heard_at;         /* when it last brought a packet or a later beacon */
 	bool is_eager;            /* it is asked in the next round, without a pause */
-	bool was_called_silent, has_told_of_loss;
+	bool has_spoken, was_called_silent;
+	int64_t begins_after_ns; /* see `time_reached` */
 
 	/* What the relay has said, and the reader has not been given yet. */
 	GByteArray *packet;    /* or NULL */

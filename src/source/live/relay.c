@@ -242,6 +242,9 @@ void relay_exchange(struct relay *relay)
 	relay_send(relay);
 	for (int i = 0; i < READS_AT_ONCE && relay_owes_replies(relay) && receive(relay); i++)
 		continue;
+	/* The relay holds back the next reply until the last is acknowledged, else 40 ms later. */
+	if (relay_owes_replies(relay) && !relay->out->len)
+		setsockopt(relay->descriptor, IPPROTO_TCP, TCP_QUICKACK, &(int){ 1 }, sizeof(int));
 	relay_send(relay);
 }
 

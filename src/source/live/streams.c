@@ -39,6 +39,7 @@ static ssize_t read_nothing(G_GNUC_UNUSED struct feed *feed, G_GNUC_UNUSED void 
 struct live_stream *live_stream_new(struct live_trace *trace, const struct stream_record *record)
 {
 	struct live_stream *stream = g_new(struct live_stream, 1);
+	struct time_reached reached = trace->session->reached;
 
 	*stream = (struct live_stream){
 		.feed = { .read = read_packets, .descriptor = -1, .gives_promises = true },
@@ -47,6 +48,9 @@ struct live_stream *live_stream_new(struct live_trace *trace, const struct strea
 		.name = g_strdup(record->name),
 		.heard_at = g_get_monotonic_time(),
 		.is_eager = true,
+		.begins_after_ns = reached.ns,
+		.has_bound = reached.ns != INT64_MIN,
+		.bound = reached.cycles,
 	};
 	trace->stream_count++;
 	trace->emptied_at = 0;
@@ -62,14 +66,18 @@ static void drop_packet(struct live_stream *stream)
 
 void live_stream_release(struct live *live, struct live_stream *stream)
 {
+	struct intake *intake = live->provider.intake;
+
 	if (!--stream->trace->stream_count)
 		stream->trace->emptied_at = g_get_monotonic_time();
 	drop_packet(stream);
 	g_queue_clear_full(&stream->packets, (GDestroyNotify)g_byte_array_unref);
 	g_free(stream->name);
 	live->ended_feed = (struct feed){ .read = read_nothing, .descriptor = -1 };
-	if (stream->file)
+	if (stream->file) {
 		stream->file->feed = &live->ended_feed;
+		intake->hold_trace(intake, stream->file->trace, false);
+	}
 	g_free(stream);
 }
 
@@ -112,6 +120,16 @@ static void raise_bound(struct live_stream *stream, uint64_t time)
 	stream->heard_at = g_get_monotonic_time();
 }
 
+static void tell_of_lost_process(struct live *live, struct live_stream *stream)
+{
+	if (!stream->trace->has_told_of_loss)
+		tell(live, stream, CHECK_OVERWRITTEN,
+		     "its events, if any, are lost: the process has exited before the relay handed "
+		     "over %s",
+		     stream->packet ? "its metadata" : "a packet");
+	stream->trace->has_told_of_loss = true;
+}
+
 void live_stream_take_index(struct live *live, struct live_stream *stream,
 			    const struct reply *reply)
 {
@@ -119,6 +137,7 @@ void live_stream_take_index(struct live *live, struct live_stream *stream,
 
 	if (reply->has_new_metadata && reply->status != REPLY_FAILED)
 		live_trace_ask(live, stream->trace);
+	stream->has_spoken |= reply->status == REPLY_OK || reply->status == REPLY_BEACON;
 	if (reply->status == REPLY_OK && reply->packet_size) {
 		stream->packet = g_byte_array_new();
 		stream->offset = reply->offset;
@@ -132,6 +151,8 @@ void live_stream_take_index(struct live *live, struct live_stream *stream,
 	if (reply->status == REPLY_FAILED)
 		tell(live, stream, CHECK_RELAY_FAILED,
 		     "the relay cannot read this stream's index, so the rest of it is lost");
+	if (reply->status == REPLY_ENDED && stream->trace->may_be_cut_short && !stream->has_spoken)
+		tell_of_lost_process(live, stream);
 	stream->has_hung_up = reply->status == REPLY_ENDED || reply->status == REPLY_FAILED;
 	if (!stream->has_hung_up && ended_at &&
 	    g_get_monotonic_time() - MAX(ended_at, stream->heard_at) >= live->relay.timeout_us) {
@@ -187,23 +208,21 @@ void live_stream_take_packet(struct live *live, struct live_stream *stream,
 static void add_file(struct live *live, struct live_stream *stream)
 {
 	g_autofree char *path = g_build_filename(stream->trace->path, stream->name, NULL);
+	struct intake *intake = live->provider.intake;
 
 	stream->file = source_file_new(path, stream->trace->name, &(struct stat){ 0 });
 	stream->file->feed = &stream->feed;
 	stream->file->provider = &live->provider;
 	stream->file->trace = stream->trace->trace;
-	live->provider.intake->add_file(live->provider.intake, stream->file);
+	intake->hold_trace(intake, stream->file->trace, true);
+	intake->add_file(intake, stream->file);
 }
 
 /* Without metadata it cannot be read. It is still emptied, so that the relay can let go of it. */
 static void discard(struct live *live, struct live_stream *stream)
 {
-	if (stream->packet && !stream->has_told_of_loss && !stream->trace->metadata->len &&
-	    !live->relay.failure)
-		tell(live, stream, CHECK_OVERWRITTEN,
-		     "its packets are lost: the relay has dropped their metadata, as it does "
-		     "before LTTng 2.14 when a process is short-lived");
-	stream->has_told_of_loss |= stream->packet != NULL;
+	if (stream->packet && !stream->trace->describes_packets && !live->relay.failure)
+		tell_of_lost_process(live, stream);
 	stream->is_drained = stream->has_hung_up || !relay_is_open(&live->relay);
 	drop_packet(stream);
 }

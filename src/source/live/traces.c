@@ -1,7 +1,19 @@
 /* The traces of a live session, and their metadata as it grows. */
 #include "base/error.h"
 #include "metadata/open.h"
+#include "model/model.h"
 #include "source/live/live.h"
+
+enum {
+	FIRST_MINOR_THAT_DRAINS = 14
+};
+
+/* Such a relay closes a process's files when it exits, and ends the streams however much is unsent.
+ */
+static bool may_be_cut_short(const struct live *live, const struct stream_record *record)
+{
+	return live->relay.minor < FIRST_MINOR_THAT_DRAINS && strstr(record->path, "ust/pid/");
+}
 
 struct live_trace *live_trace_of(struct live *live, struct live_session *session,
 				 const struct stream_record *record)
@@ -16,7 +28,15 @@ struct live_trace *live_trace_of(struct live *live, struct live_session *session
 		.session = session,
 		.path = g_build_filename(live->relay.url.text, record->path, NULL),
 		.metadata = g_byte_array_new(),
+		.may_be_cut_short = may_be_cut_short(live, record),
 	};
+	if (trace->may_be_cut_short)
+		intake_report_once(
+			live->provider.intake,
+			diagnostic_new(CHECK_OLD_RELAY, live->relay.url.text,
+				       "before LTTng 2.14, a relay may hide what a process with "
+				       "buffers of its own does in its last period of the live "
+				       "timer; --buffers-uid and the copy on disk lose nothing"));
 	trace->name =
 		g_strdup(live->provider.intake->has_several_paths ? trace->path : record->path);
 	g_hash_table_insert(session->traces, &trace->id, trace);
@@ -38,6 +58,7 @@ void live_trace_set_metadata_stream(struct live_trace *trace, uint64_t id)
 		return;
 	g_byte_array_set_size(trace->metadata, 0);
 	trace->compiled_size = 0;
+	trace->describes_packets = false;
 	trace->metadata_id = id;
 	trace->has_metadata_stream = true;
 	trace->has_lost_metadata_stream = false;
@@ -82,7 +103,7 @@ static bool is_final(const struct live *live, const struct live_trace *trace)
 bool live_trace_is_settled(const struct live *live, const struct live_trace *trace)
 {
 	return is_final(live, trace) ||
-	       (trace->compiled_size && !trace->is_amid_metadata && !trace->unusable_since);
+	       (trace->describes_packets && !trace->is_amid_metadata && !trace->unusable_since);
 }
 
 static void hold(struct intake *intake, struct live_trace *trace, tsdl_trace *held)
@@ -92,6 +113,14 @@ static void hold(struct intake *intake, struct live_trace *trace, tsdl_trace *he
 	if (trace->trace)
 		intake->hold_trace(intake, trace->trace, false);
 	trace->trace = held;
+}
+
+/* Metadata that ends before LTTng's first stream block is valid, but would misread every packet. */
+static bool has_packet_context(const tsdl_metadata *metadata)
+{
+	const GPtrArray *classes = metadata->stream_classes;
+
+	return classes->len && ((const tsdl_stream_class *)classes->pdata[0])->packet_context;
 }
 
 /* The relay may hold only the first part of what the tracer has written, hence `may_wait`. */
@@ -108,6 +137,12 @@ static void compile(struct live *live, struct live_trace *trace, bool may_wait, 
 	bool is_sound = metadata && tsdl_metadata_is_usable(metadata);
 
 	trace->compiled_size = trace->metadata->len;
+	trace->describes_packets = !is_sound || has_packet_context(metadata);
+	if (!trace->describes_packets) {
+		trace->unusable_since = 0;
+		tsdl_metadata_unref(metadata);
+		return;
+	}
 	if (!is_sound && may_wait) {
 		trace->unusable_since = trace->unusable_since ? trace->unusable_since : now;
 		tsdl_metadata_unref(metadata);
