@@ -82,6 +82,7 @@ include src/export/local.mk
 include src/export/arrow/local.mk
 include src/export/csv/local.mk
 include src/export/ctf/local.mk
+include src/export/lines/local.mk
 include src/export/tables/local.mk
 include src/export/timeline/local.mk
 include tools/cli/local.mk

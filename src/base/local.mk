@@ -27,7 +27,6 @@ libinternal_la_SOURCES += \
 	src/base/error.c \
 	src/base/error.h \
 	src/base/null_handle.h \
-	src/base/printable.h \
 	src/base/real.c \
 	src/base/real.h \
 	src/base/real_digits.c \

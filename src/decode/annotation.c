@@ -233,7 +233,9 @@ bool annotator_has_matched(struct annotator *annotator, size_t glob)
 }
 
 /* As with fields, a bare name is the payload's before it is a context's. */
-bool annotations_find(const struct annotations *annotations, const char *name, uint32_t *index)
+/* By a name such as "debug_info", with or without its scope. False if there is none. */
+static bool annotations_find(const struct annotations *annotations, const char *name,
+			     uint32_t *index)
 {
 	tsdl_scope scope;
 	const char *rest = path_split_scope(name, &scope);

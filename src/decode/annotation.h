@@ -66,9 +66,7 @@ struct symbol_place {
 	enum symbol_part part;
 };
 
-/* By a name such as "debug_info", with or without its scope. False if there is none. */
-bool annotations_find(const struct annotations *annotations, const char *name, uint32_t *index);
-/* The same for a path such as "debug_info.func". */
+/* By a path such as "debug_info.func", with or without its scope. False if there is none. */
 bool annotations_find_part(const struct annotations *annotations, const char *path,
 			   struct symbol_place *place);
 /* For a path that was not found: advice that begins "; " if it looks like one of these; or NULL. */

@@ -5,10 +5,10 @@
 #include "analysis/statistics/table.h"
 #include "base/digits.h"
 #include "base/null_handle.h"
-#include "base/printable.h"
 #include "base/real_digits.h"
 #include "export/csv/quoting.h"
 #include "export/escape.h"
+#include "strings/quote.h"
 
 enum {
 	OUTPUT_CAPACITY = 1 << 16,

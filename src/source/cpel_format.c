@@ -22,7 +22,9 @@ struct text {
 	size_t size, length;
 };
 
-const struct cpel_definition *cpel_find_below(struct cpel_definitions definitions, uint32_t key)
+/* The last definition whose key is `key` or less, or NULL. */
+static const struct cpel_definition *cpel_find_below(struct cpel_definitions definitions,
+						     uint32_t key)
 {
 	size_t low = 0, high = definitions.count;
 

@@ -31,8 +31,6 @@ struct cpel_lookup {
 	struct cpel_definitions symbols;
 };
 
-/* The last definition whose key is `key` or less, or NULL. */
-const struct cpel_definition *cpel_find_below(struct cpel_definitions definitions, uint32_t key);
 const struct cpel_definition *cpel_find(struct cpel_definitions definitions, uint32_t key);
 
 /* As snprintf. `lookup` is NULL for an event or track format. */

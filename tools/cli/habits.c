@@ -45,7 +45,8 @@ static const char *find_advice(const struct advice *table, const char *name)
 	return table->text;
 }
 
-const char *advice_on_output_format(const char *name)
+/* What to do for a value of babeltrace2's -o, or NULL if it is none. */
+static const char *advice_on_output_format(const char *name)
 {
 	return find_advice(output_formats, name);
 }

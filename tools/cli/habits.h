@@ -15,9 +15,7 @@ struct habits {
 GOptionEntry *habits_add_options(struct habits *habits, const GOptionEntry *own);
 /* After parsing. It may set `*output`. Returns false after a usage message. */
 bool habits_apply(struct habits *habits, int argc, char **argv, char **output);
-/* What to do for a value of babeltrace2's -o, or NULL if it is none. */
-const char *advice_on_output_format(const char *name);
-/* The same for one of its commands. */
+/* What to do for a command of babeltrace2, or NULL if it is none. */
 const char *advice_on_command(const char *name);
 
 #endif

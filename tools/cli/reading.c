@@ -340,7 +340,8 @@ static enum status select_events(struct reading *reading)
 	return STATUS_OK;
 }
 
-bool output_replaces_input(const tsdl_reader *reader, const char *path)
+/* If so, it has given a usage message. `path` may be NULL. */
+static bool output_replaces_input(const tsdl_reader *reader, const char *path)
 {
 	return is_existing_file(path) && tsdl_reader_has_input(reader, path) && refuse_output(path);
 }

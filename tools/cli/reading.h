@@ -36,9 +36,10 @@ void reading_hide_progress(struct reading *reading);
 /* Frees everything, and returns the worse of `status` and what has been reported. */
 enum status reading_close(struct reading *reading, enum status status);
 
-/* If so, it has given a usage message. `path` may be NULL. */
-bool output_replaces_input(const tsdl_reader *reader, const char *path);
-/* The same for a command that reads only the metadata of `input`; its streams count too. */
+/*
+ * For a command that reads only the metadata of `input`; its streams count too. If so, it has given
+ * a usage message. `path` may be NULL.
+ */
 bool output_replaces_trace(const char *input, const char *path);
 
 #endif

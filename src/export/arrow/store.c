@@ -1,7 +1,7 @@
 #include "export/arrow/store.h"
 
 #include "decode/column.h"
-#include "export/json_value.h"
+#include "export/lines/json_value.h"
 #include "export/tables/cells.h"
 
 void filling_init(struct filling *filling)

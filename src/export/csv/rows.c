@@ -2,7 +2,7 @@
 
 #include "base/digits.h"
 #include "export/csv/quoting.h"
-#include "export/json_value.h"
+#include "export/lines/json_value.h"
 #include "export/tables/cells.h"
 
 enum {

@@ -8,7 +8,7 @@
 #include "base/real_digits.h"
 #include "decode/annotation.h"
 #include "export/escape.h"
-#include "export/json_value.h"
+#include "export/lines/json_value.h"
 #include "export/tables/cells.h"
 #include "export/timeline/timeline.h"
 

@@ -1,11 +1,10 @@
 /* A line of text after its time. Its odd separators are babeltrace2's, byte for byte. */
-#include "export/text.h"
+#include "export/lines/text.h"
 
 #include <inttypes.h>
 #include <time.h>
 
 #include "base/null_handle.h"
-#include "strings/quote.h"
 
 /* What stands between the time and the event's name. */
 struct preface {
@@ -15,30 +14,6 @@ struct preface {
 	const char *separator;
 	bool has_item;
 };
-
-void put_text_name(struct buffer *out, const char *name)
-{
-	size_t length = 0;
-
-	while (g_ascii_isprint(name[length]))
-		length++;
-	buffer_put(out, name, length);
-	if (!name[length])
-		return;
-	g_autoptr(GString) rest = g_string_new(NULL);
-
-	append_printable(rest, name + length, -1);
-	buffer_put(out, rest->str, rest->len);
-}
-
-void put_text_label(const struct line_writer *writer, struct buffer *out, const char *name,
-		    const char *color)
-{
-	put_color(writer, out, color);
-	put_text_name(out, name);
-	put_color(writer, out, COLOR_RESET);
-	buffer_puts(out, " = ");
-}
 
 static bool put_item(struct preface *preface, unsigned field, const char *label, const char *text)
 {

@@ -1,5 +1,5 @@
 /* Writing the lines of all events. */
-#include "export/lines.h"
+#include "export/lines/lines.h"
 
 #include "export/row_output.h"
 #include "reader/stages.h"

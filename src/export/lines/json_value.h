@@ -1,6 +1,6 @@
 /* A field as JSON Lines writes it. */
-#ifndef EXPORT_JSON_VALUE_H
-#define EXPORT_JSON_VALUE_H
+#ifndef EXPORT_LINES_JSON_VALUE_H
+#define EXPORT_LINES_JSON_VALUE_H
 
 #include <tsdl/field.h>
 

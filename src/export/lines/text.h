@@ -1,8 +1,8 @@
 /* The parts of the text format, which is babeltrace2's. */
-#ifndef EXPORT_TEXT_H
-#define EXPORT_TEXT_H
+#ifndef EXPORT_LINES_TEXT_H
+#define EXPORT_LINES_TEXT_H
 
-#include "export/lines.h"
+#include "export/lines/lines.h"
 
 #define COLOR_RESET "\033[0m"
 #define COLOR_BOLD "\033[1m"

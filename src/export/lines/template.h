@@ -1,8 +1,8 @@
 /* The template of an event class: constant text, and the operations between. */
-#ifndef EXPORT_TEMPLATE_H
-#define EXPORT_TEMPLATE_H
+#ifndef EXPORT_LINES_TEMPLATE_H
+#define EXPORT_LINES_TEMPLATE_H
 
-#include "export/lines.h"
+#include "export/lines/lines.h"
 
 enum {
 	TEXT_BLOCK = 32, /* constant text is copied in whole blocks */

@@ -2,8 +2,8 @@
  * What text and JSON Lines share. A syntax writes each class once, from its layout, into a
  * template: what it writes becomes constant text, and for values it adds operations instead.
  */
-#ifndef EXPORT_LINES_H
-#define EXPORT_LINES_H
+#ifndef EXPORT_LINES_LINES_H
+#define EXPORT_LINES_LINES_H
 
 #include <tsdl/export.h>
 

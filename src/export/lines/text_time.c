@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "base/digits.h"
-#include "export/text.h"
+#include "export/lines/text.h"
 
 enum {
 	TIME_ROOM = 256

@@ -1,5 +1,5 @@
 /* Building the template of an event class from its layout. */
-#include "export/template.h"
+#include "export/lines/template.h"
 
 struct template_builder {
 	struct line_writer *writer;

@@ -1,8 +1,8 @@
 /* JSON Lines. */
 #include "base/digits.h"
 #include "base/null_handle.h"
-#include "export/json_value.h"
-#include "export/lines.h"
+#include "export/lines/json_value.h"
+#include "export/lines/lines.h"
 
 #define LINE_START "{\"ts\":"
 

@@ -1,7 +1,7 @@
-#include "export/json_value.h"
+#include "export/lines/json_value.h"
 
 #include "base/digits.h"
-#include "export/lines.h"
+#include "export/lines/lines.h"
 
 static void put_number(struct buffer *out, const tsdl_field *field)
 {

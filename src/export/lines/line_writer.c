@@ -1,6 +1,6 @@
 /* Writing the line of an event, by running the template of its class. */
 #include "base/digits.h"
-#include "export/template.h"
+#include "export/lines/template.h"
 
 enum {
 	LONGEST_KEPT_COPY = 2 * LONGEST_TEXT,

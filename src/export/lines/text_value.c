@@ -3,7 +3,7 @@
 
 #include "base/digits.h"
 #include "base/real_digits.h"
-#include "export/text.h"
+#include "export/lines/text.h"
 
 struct text_out {
 	const struct line_writer *writer;

@@ -1,1 +1,0 @@
-#include "strings/quote.h"
