@@ -3,14 +3,9 @@ EXTRA_DIST += \
 	docs/analysis.md \
 	docs/architecture.md \
 	docs/babeltrace2.md \
-	docs/captures.md \
 	docs/checks.md \
 	docs/command.md \
-	docs/ctf2.md \
 	docs/development.md \
-	docs/event-logs.md \
-	docs/exports.md \
-	docs/filters.md \
 	docs/formats.md \
 	docs/generate.md \
 	docs/library.md \
@@ -20,11 +15,12 @@ EXTRA_DIST += \
 	docs/performance.md \
 	docs/python.md \
 	docs/reading.md \
+	docs/selection.md \
 	docs/symbols.md \
+	docs/tables.md \
 	docs/timeline.md \
 	docs/timeline.png \
 	docs/tracers.md \
-	docs/tsdl.md \
 	docs/writing.md
 
 .PHONY: update-checks

@@ -1,4 +1,4 @@
-/* The syntax tree of a filter expression; docs/filters.md describes the language. */
+/* The syntax tree of a filter expression; docs/selection.md describes the language. */
 #ifndef GRAMMAR_FILTER_SYNTAX_H
 #define GRAMMAR_FILTER_SYNTAX_H
 

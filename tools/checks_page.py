@@ -11,7 +11,7 @@ Every message of `tsdl lint` ends in the name of its check. Names never change.
 holds a file that fails each check. Section numbers are those of the format's specification.
 
 The *reader* column says what `tsdl print` and the library's reader do with such metadata. They
-stop only at what the error touches: see [Metadata with errors](metadata.md#metadata-with-errors).
+stop only at what the error touches: see [Metadata with errors](formats.md#metadata-with-errors).
 
 | check | lint | reader | finds |
 |---|---|---|---|

@@ -1,6 +1,6 @@
 /*
  * Events as Arrow record batches, through the Arrow C data and stream interfaces: one table for
- * each event name, all filled in one pass. docs/exports.md gives the columns and their types.
+ * each event name, all filled in one pass. docs/tables.md gives the columns and their types.
  *
  *     tsdl_arrow *arrow = tsdl_arrow_new(reader, NULL, &error);
  *     struct ArrowArray batch;

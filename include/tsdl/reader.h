@@ -122,8 +122,8 @@ TSDL_API void tsdl_reader_select_events(tsdl_reader *reader, const char *glob);
 TSDL_API void tsdl_reader_exclude_events(tsdl_reader *reader, const char *glob);
 /*
  * Keeps the events for which an expression is true, such as `ret < 0 && $name == "syscall_exit*"`;
- * see docs/filters.md. Each call adds a condition. It fails, and changes nothing, on a mistake or a
- * field that no class has; the error's diagnostic points into the expression.
+ * see docs/selection.md. Each call adds a condition. It fails, and changes nothing, on a mistake or
+ * a field that no class has; the error's diagnostic points into the expression.
  */
 TSDL_API bool tsdl_reader_select_where(tsdl_reader *reader, const char *expression,
 				       tsdl_error **error);

@@ -1,5 +1,5 @@
 /*
- * Events as CSV and as timelines; docs/exports.md and docs/timeline.md describe them. Each function
+ * Events as CSV and as timelines; docs/tables.md and docs/timeline.md describe them. Each function
  * writes the remaining events that the reader selects. After damage it returns false, but the
  * output is complete and holds every readable event. `options` may be NULL. CSV uses the threads
  * that tsdl_reader_set_jobs() allows.

@@ -445,7 +445,8 @@ class RunningSession(ReadingCase):
 
     def test_the_example_of_the_manual(self):
         session = self.home / "demo"
-        script = re.search(r"```sh\n(.*?)\n```", (ROOT / "docs/reading.md").read_text(), re.S)[1]
+        script = re.search(r"## Following.*?```sh\n(.*?)\n```", (ROOT / "docs/live.md").read_text(),
+                           re.S)[1]
         set_up, _, arguments = script.replace("/tmp/demo", str(session)).rpartition("\ntsdl ")
         run("sh", "-ec", set_up, env=self.environment, check=True, **self.user)
         run("mkdir", "-p", session, **self.user)
