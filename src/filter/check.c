@@ -190,6 +190,7 @@ static void check_event_name(struct checker *checker, const struct filter_node *
 		return;
 	const struct filter_node *subject = literal == node->last ? node->first : node->last;
 
+	/* NOLINTNEXTLINE(*.NullDereference): a comparison has two operands */
 	if (subject->op != FILTER_NAME || strcmp(subject->name, "$name") != 0 ||
 	    checker->found->items->len >= MOST_LISTED)
 		return;

@@ -7,6 +7,7 @@ enum {
 	EFFICIENT_WINDOW = 32 << 10,
 	SMALLEST_WINDOW = 512,
 	SHORT_MERGES = 16,
+	NEAR_ROWS = 16,
 };
 
 static bool is_parked(const struct merge *merge, const struct cursor *cursor)
@@ -119,19 +120,30 @@ static bool is_in_time_order(const struct merge *merge, const struct cursor *cur
 	       cursor->next->time == cursor->key && !merge->workspace.catalog->keeps_file_order;
 }
 
-/* Takes the cursor's rows before `time`, or also at it. */
-static struct run take_run(struct cursor *cursor, int64_t time, bool or_at)
+/* The cursor's first row that is not before `time`. With many streams that is a near one. */
+static const struct timed_row *first_from(const struct cursor *cursor, int64_t time)
 {
-	struct run run = { cursor->next, cursor->end };
+	const struct timed_row *begin = cursor->next;
+	size_t count = cursor->end - begin;
 
-	while (cursor->next < run.end) {
-		const struct timed_row *middle = cursor->next + (run.end - cursor->next) / 2;
+	if (count > NEAR_ROWS && begin[NEAR_ROWS].time >= time)
+		count = NEAR_ROWS;
+	for (; count > 1; count -= count / 2)
+		begin += begin[count / 2].time < time ? count / 2 : 0;
+	return begin + (begin->time < time);
+}
 
-		if (middle->time < time || (or_at && middle->time == time))
-			cursor->next = middle + 1;
-		else
-			run.end = middle;
-	}
+static const struct timed_row *first_after(const struct cursor *cursor, int64_t time)
+{
+	return time == INT64_MAX ? cursor->end : first_from(cursor, time + 1);
+}
+
+/* Takes the cursor's rows before `end`. */
+static struct run take_run(struct cursor *cursor, const struct timed_row *end)
+{
+	struct run run = { cursor->next, end };
+
+	cursor->next = end;
 	cursor->key = MAX(cursor->key, MIN(cursor->next, cursor->end - 1)->time);
 	return run;
 }
@@ -140,8 +152,9 @@ static struct run take_run(struct cursor *cursor, int64_t time, bool or_at)
 static struct run take_from_head(struct merge *merge)
 {
 	struct cursor *head = merge->head;
-	struct run run = take_run(
-		head, merge->workspace.catalog->keeps_file_order ? INT64_MAX : head->key, true);
+	struct run run = take_run(head, merge->workspace.catalog->keeps_file_order
+						? head->end
+						: first_after(head, head->key));
 
 	merge->head_is_new = head->next < head->end;
 	if (merge->head_is_new)
@@ -176,10 +189,14 @@ static struct run take_from_all(struct merge *merge, int64_t until)
 	}
 	for (; size < merge->count; size++) {
 		size_t index = heap[size].index;
-		bool or_at = bound.index == SIZE_MAX || index == bound.index ||
-			     wins_tie(merge, index, bound.index);
+		struct cursor *cursor = merge->cursors[index];
+		const struct timed_row *end = first_from(cursor, bound.key);
 
-		runs_add(&merge->runs, take_run(merge->cursors[index], bound.key, or_at));
+		if (end < cursor->end && end->time == bound.key &&
+		    (bound.index == SIZE_MAX || index == bound.index ||
+		     wins_tie(merge, index, bound.index)))
+			end = first_after(cursor, bound.key);
+		runs_add(&merge->runs, take_run(cursor, end));
 		sift_up(merge, size, contender_at(merge, index));
 	}
 	merge->head = merge->cursors[heap->index];

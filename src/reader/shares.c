@@ -168,7 +168,7 @@ static void read_share(G_GNUC_UNUSED void *data, void *task)
 			cursor_advance(cursor);
 		else
 			share->totals.events += cursor_count(cursor);
-		if (cursor->kind == TSDL_STEP_EVENT)
+		if (share->class_counts && cursor->kind == TSDL_STEP_EVENT)
 			totals_add_rows(&share->totals, share->class_counts, cursor->next,
 					cursor->end - cursor->next);
 		else

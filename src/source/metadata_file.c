@@ -66,6 +66,7 @@ void metadata_file_offer(struct metadata_file *file, struct intake *intake, cons
 
 	path = override_path ? override_path : path;
 	may_change &= !override_path;
+	/* NOLINTNEXTLINE(*.NonNullParamChecker): bare streams come only with an override */
 	if (strcmp(path, "-") == 0 || stat(path, &status) != 0)
 		status = (struct stat){ 0 };
 	if (file->was_compiled &&

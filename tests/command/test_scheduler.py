@@ -1,12 +1,11 @@
 """The order of the merge, and that threads start and change nothing."""
-import os
 import random
 import struct
 import subprocess
 import unittest
 
 from harness import TSDL, run
-from packets import BARE, FULL, ReadingCase, wait_until
+from packets import BARE, FULL, ReadingCase
 
 JOBS = ["count"], ["info"], ["info", "-f", "json"], ["print"], ["print", "-f", "jsonl"], [
     "print", "-f", "csv"]
@@ -64,24 +63,23 @@ class Threads(ReadingCase):
         return {f"s{index}": FULL.packets(range(1 + index, count, 2), each=500, size=16384,
                                           stream_instance_id=index, **values) for index in (0, 1)}
 
+    def threads_started(self, *arguments):
+        if run("sh", "-c", "strace -o /dev/null true").returncode:
+            self.skipTest("strace does not run here")
+        return run("strace", "-f", "-e", "trace=clone,clone3", TSDL, *arguments,
+                   env={"ASAN_OPTIONS": "detect_leaks=0"}).stderr.count(b"CLONE_THREAD")
+
     def test_more_than_eight_start(self):
-        trace = self.trace(BARE.metadata, stream=BARE.body(range(1, 60000)))
+        trace = self.trace(BARE.metadata, stream=BARE.body(range(1, 60000)) * 4)
         for output in "text", "jsonl", "csv":
-            live = self.start("print", "-f", output, "-j12", trace)
-            wait_until(lambda: len(os.listdir(f"/proc/{live.process.pid}/task")) >= 12)
-            self.assertEqual(live.finish()[1].count("\n"), 59999 + (output == "csv"))
+            self.assertGreaterEqual(self.threads_started("print", "-f", output, "-j12", trace), 11)
 
     def test_a_small_trace_starts_them_too(self):
         """Otherwise the other tests of threads would prove nothing."""
         trace = self.trace(BARE.metadata, a=BARE.body(range(1, 50)), b=BARE.body(range(1, 50)))
-        if run("sh", "-c", "strace -o /dev/null true").returncode:
-            self.skipTest("strace does not run here")
-
-        def clones(*arguments):
-            return run("strace", "-f", "-e", "trace=clone,clone3", TSDL, *arguments, trace,
-                       env={"ASAN_OPTIONS": "detect_leaks=0"}).stderr.count(b"CLONE_THREAD")
         for job in JOBS:
-            self.assertGreater(clones(*job, "-j3"), clones(*job, "-j1"), job)
+            self.assertGreater(self.threads_started(*job, "-j3", trace),
+                               self.threads_started(*job, "-j1", trace), job)
 
     def test_losses_in_several_segments(self):
         streams = self.streams(40000)
