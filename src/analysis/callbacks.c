@@ -25,7 +25,7 @@ static gboolean callbacks_are_equal(const void *a, const void *b)
 
 struct callback_clues find_callback_clues(const tsdl_event_class *event_class)
 {
-	const char *name = name_of_class(event_class);
+	const char *name = class_name(event_class);
 	struct clue address = clue_in_payload(event_class, "callback");
 	struct clue symbol = clue_in_payload(event_class, "symbol");
 

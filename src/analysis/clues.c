@@ -59,7 +59,7 @@ static const char *const none[] = { NULL };
 /* The name without its provider: perf has "sched:sched_switch". */
 static const char *short_name(const tsdl_event_class *event_class)
 {
-	const char *name = name_of_class(event_class);
+	const char *name = class_name(event_class);
 	const char *colon = strrchr(name, ':');
 
 	return colon ? colon + 1 : name;

@@ -2,9 +2,9 @@
 
 #include "analysis/spelling.h"
 
-struct entry *history_obtain_entry(struct history *history, const struct entry *key)
+struct history_entry *history_obtain_entry(struct history *history, const struct history_entry *key)
 {
-	struct entry *entry = g_hash_table_lookup(history->entries, key);
+	struct history_entry *entry = g_hash_table_lookup(history->entries, key);
 
 	if (!entry) {
 		entry = arena_copy(&history->arena, key, sizeof *key);
@@ -65,9 +65,9 @@ static struct trace *obtain_trace(struct history *history, const tsdl_trace *sou
 	return *slot;
 }
 
-struct stream *history_new_stream(struct history *history, const tsdl_stream *source)
+struct stream_history *history_new_stream(struct history *history, const tsdl_stream *source)
 {
-	struct stream *stream = arena_new(&history->arena, struct stream, 1);
+	struct stream_history *stream = arena_new(&history->arena, struct stream_history, 1);
 
 	stream->source = source;
 	stream->trace = obtain_trace(history, source->trace);

@@ -18,7 +18,7 @@ enum entry_kind {
 	ENTRY_VISIT,
 };
 
-struct entry {
+struct history_entry {
 	enum entry_kind kind;
 	const void *owner;
 	uint64_t number;
@@ -36,7 +36,7 @@ struct visit {
 	struct visit *next;
 };
 
-struct stream {
+struct stream_history {
 	const tsdl_stream *source;
 	const struct trace *trace;
 	struct visit *visits;   /* the CPUs of its rows: one, unless the events say theirs */
@@ -52,21 +52,22 @@ struct stream {
 /* All that a seek forgets. */
 struct history {
 	struct arena arena;
-	GHashTable *entries;                          /* threads, processes, CPUs and lanes */
-	struct entry *recent_entries[RECENT_ENTRIES]; /* by hash */
-	GHashTable *machines;                         /* by host name */
-	GPtrArray *traces, *streams;                  /* by index */
+	GHashTable *entries; /* threads, processes, CPUs and lanes */
+	struct history_entry *recent_entries[RECENT_ENTRIES]; /* by hash */
+	GHashTable *machines;                                 /* by host name */
+	GPtrArray *traces, *streams;                          /* by index */
 	size_t machine_count, process_count, place_count, cpu_count;
 };
 
 void history_init(struct history *history);
 void history_clear(struct history *history);
-struct entry *history_obtain_entry(struct history *history, const struct entry *key);
-struct stream *history_new_stream(struct history *history, const tsdl_stream *source);
+struct history_entry *history_obtain_entry(struct history *history,
+					   const struct history_entry *key);
+struct stream_history *history_new_stream(struct history *history, const tsdl_stream *source);
 
 static inline guint hash_entry(const void *data)
 {
-	const struct entry *entry = data;
+	const struct history_entry *entry = data;
 
 	return (guint)(((uintptr_t)entry->owner + entry->number * 8 + entry->kind) *
 			       UINT64_C(0x9E3779B97F4A7C15) >>
@@ -75,7 +76,7 @@ static inline guint hash_entry(const void *data)
 
 static inline gboolean entries_are_equal(const void *a, const void *b)
 {
-	const struct entry *first = a, *second = b;
+	const struct history_entry *first = a, *second = b;
 
 	return first->kind == second->kind && first->owner == second->owner &&
 	       first->number == second->number;
@@ -85,15 +86,16 @@ static inline gboolean entries_are_equal(const void *a, const void *b)
 static ALWAYS_INLINE void **entry_slot(struct history *history, enum entry_kind kind,
 				       const void *owner, uint64_t number)
 {
-	struct entry key = { kind, owner, number, NULL };
-	struct entry **recent = &history->recent_entries[hash_entry(&key) % RECENT_ENTRIES];
+	struct history_entry key = { kind, owner, number, NULL };
+	struct history_entry **recent = &history->recent_entries[hash_entry(&key) % RECENT_ENTRIES];
 
 	if (!*recent || !entries_are_equal(*recent, &key))
 		*recent = history_obtain_entry(history, &key);
 	return &(*recent)->value;
 }
 
-static inline struct stream *obtain_stream(struct history *history, const tsdl_stream *source)
+static inline struct stream_history *obtain_stream(struct history *history,
+						   const tsdl_stream *source)
 {
 	void **slot = slot_at(history->streams, source->index);
 

@@ -70,7 +70,7 @@ static void learn_classes(struct pairing *pairing)
 	while (pairing->class_count < tsdl_reader_event_class_count(pairing->reader)) {
 		const tsdl_event_class *event_class =
 			tsdl_reader_event_class(pairing->reader, pairing->class_count++);
-		const char *name = name_of_class(event_class);
+		const char *name = class_name(event_class);
 
 		if (!g_hash_table_contains(pairing->classes_by_name, name))
 			g_hash_table_insert(pairing->classes_by_name, (char *)name,
@@ -128,7 +128,7 @@ static const char *without_word(struct arena *arena, const char *name, struct wo
 
 static void try_word(struct search *search, struct word word)
 {
-	const char *name = name_of_class(search->event_class);
+	const char *name = class_name(search->event_class);
 	const void *self = g_hash_table_lookup(search->pairing->classes_by_name, name);
 	size_t length = word.end - word.begin;
 
@@ -156,7 +156,7 @@ static void try_word(struct search *search, struct word word)
 
 static void try_known_pair(struct search *search, const tsdl_slice_pair *pair)
 {
-	const char *name = name_of_class(search->event_class);
+	const char *name = class_name(search->event_class);
 	GHashTable *classes = search->pairing->classes_by_name;
 	const tsdl_event_class *end = g_hash_table_lookup(classes, pair->end);
 
@@ -219,7 +219,7 @@ static pair_list finish_list(struct arena *arena, GPtrArray *list)
 
 struct slice_role pairing_find_role(struct pairing *pairing, const tsdl_event_class *event_class)
 {
-	const char *name = name_of_class(event_class);
+	const char *name = class_name(event_class);
 	struct search search = {
 		.pairing = pairing,
 		.event_class = event_class,
@@ -276,7 +276,7 @@ static void append_key(GString *name, const tsdl_field *key)
 
 void role_append_name(const struct slice_role *role, tsdl_batch *batch, size_t index, GString *name)
 {
-	const char *own = name_of_class(batch->rows[index].row->program->event_class);
+	const char *own = class_name(batch->rows[index].row->program->event_class);
 	size_t start = name->len;
 
 	g_string_append(name, role->stem);

@@ -510,18 +510,12 @@ const struct slice_name *slices_name(struct slices *slices, const struct moment 
 	return recent->name;
 }
 
-static void warn(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
-{
-	reporter_add(&reader->reporter, diagnostic, 0);
-	diagnostic_free(diagnostic);
-}
-
 static bool matches_class(const tsdl_reader *reader, const char *glob, bool must_be_selected)
 {
 	for (size_t i = 0; i < tsdl_reader_event_class_count(reader); i++) {
 		const tsdl_event_class *event_class = tsdl_reader_event_class(reader, i);
 
-		if (glob_matches(glob, name_of_class(event_class)) &&
+		if (glob_matches(glob, class_name(event_class)) &&
 		    (!must_be_selected || tsdl_reader_selects(reader, event_class)))
 			return true;
 	}
@@ -535,12 +529,13 @@ void slices_check_pairs(const struct slices *slices, bool must_be_selected)
 		const char *glob = i % 2 ? pair->end : pair->begin;
 
 		if (!matches_class(slices->reader, glob, must_be_selected))
-			warn(slices->reader,
-			     diagnostic_new(must_be_selected ? CHECK_EXPORT_CHANGED
-							     : CHECK_EMPTY_SELECTION,
-					    NULL, "no %sevent matches '%s' of the slice %s=%s",
-					    must_be_selected ? "selected " : "", glob, pair->begin,
-					    pair->end));
+			reader_warn(slices->reader,
+				    diagnostic_new(must_be_selected ? CHECK_EXPORT_CHANGED
+								    : CHECK_EMPTY_SELECTION,
+						   NULL,
+						   "no %sevent matches '%s' of the slice %s=%s",
+						   must_be_selected ? "selected " : "", glob,
+						   pair->begin, pair->end));
 	}
 }
 
@@ -562,26 +557,30 @@ void slices_report(const struct slices *slices)
 
 	slices_check_pairs(slices, false);
 	if (slices->worst_time_source != TIME_OF_CLOCK)
-		warn(reader, diagnostic_new(CHECK_EXPORT_CHANGED, NULL,
-					    "events have no time, so durations %s",
-					    slices->worst_time_source == TIME_OF_FIELD
-						    ? "take their timestamp field for nanoseconds"
-						    : "count them, one to a microsecond"));
+		reader_warn(reader,
+			    diagnostic_new(CHECK_EXPORT_CHANGED, NULL,
+					   "events have no time, so durations %s",
+					   slices->worst_time_source == TIME_OF_FIELD
+						   ? "take their timestamp field for nanoseconds"
+						   : "count them, one to a microsecond"));
 	if (doubtful)
-		warn(reader,
-		     diagnostic_new(CHECK_EXPORT_CHANGED, NULL,
-				    "%" PRIu64
-				    " slice%s left out, because events were lost while %s open",
-				    doubtful, doubtful == 1 ? " is" : "s are",
-				    doubtful == 1 ? "it was" : "they were"));
+		reader_warn(
+			reader,
+			diagnostic_new(CHECK_EXPORT_CHANGED, NULL,
+				       "%" PRIu64
+				       " slice%s left out, because events were lost while %s open",
+				       doubtful, doubtful == 1 ? " is" : "s are",
+				       doubtful == 1 ? "it was" : "they were"));
 	if (slices->listener.close && !slices->selected_count)
-		warn(reader,
-		     diagnostic_new(
-			     CHECK_EMPTY_SELECTION, NULL, "%s",
-			     has_pairs(slices)
-				     ? "no slice both begins and ends within the selection"
-				     : "there are no slices: no two event names differ only in a "
-				       "word such as entry and exit; name a pair as BEGIN=END"));
+		reader_warn(
+			reader,
+			diagnostic_new(
+				CHECK_EMPTY_SELECTION, NULL, "%s",
+				has_pairs(slices)
+					? "no slice both begins and ends within the selection"
+					: "there are no slices: no two event names differ only in "
+					  "a "
+					  "word such as entry and exit; name a pair as BEGIN=END"));
 }
 
 uint64_t slices_selected_count(const struct slices *slices)

@@ -11,11 +11,6 @@
 
 #define UNNAMED "(unnamed)"
 
-static inline const char *name_of_class(const tsdl_event_class *event_class)
-{
-	return event_class->identity.name ? event_class->identity.name : "";
-}
-
 /* NULL if the entry is missing, empty or no string. */
 static inline const char *environment_text(const tsdl_metadata *metadata, const char *name)
 {

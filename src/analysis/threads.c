@@ -33,10 +33,10 @@ struct sighting {
 	const struct clues *clues;
 	tsdl_batch *batch;
 	size_t index;
-	struct stream *stream;
+	struct stream_history *stream;
 };
 
-static void visit_cpu(struct history *history, struct stream *stream, struct cpu *cpu)
+static void visit_cpu(struct history *history, struct stream_history *stream, struct cpu *cpu)
 {
 	void **slot = entry_slot(history, ENTRY_VISIT, stream, cpu->index);
 
@@ -50,7 +50,7 @@ static void visit_cpu(struct history *history, struct stream *stream, struct cpu
 static NEVER_INLINE void find_cpu(const struct sighting *sighting, uint64_t packet_serial)
 {
 	struct history *history = &sighting->threads->history;
-	struct stream *stream = sighting->stream;
+	struct stream_history *stream = sighting->stream;
 	const struct clue *clue = &sighting->clues->cpu;
 	uint64_t id = clue_number(clue, sighting->batch, sighting->index, UNKNOWN);
 	const void *owner = clue->type ? (const void *)stream->trace->machine : stream;
@@ -145,7 +145,7 @@ static ALWAYS_INLINE struct place *obtain_thread(const struct sighting *sighting
 						 uint64_t process_id)
 {
 	struct history *history = &sighting->threads->history;
-	const struct stream *stream = sighting->stream;
+	const struct stream_history *stream = sighting->stream;
 	struct place **newest =
 		id ? thread_slot(history, stream->trace->machine, id) : &stream->cpu->idle;
 	struct place *thread = *newest;
@@ -196,7 +196,7 @@ static struct place *read_thread(const struct sighting *sighting, const struct t
 static ALWAYS_INLINE struct place *read_own_thread(const struct sighting *sighting)
 {
 	const struct layout_field *context = sighting->clues->thread_context;
-	struct stream *stream = sighting->stream;
+	struct stream_history *stream = sighting->stream;
 	struct place *thread = stream->context_thread;
 
 	if (!context)
@@ -227,7 +227,7 @@ static struct place *obtain_lane(const struct sighting *sighting, uint64_t proce
 {
 	struct history *history = &sighting->threads->history;
 	const struct clues *clues = sighting->clues;
-	const struct stream *stream = sighting->stream;
+	const struct stream_history *stream = sighting->stream;
 	struct process *process = obtain_process(sighting, process_id);
 	uint64_t number = process_id;
 	const void *owner = stream;
@@ -328,7 +328,7 @@ static void place_row(struct threads *threads, tsdl_batch *batch, size_t index)
 	const tsdl_packet *packet = row_packet(row);
 	void **slot = slot_at(threads->clues, row->program->class_index);
 	const struct clues *clues = *slot ? *slot : (*slot = new_clues(row));
-	struct stream *stream = obtain_stream(&threads->history, packet->origin.stream);
+	struct stream_history *stream = obtain_stream(&threads->history, packet->origin.stream);
 	const struct sighting sighting = { threads, clues, batch, index, stream };
 	struct computed *computed = &batch->computed[index];
 
@@ -402,7 +402,8 @@ static void place_rows(struct stage *stage, tsdl_batch *batch)
 
 static void pass_gap(struct stage *stage, const struct gap *gap)
 {
-	struct stream *stream = obtain_stream(&((struct threads *)stage)->history, gap->stream);
+	struct stream_history *stream =
+		obtain_stream(&((struct threads *)stage)->history, gap->stream);
 
 	for (const struct visit *visit = stream->visits; visit; visit = visit->next) {
 		visit->cpu->gap_count++;

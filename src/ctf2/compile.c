@@ -51,7 +51,7 @@ static void compile_sequence(struct ctf2 *ctf2, uint32_t offset)
 	const struct source_text *source = &ctf2->metadata->source;
 	bool is_separated;
 	json_value fragment;
-	struct tally before = take_tally(ctf2);
+	struct model_counts before = take_tally(ctf2);
 
 	while ((offset = skip_filler(source, offset, &is_separated)) < source->length) {
 		tsdl_span start = { offset, offset + 1 };

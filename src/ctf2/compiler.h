@@ -60,17 +60,17 @@ bool ctf2_spend(struct ctf2 *ctf2, uint64_t amount, tsdl_span span);
 const tsdl_type *seal_field_class(struct ctf2 *ctf2, tsdl_type *type);
 
 /* faults.c: see model/salvage.h. */
-struct tally {
+struct model_counts {
 	size_t faults;
 	guint events, streams, clocks, aliases;
 };
 
-struct tally take_tally(const struct ctf2 *ctf2);
+struct model_counts take_tally(const struct ctf2 *ctf2);
 /* Confines the errors since `before` to what was added since. `json` is NULL if it was lost. */
-void confine_fragment(struct ctf2 *ctf2, const struct tally *before, const json_value *json);
+void confine_fragment(struct ctf2 *ctf2, const struct model_counts *before, const json_value *json);
 
 /* object.c: reads an object's properties, and then reports those that nothing asked for. */
-enum need {
+enum presence {
 	OPTIONAL,
 	REQUIRED
 };
@@ -86,7 +86,7 @@ struct object {
 	size_t asked_count;
 	struct {
 		const char *name;
-		enum need need;
+		enum presence need;
 		const json_value *value;
 	} asked[MOST_PROPERTIES];
 };
@@ -95,15 +95,15 @@ bool object_open(struct object *object, struct ctf2 *ctf2, const json_value *jso
 		 const char *what);
 void object_close(struct object *object);
 /* Each of these returns NULL or false, and leaves `out` alone, if it is absent or wrong. */
-const json_value *object_any(struct object *object, const char *name, enum need need);
-const json_value *object_get(struct object *object, const char *name, enum need need,
+const json_value *object_any(struct object *object, const char *name, enum presence need);
+const json_value *object_get(struct object *object, const char *name, enum presence need,
 			     tsdl_attribute_kind kind);
-const char *object_string(struct object *object, const char *name, enum need need);
+const char *object_string(struct object *object, const char *name, enum presence need);
 bool object_flag(struct object *object, const char *name);
-bool object_unsigned(struct object *object, const char *name, enum need need, uint64_t *out);
+bool object_unsigned(struct object *object, const char *name, enum presence need, uint64_t *out);
 bool object_signed(struct object *object, const char *name, int64_t *out);
-bool object_term(struct object *object, const char *name, enum need need, const struct term *terms,
-		 unsigned *out);
+bool object_term(struct object *object, const char *name, enum presence need,
+		 const struct term *terms, unsigned *out);
 /* The property that says what the object is. If it fails, the object is not to be closed. */
 bool object_class(struct object *object, const char *name, const struct term *terms, unsigned *out);
 uint64_t object_alignment(struct object *object, const char *name);
@@ -188,7 +188,7 @@ bool begin_trace_class(struct object *object);
 void add_clock_class(struct object *object, tsdl_clock *clock);
 void add_stream_class(struct object *object, tsdl_stream_class *stream_class);
 void add_event_class(struct object *object, tsdl_event_class *event_class);
-const tsdl_clock *find_clock_class(struct object *object, const char *property, enum need need);
+const tsdl_clock *find_clock_class(struct object *object, const char *property, enum presence need);
 const tsdl_stream_class *find_parent_class(struct object *object, const char *property);
 
 /* conventions.c: what attributes of well-known namespaces mean. */

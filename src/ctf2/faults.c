@@ -1,11 +1,11 @@
 /* What an error in a fragment costs, when metadata is salvaged. */
 #include "ctf2/compiler.h"
 
-struct tally take_tally(const struct ctf2 *ctf2)
+struct model_counts take_tally(const struct ctf2 *ctf2)
 {
 	const tsdl_metadata *metadata = ctf2->metadata;
 
-	return (struct tally){
+	return (struct model_counts){
 		.faults = metadata->diagnostics->fatal_count + ctf2->unreported_faults,
 		.events = metadata->written_events->len,
 		.streams = metadata->stream_classes->len,
@@ -24,10 +24,10 @@ static bool is_vital(const struct ctf2 *ctf2, const json_value *json)
 	       g_strcmp0(type, "trace-class") == 0 || g_strcmp0(type, "preamble") == 0;
 }
 
-void confine_fragment(struct ctf2 *ctf2, const struct tally *before, const json_value *json)
+void confine_fragment(struct ctf2 *ctf2, const struct model_counts *before, const json_value *json)
 {
 	tsdl_metadata *metadata = ctf2->metadata;
-	struct tally now = take_tally(ctf2);
+	struct model_counts now = take_tally(ctf2);
 
 	if (!metadata->is_salvaging || now.faults == before->faults)
 		return;

@@ -24,7 +24,7 @@ static const struct term fragment_types[] = {
 /* Stands for a clock class that is named but missing, so that its roles raise no more errors. */
 static const tsdl_clock missing_clock = { .id = "", .frequency = 1, .is_faulty = true };
 
-static struct identity read_identity(struct object *object, enum need need)
+static struct identity read_identity(struct object *object, enum presence need)
 {
 	struct identity identity = { .namespace = object_string(object, "namespace", OPTIONAL) };
 
@@ -263,7 +263,7 @@ static void compile_clock_class(struct object *object)
 	add_clock_class(object, clock);
 }
 
-const tsdl_clock *find_clock_class(struct object *object, const char *property, enum need need)
+const tsdl_clock *find_clock_class(struct object *object, const char *property, enum presence need)
 {
 	struct ctf2 *ctf2 = object->ctf2;
 	const json_value *id = object_get(object, property, need, TSDL_ATTRIBUTE_STRING);

@@ -10,7 +10,7 @@ bool object_open(struct object *object, struct ctf2 *ctf2, const json_value *jso
 	return json && value_is(ctf2, json, what, TSDL_ATTRIBUTE_OBJECT);
 }
 
-const json_value *object_any(struct object *object, const char *name, enum need need)
+const json_value *object_any(struct object *object, const char *name, enum presence need)
 {
 	size_t index = object->asked_count++;
 
@@ -20,7 +20,7 @@ const json_value *object_any(struct object *object, const char *name, enum need 
 	return object->asked[index].value = attribute_find(object->json, name);
 }
 
-const json_value *object_get(struct object *object, const char *name, enum need need,
+const json_value *object_get(struct object *object, const char *name, enum presence need,
 			     tsdl_attribute_kind kind)
 {
 	const json_value *value = object_any(object, name, need);
@@ -28,7 +28,7 @@ const json_value *object_get(struct object *object, const char *name, enum need 
 	return value && value_is(object->ctf2, value, NULL, kind) ? value : NULL;
 }
 
-const char *object_string(struct object *object, const char *name, enum need need)
+const char *object_string(struct object *object, const char *name, enum presence need)
 {
 	const json_value *value = object_get(object, name, need, TSDL_ATTRIBUTE_STRING);
 
@@ -79,7 +79,7 @@ bool value_exact(struct ctf2 *ctf2, const json_value *value, const char *what, j
 	return false;
 }
 
-bool object_unsigned(struct object *object, const char *name, enum need need, uint64_t *out)
+bool object_unsigned(struct object *object, const char *name, enum presence need, uint64_t *out)
 {
 	const json_value *value = object_any(object, name, need);
 	json_value number;
@@ -109,8 +109,8 @@ bool object_signed(struct object *object, const char *name, int64_t *out)
 	return true;
 }
 
-bool object_term(struct object *object, const char *name, enum need need, const struct term *terms,
-		 unsigned *out)
+bool object_term(struct object *object, const char *name, enum presence need,
+		 const struct term *terms, unsigned *out)
 {
 	const json_value *value = object_any(object, name, need);
 

@@ -221,7 +221,7 @@ void compile_proposal(struct ctf2 *ctf2, const json_value *fragments)
 			ctf2->metadata->byte_order = TSDL_BIG_ENDIAN;
 	}
 	for (size_t i = 1; i < fragments->child_count; i++) {
-		struct tally before = take_tally(ctf2);
+		struct model_counts before = take_tally(ctf2);
 
 		compile_one(ctf2, &fragments->children[i]);
 		confine_fragment(ctf2, &before, &fragments->children[i]);

@@ -95,7 +95,7 @@ static void find_last_zeros(struct resync *resync, uint64_t end)
 /* One place */
 
 /* A long gap offers many places, and so more chances to look like an event. */
-static int64_t score_after_gap(const struct link *anchor, uint64_t place)
+static int64_t score_after_gap(const struct reading_end *anchor, uint64_t place)
 {
 	int64_t score = anchor->score - GAP_COST;
 
@@ -108,11 +108,11 @@ static int64_t score_after_gap(const struct link *anchor, uint64_t place)
 }
 
 struct proposal {
-	struct link *parent; /* NULL if there is none yet */
-	struct link link;
+	struct reading_end *parent; /* NULL if there is none yet */
+	struct reading_end link;
 };
 
-static void propose(const struct resync *resync, struct proposal *best, struct link *parent,
+static void propose(const struct resync *resync, struct proposal *best, struct reading_end *parent,
 		    const struct sighting *event, unsigned phase)
 {
 	bool follows_gap = parent->next != resync->place;
@@ -129,7 +129,7 @@ static void propose(const struct resync *resync, struct proposal *best, struct l
 	if (weight.is_refuted || (best->parent && best->link.score >= score))
 		return;
 	best->parent = parent;
-	best->link = (struct link){
+	best->link = (struct reading_end){
 		.event = *event,
 		.next = align_up(event->end - shift, resync->examiner.header_alignment) + shift,
 		.phase = phase,
@@ -141,7 +141,7 @@ static void propose(const struct resync *resync, struct proposal *best, struct l
 	};
 }
 
-static bool may_follow_gap(const struct resync *resync, const struct link *anchor,
+static bool may_follow_gap(const struct resync *resync, const struct reading_end *anchor,
 			   const struct sighting *event)
 {
 	/* Where any bytes are an event, no place is better than the one that comes next anyway. */
@@ -151,12 +151,12 @@ static bool may_follow_gap(const struct resync *resync, const struct link *ancho
 		(!resync->readings.arrived->len && !readings_first_open(&resync->readings)));
 }
 
-static struct link *best_arrival(const struct resync *resync, unsigned phase)
+static struct reading_end *best_arrival(const struct resync *resync, unsigned phase)
 {
-	struct link *best = NULL;
+	struct reading_end *best = NULL;
 
 	for (guint i = 0; i < resync->readings.arrived->len; i++) {
-		struct link *link = resync->readings.arrived->pdata[i];
+		struct reading_end *link = resync->readings.arrived->pdata[i];
 
 		if (link->phase == phase && (!best || link->score > best->score))
 			best = link;
@@ -164,7 +164,7 @@ static struct link *best_arrival(const struct resync *resync, unsigned phase)
 	return best;
 }
 
-static bool is_unbroken(const struct resync *resync, const struct link *link)
+static bool is_unbroken(const struct resync *resync, const struct reading_end *link)
 {
 	return link->event.is_distinct && !link->pace.doubt &&
 	       link->gaps == resync->readings.root->gaps;
@@ -178,7 +178,7 @@ static void confirm_unbroken_reading(struct resync *resync, const struct sightin
 				     unsigned phase)
 {
 	for (guint i = 0; event->is_distinct && i < resync->readings.arrived->len; i++) {
-		struct link *link = resync->readings.arrived->pdata[i];
+		struct reading_end *link = resync->readings.arrived->pdata[i];
 		struct pace pace = link->pace;
 		struct weight weight = pace_weigh(&pace, event);
 
@@ -196,7 +196,7 @@ static void add_event(struct resync *resync, const struct sighting *event, unsig
 
 	confirm_unbroken_reading(resync, event, phase);
 	for (guint i = 0; i < resync->readings.arrived->len; i++) {
-		struct link *link = resync->readings.arrived->pdata[i];
+		struct reading_end *link = resync->readings.arrived->pdata[i];
 
 		if (link->phase == phase)
 			propose(resync, &best, link, event, phase);
@@ -209,14 +209,15 @@ static void add_event(struct resync *resync, const struct sighting *event, unsig
 		readings_add(&resync->readings, best.parent, &best.link);
 }
 
-static void add_cut_event(struct resync *resync, struct link *parent)
+static void add_cut_event(struct resync *resync, struct reading_end *parent)
 {
 	bool fills_last_byte = held_end(resync) - resync->place < 8;
 
 	readings_add(&resync->readings, parent,
-		     &(struct link){ .next = UINT64_MAX,
-				     .score = parent->score - (fills_last_byte ? 0 : CUT_END_COST),
-				     .is_cut = true });
+		     &(struct reading_end){ .next = UINT64_MAX,
+					    .score = parent->score -
+						     (fills_last_byte ? 0 : CUT_END_COST),
+					    .is_cut = true });
 }
 
 /* Returns false if more bytes are needed. */
@@ -267,7 +268,7 @@ static void visit_place(struct resync *resync)
 		if (!sight(resync, phase, &sightings[phase]))
 			return;
 	for (unsigned phase = 0; phase < phases; phase++) {
-		struct link *arrival = best_arrival(resync, phase);
+		struct reading_end *arrival = best_arrival(resync, phase);
 
 		if (sightings[phase].kind == SIGHTING_EVENT && sightings[phase].is_filler)
 			pass_filler(resync, &sightings[phase]);
@@ -283,9 +284,9 @@ static void visit_place(struct resync *resync)
 /* The pass */
 
 /* The best reading that needs no gap here, unless one with such a gap is better. */
-static struct link *leader_without_gap(const struct resync *resync)
+static struct reading_end *leader_without_gap(const struct resync *resync)
 {
-	struct link *best = readings_best_unended(&resync->readings);
+	struct reading_end *best = readings_best_unended(&resync->readings);
 
 	return best && best->score > resync->readings.anchor->score - GAP_COST ? best : NULL;
 }
@@ -294,7 +295,7 @@ static struct link *leader_without_gap(const struct resync *resync)
 static void review(struct resync *resync)
 {
 	uint64_t horizon = resync->place - 8 * (uint64_t)HORIZON_BYTES;
-	struct link *leader = leader_without_gap(resync);
+	struct reading_end *leader = leader_without_gap(resync);
 
 	/* A first event whose time nothing has confirmed by now was an accident. */
 	if (!leader)
@@ -305,8 +306,8 @@ static void review(struct resync *resync)
 	readings_decide(&resync->readings, leader);
 	for (GNode *child = leader->node.children, *next; child; child = next) {
 		next = child->next;
-		if (((struct link *)child)->next <= horizon)
-			readings_free_branch(&resync->readings, (struct link *)child);
+		if (((struct reading_end *)child)->next <= horizon)
+			readings_free_branch(&resync->readings, (struct reading_end *)child);
 	}
 	if (!resync->readings.anchor)
 		resync->readings.anchor = leader;
@@ -318,7 +319,7 @@ static void review(struct resync *resync)
 
 static void finish(struct resync *resync)
 {
-	struct link *leader = leader_without_gap(resync);
+	struct reading_end *leader = leader_without_gap(resync);
 
 	/* To end with the stream confirms an event as another one after it would. */
 	for (guint i = 0; i < resync->readings.arrived->len; i++)
@@ -332,13 +333,14 @@ static void finish(struct resync *resync)
 		leader = parent_of(leader);
 	readings_decide(&resync->readings, leader);
 	while (leader->node.children)
-		readings_free_branch(&resync->readings, (struct link *)leader->node.children);
+		readings_free_branch(&resync->readings,
+				     (struct reading_end *)leader->node.children);
 	resync->readings.anchor = leader;
 	find_last_zeros(resync, offset_of(resync, held_end(resync)));
 }
 
 /* Most places can be passed without trying an event there. */
-static uint64_t next_promising_place(const struct resync *resync, const struct link *open)
+static uint64_t next_promising_place(const struct resync *resync, const struct reading_end *open)
 {
 	uint64_t end = MIN(resync->next_review, open ? open->next : UINT64_MAX);
 
@@ -353,7 +355,7 @@ static uint64_t next_promising_place(const struct resync *resync, const struct l
 /* The window holds the byte at `place`, or all that there are. */
 static void advance(struct resync *resync)
 {
-	const struct link *open = readings_arrive(&resync->readings, resync->place);
+	const struct reading_end *open = readings_arrive(&resync->readings, resync->place);
 
 	if (resync->place >= held_end(resync)) {
 		finish(resync);
@@ -388,7 +390,7 @@ static void describe_gap(struct resync *resync, uint64_t end, struct resync_gap 
 	gap->sample_size = MIN(resync->sample_size, gap->size);
 }
 
-static void hand_out(struct resync *resync, struct link *link, struct resync_event *event)
+static void hand_out(struct resync *resync, struct reading_end *link, struct resync_event *event)
 {
 	readings_move_root(&resync->readings, link);
 	resync->sample_size = 0;
@@ -403,7 +405,7 @@ static void hand_out(struct resync *resync, struct link *link, struct resync_eve
 enum resync_result resync_next(struct resync *resync, struct resync_event *event,
 			       struct resync_gap *gap)
 {
-	struct link *link;
+	struct reading_end *link;
 
 	while (!(link = readings_agreed(&resync->readings)) && !resync->is_finished) {
 		enum fill fill = await_bytes(resync);

@@ -2,7 +2,7 @@
 #include "decode/leaf.h"
 #include "filter/term.h"
 
-static const struct term unknown = { .kind = TERM_CONSTANT };
+static const struct filter_term unknown = { .kind = TERM_CONSTANT };
 
 /* Returns whether it fits. */
 static bool judge(struct binder *binder, const struct filter_node *node, enum misfit misfit)
@@ -12,12 +12,12 @@ static bool judge(struct binder *binder, const struct filter_node *node, enum mi
 	return misfit == FITS;
 }
 
-static const struct term *keep(struct binder *binder, struct term term)
+static const struct filter_term *keep(struct binder *binder, struct filter_term term)
 {
 	return arena_copy(binder->arena, &term, sizeof term);
 }
 
-static const struct term *constant(struct binder *binder, struct scalar value)
+static const struct filter_term *constant(struct binder *binder, struct scalar value)
 {
 	enum yield yields = value.kind == SCALAR_TEXT     ? YIELDS_TEXT
 			    : value.kind >= SCALAR_DOUBLE ? YIELDS_FLOAT
@@ -25,7 +25,8 @@ static const struct term *constant(struct binder *binder, struct scalar value)
 
 	if (value.kind == SCALAR_UNKNOWN)
 		return &unknown;
-	return keep(binder, (struct term){ TERM_CONSTANT, .yields = yields, .constant = value });
+	return keep(binder,
+		    (struct filter_term){ TERM_CONSTANT, .yields = yields, .constant = value });
 }
 
 static const struct layout_field *find_leaf(const struct layout *layout, const tsdl_path *path)
@@ -38,7 +39,7 @@ static const struct layout_field *find_leaf(const struct layout *layout, const t
 	return taken == path->step_count ? leaf : NULL;
 }
 
-static const struct term *bind_field(struct binder *binder, const struct filter_node *node)
+static const struct filter_term *bind_field(struct binder *binder, const struct filter_node *node)
 {
 	g_autoptr(tsdl_path) path =
 		binder->event_class ? name_resolve(binder->event_class, node->name) : NULL;
@@ -49,8 +50,8 @@ static const struct term *bind_field(struct binder *binder, const struct filter_
 	if (!path && annotations_find_part(annotations_of(binder->annotator, binder->event_class),
 					   node->name, &symbol)) {
 		judge(binder, node, FITS);
-		return keep(binder,
-			    (struct term){ TERM_SYMBOL, .yields = YIELDS_TEXT, .symbol = symbol });
+		return keep(binder, (struct filter_term){ TERM_SYMBOL, .yields = YIELDS_TEXT,
+							  .symbol = symbol });
 	}
 	if (!path && (is_true || strcmp(node->name, "false") == 0))
 		return constant(binder, scalar_of_word(is_true, false));
@@ -60,12 +61,12 @@ static const struct term *bind_field(struct binder *binder, const struct filter_
 
 	size_t size = sizeof *path + path->step_count * sizeof *path->steps;
 
-	return keep(binder, (struct term){ TERM_FIELD, .yields = yields,
-					   .path = arena_copy(binder->arena, path, size),
-					   .leaf = find_leaf(binder->layout, path) });
+	return keep(binder, (struct filter_term){ TERM_FIELD, .yields = yields,
+						  .path = arena_copy(binder->arena, path, size),
+						  .leaf = find_leaf(binder->layout, path) });
 }
 
-static const struct term *bind_name(struct binder *binder, const struct filter_node *node)
+static const struct filter_term *bind_name(struct binder *binder, const struct filter_node *node)
 {
 	const struct computed_name *computed = computed_name_find(node->name);
 
@@ -73,12 +74,13 @@ static const struct term *bind_name(struct binder *binder, const struct filter_n
 		return bind_field(binder, node);
 	if (computed->of_class && binder->event_class)
 		return constant(binder, computed->of_class(binder->event_class));
-	return keep(binder, (struct term){ TERM_COMPUTED, .yields = computed->yields,
-					   .computed = computed });
+	return keep(binder, (struct filter_term){ TERM_COMPUTED, .yields = computed->yields,
+						  .computed = computed });
 }
 
 /* Only a literal that is compared with another gets here, and then its stars are plain text. */
-static const struct term *bind_string(struct binder *binder, const struct string_piece *piece)
+static const struct filter_term *bind_string(struct binder *binder,
+					     const struct string_piece *piece)
 {
 	g_autoptr(GString) text = g_string_new_len(piece->bytes, (gssize)piece->length);
 
@@ -89,17 +91,18 @@ static const struct term *bind_string(struct binder *binder, const struct string
 					       text->len));
 }
 
-static struct term new_operation(struct binder *binder, const struct filter_node *node)
+static struct filter_term new_operation(struct binder *binder, const struct filter_node *node)
 {
 	size_t count = 0;
 
 	for (const struct filter_node *operand = node->first; operand; operand = operand->next)
 		count++;
-	return (struct term){ TERM_OPERATION, node->op, YIELDS_INTEGER,
-			      .operands = arena_new(binder->arena, const struct term *, count) };
+	return (struct filter_term){ TERM_OPERATION, node->op, YIELDS_INTEGER,
+				     .operands = arena_new(binder->arena,
+							   const struct filter_term *, count) };
 }
 
-static const struct term *fold(struct binder *binder, struct term term)
+static const struct filter_term *fold(struct binder *binder, struct filter_term term)
 {
 	for (size_t i = 0; i < term.operand_count; i++)
 		if (term.operands[i]->kind != TERM_CONSTANT)
@@ -118,12 +121,12 @@ static bool may_have_label(const tsdl_type *type, const struct string_piece *pat
 	return kind_is_compound(type->kind);
 }
 
-static const struct term *bind_match(struct binder *binder, const struct filter_node *node)
+static const struct filter_term *bind_match(struct binder *binder, const struct filter_node *node)
 {
 	const struct filter_node *literal = filter_pattern_of(node);
-	const struct term *subject =
+	const struct filter_term *subject =
 		bind_node(binder, literal == node->last ? node->first : node->last);
-	struct term term = new_operation(binder, node);
+	struct filter_term term = new_operation(binder, node);
 
 	if (!subject->yields)
 		return &unknown;
@@ -142,7 +145,7 @@ static const struct term *bind_match(struct binder *binder, const struct filter_
 	return fold(binder, term);
 }
 
-static enum misfit find_misfit(const struct term *term)
+static enum misfit find_misfit(const struct filter_term *term)
 {
 	enum yield shared = YIELDS_NUMBER | YIELDS_TEXT;
 	bool is_bitwise = term->op >= FILTER_COMPLEMENT && term->op <= FILTER_BIT_OR;
@@ -160,9 +163,10 @@ static enum misfit find_misfit(const struct term *term)
 	return shared ? FITS : MISFIT_MIXED;
 }
 
-static const struct term *bind_operation(struct binder *binder, const struct filter_node *node)
+static const struct filter_term *bind_operation(struct binder *binder,
+						const struct filter_node *node)
 {
-	struct term term = new_operation(binder, node);
+	struct filter_term term = new_operation(binder, node);
 	bool lacks_operand = false;
 
 	for (const struct filter_node *operand = node->first; operand; operand = operand->next) {
@@ -178,16 +182,16 @@ static const struct term *bind_operation(struct binder *binder, const struct fil
 	return fold(binder, term);
 }
 
-static const struct term *bind_logic(struct binder *binder, const struct filter_node *node)
+static const struct filter_term *bind_logic(struct binder *binder, const struct filter_node *node)
 {
-	struct term term = new_operation(binder, node);
+	struct filter_term term = new_operation(binder, node);
 
 	for (const struct filter_node *operand = node->first; operand; operand = operand->next)
 		term.operands[term.operand_count++] = bind_condition(binder, operand);
 	return fold(binder, term);
 }
 
-const struct term *bind_node(struct binder *binder, const struct filter_node *node)
+const struct filter_term *bind_node(struct binder *binder, const struct filter_node *node)
 {
 	switch (node->op) {
 	case FILTER_INTEGER:
@@ -208,9 +212,9 @@ const struct term *bind_node(struct binder *binder, const struct filter_node *no
 	}
 }
 
-const struct term *bind_condition(struct binder *binder, const struct filter_node *node)
+const struct filter_term *bind_condition(struct binder *binder, const struct filter_node *node)
 {
-	const struct term *term = bind_node(binder, node);
+	const struct filter_term *term = bind_node(binder, node);
 
 	if (!term->yields || (term->yields & YIELDS_NUMBER))
 		return term;

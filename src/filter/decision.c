@@ -16,7 +16,7 @@ bool test_passes_term(const struct test *test, struct row_scope *scope, const st
 	return has_truth(term_evaluate(test->term, scope), test->wanted);
 }
 
-static bool is_integer_leaf(const struct term *term)
+static bool is_integer_leaf(const struct filter_term *term)
 {
 	return term->kind == TERM_FIELD && term->leaf && kind_is_integer(term->leaf->type->kind) &&
 	       (term->leaf->load == LOAD_NUMBER || term->leaf->load == LOAD_LATER_NUMBER);
@@ -56,13 +56,13 @@ static enum filter_operator mirrored(enum filter_operator op)
 /* Turns the test of a term into that of a range, where that means the same. */
 static void try_range(struct test *test)
 {
-	const struct term *term = test->term;
+	const struct filter_term *term = test->term;
 
 	if (term->kind != TERM_OPERATION || term->op < FILTER_LESS || term->op > FILTER_UNEQUAL)
 		return;
 	bool is_mirrored = term->operands[0]->kind == TERM_CONSTANT;
-	const struct term *field = term->operands[is_mirrored];
-	const struct term *bound = term->operands[!is_mirrored];
+	const struct filter_term *field = term->operands[is_mirrored];
+	const struct filter_term *bound = term->operands[!is_mirrored];
 
 	/* How a bitwise result compares depends on the sign of the other side. */
 	if (!is_integer_leaf(field) || bound->kind != TERM_CONSTANT ||
@@ -88,7 +88,7 @@ static void try_range(struct test *test)
 	};
 }
 
-static const struct test *build(struct arena *arena, const struct term *term, bool wanted,
+static const struct test *build(struct arena *arena, const struct filter_term *term, bool wanted,
 				const struct test *if_so, const struct test *otherwise)
 {
 	if (term->kind == TERM_CONSTANT || if_so == otherwise)
@@ -110,7 +110,7 @@ static const struct test *build(struct arena *arena, const struct term *term, bo
 	return test.next[0] == test.next[1] ? test.next[0] : arena_copy(arena, &test, sizeof test);
 }
 
-const struct test *decision_build(struct arena *arena, const struct term *term,
+const struct test *decision_build(struct arena *arena, const struct filter_term *term,
 				  const struct test *if_true)
 {
 	return build(arena, term, true, if_true, &row_rejected);

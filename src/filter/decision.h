@@ -23,7 +23,7 @@ struct test {
 			uint64_t lowest, span;
 		};
 		struct {
-			const struct term *term;
+			const struct filter_term *term;
 			bool wanted; /* the truth with which it passes */
 		};
 	};
@@ -32,7 +32,7 @@ struct test {
 extern const struct test row_accepted, row_rejected;
 
 /* The first test of a graph that goes on to `if_true` for the rows in which `term` is true. */
-const struct test *decision_build(struct arena *arena, const struct term *term,
+const struct test *decision_build(struct arena *arena, const struct filter_term *term,
 				  const struct test *if_true);
 
 bool test_passes_term(const struct test *test, struct row_scope *scope, const struct row *row,

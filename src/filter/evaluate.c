@@ -14,7 +14,7 @@ void row_scope_clear(struct row_scope *scope)
 	scratch_clear(&scope->room);
 }
 
-static tsdl_field find_field(const struct term *term, struct row_scope *scope)
+static tsdl_field find_field(const struct filter_term *term, struct row_scope *scope)
 {
 	if (!scope->event) {
 		scratch_reset(&scope->room);
@@ -28,7 +28,7 @@ static tsdl_field find_field(const struct term *term, struct row_scope *scope)
 	return field;
 }
 
-static struct scalar read_field(const struct term *term, struct row_scope *scope)
+static struct scalar read_field(const struct filter_term *term, struct row_scope *scope)
 {
 	const struct layout_field *leaf = term->leaf;
 	struct view view = row_view(scope->row);
@@ -56,9 +56,9 @@ static bool has_label(const tsdl_field *field, const struct string_piece *patter
 	return false;
 }
 
-static struct scalar match(const struct term *term, struct row_scope *scope)
+static struct scalar match(const struct filter_term *term, struct row_scope *scope)
 {
-	const struct term *subject = term->operands[0];
+	const struct filter_term *subject = term->operands[0];
 	bool wants_match = term->op == FILTER_EQUAL;
 
 	if (subject->yields & YIELDS_LABELS) {
@@ -76,7 +76,7 @@ static struct scalar match(const struct term *term, struct row_scope *scope)
 }
 
 /* As in SQL: one operand can decide, and otherwise any unknown one makes the whole unknown. */
-static struct scalar join(const struct term *term, struct row_scope *scope)
+static struct scalar join(const struct filter_term *term, struct row_scope *scope)
 {
 	bool decisive = term->op == FILTER_OR;
 	struct scalar result = scalar_of_word(!decisive, false);
@@ -92,7 +92,7 @@ static struct scalar join(const struct term *term, struct row_scope *scope)
 	return result;
 }
 
-struct scalar term_evaluate(const struct term *term, struct row_scope *scope)
+struct scalar term_evaluate(const struct filter_term *term, struct row_scope *scope)
 {
 	switch (term->kind) {
 	case TERM_CONSTANT:

@@ -5,7 +5,7 @@
 #include "decode/annotation.h"
 #include "filter/names.h"
 
-enum term_kind {
+enum filter_term_kind {
 	TERM_CONSTANT, /* a name that the class lacks is the constant "unknown" */
 	TERM_FIELD,
 	TERM_COMPUTED,
@@ -14,12 +14,12 @@ enum term_kind {
 	TERM_OPERATION,
 };
 
-struct term {
-	enum term_kind kind;
+struct filter_term {
+	enum filter_term_kind kind;
 	enum filter_operator op;
 	enum yield yields; /* 0 if it is unknown for every event */
 	size_t operand_count;
-	const struct term **operands;
+	const struct filter_term **operands;
 	union {
 		struct scalar constant;
 		struct {
@@ -54,9 +54,9 @@ struct binder {
 };
 
 /* A term points into the node's tree. */
-const struct term *bind_node(struct binder *binder, const struct filter_node *node);
+const struct filter_term *bind_node(struct binder *binder, const struct filter_node *node);
 /* The same for a node whose truth is wanted. */
-const struct term *bind_condition(struct binder *binder, const struct filter_node *node);
+const struct filter_term *bind_condition(struct binder *binder, const struct filter_node *node);
 
 /* Evaluates terms for one row after another. */
 struct row_scope {
@@ -79,6 +79,6 @@ static inline void row_scope_enter(struct row_scope *scope, const struct row *ro
 }
 
 /* `scope` may be NULL if all operands are constants. */
-struct scalar term_evaluate(const struct term *term, struct row_scope *scope);
+struct scalar term_evaluate(const struct filter_term *term, struct row_scope *scope);
 
 #endif

@@ -16,17 +16,17 @@ struct form {
 	bool checks_time;
 };
 
-static struct form *form_at(const struct stream_plan *stream, size_t index)
+static struct form *form_at(const struct tracer_stream *stream, size_t index)
 {
 	return &g_array_index(stream->forms, struct form, index);
 }
 
-static uint64_t id_at(const struct stream_plan *stream, size_t index)
+static uint64_t id_at(const struct tracer_stream *stream, size_t index)
 {
 	return g_array_index(stream->events, struct event_plan, index).class->id;
 }
 
-static bool is_in_form(const struct stream_plan *stream, const struct field *field, size_t option)
+static bool is_in_form(const struct tracer_stream *stream, const struct field *field, size_t option)
 {
 	const struct field *variant = stream->header.header_form;
 
@@ -36,12 +36,12 @@ static bool is_in_form(const struct stream_plan *stream, const struct field *fie
 	return true;
 }
 
-static bool tag_is_id(const struct stream_plan *stream, const struct form *form)
+static bool tag_is_id(const struct tracer_stream *stream, const struct form *form)
 {
 	return stream->header.header_form && form->id == stream->header.form_selector;
 }
 
-static bool tag_chooses(const struct stream_plan *stream, uint64_t tag, size_t option)
+static bool tag_chooses(const struct tracer_stream *stream, uint64_t tag, size_t option)
 {
 	const tsdl_type *variant = stream->header.header_form->type;
 	const tsdl_type *selector = stream->header.form_selector->type;
@@ -51,7 +51,7 @@ static bool tag_chooses(const struct stream_plan *stream, uint64_t tag, size_t o
 				0) == option;
 }
 
-static bool holds_id(const struct stream_plan *stream, const struct form *form, uint64_t id)
+static bool holds_id(const struct tracer_stream *stream, const struct form *form, uint64_t id)
 {
 	if (!form->id)
 		return !id ||
@@ -61,7 +61,7 @@ static bool holds_id(const struct stream_plan *stream, const struct form *form, 
 	return !form->id->type->bits || id <= low_mask(form->id->type->bits);
 }
 
-static void add_form(struct stream_plan *stream, size_t option)
+static void add_form(struct tracer_stream *stream, size_t option)
 {
 	const struct field *variant = stream->header.header_form;
 	const GPtrArray *automatic = stream->header.automatic;
@@ -101,7 +101,7 @@ static int compare_forms(const void *a, const void *b)
 	return (first->size > second->size) - (first->size < second->size);
 }
 
-static bool holds_ids_of(const struct stream_plan *stream, const struct form *form,
+static bool holds_ids_of(const struct tracer_stream *stream, const struct form *form,
 			 const struct form *other)
 {
 	for (guint i = 0; i < stream->events->len; i++)
@@ -112,7 +112,7 @@ static bool holds_ids_of(const struct stream_plan *stream, const struct form *fo
 }
 
 /* Whether a longer form, or a new packet, can state a time that this form cannot. */
-static bool has_way_out(const struct stream_plan *stream, size_t index)
+static bool has_way_out(const struct tracer_stream *stream, size_t index)
 {
 	const struct form *form = form_at(stream, index);
 
@@ -127,7 +127,7 @@ static bool has_way_out(const struct stream_plan *stream, size_t index)
 	return false;
 }
 
-static void check_id(struct stream_plan *stream, const tsdl_event_class *class)
+static void check_id(struct tracer_stream *stream, const tsdl_event_class *class)
 {
 	bool has_field = false;
 
@@ -141,7 +141,7 @@ static void check_id(struct stream_plan *stream, const tsdl_event_class *class)
 			 has_field ? "no room for it" : "no field named 'id'");
 }
 
-void plan_event_header(struct stream_plan *stream)
+void plan_event_header(struct tracer_stream *stream)
 {
 	struct generator *generator = stream->generator;
 
@@ -175,7 +175,7 @@ void plan_event_header(struct stream_plan *stream)
 }
 
 /* NULL if the form holds every id of the stream. */
-static const char *id_condition(const struct stream_plan *stream, const struct form *form)
+static const char *id_condition(const struct tracer_stream *stream, const struct form *form)
 {
 	g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(tsdl_range));
 	tsdl_range whole = { 0, form->id ? low_mask(form->id->type->bits) : 0 };
@@ -213,7 +213,7 @@ static const char *id_condition(const struct stream_plan *stream, const struct f
 }
 
 /* NULL if the form always applies. */
-static const char *form_condition(const struct stream_plan *stream, const struct form *form)
+static const char *form_condition(const struct tracer_stream *stream, const struct form *form)
 {
 	struct generator *generator = stream->generator;
 	const char *id = id_condition(stream, form);
@@ -226,7 +226,7 @@ static const char *form_condition(const struct stream_plan *stream, const struct
 	return id ? generator_text(generator, "(%s) && %s", id, time) : time;
 }
 
-static void write_form(struct stream_plan *stream, struct body *body, const struct form *form)
+static void write_form(struct tracer_stream *stream, struct body *body, const struct form *form)
 {
 	for (guint i = 0; i < stream->header.automatic->len; i++) {
 		struct field *field = stream->header.automatic->pdata[i];
@@ -240,7 +240,7 @@ static void write_form(struct stream_plan *stream, struct body *body, const stru
 	write_field(body, &stream->context, stream->context.roots[TSDL_SCOPE_EVENT_HEADER]);
 }
 
-void write_event_header(struct stream_plan *stream, struct body *body)
+void write_event_header(struct tracer_stream *stream, struct body *body)
 {
 	struct position start = body->position, end = start;
 	const char *condition = NULL;

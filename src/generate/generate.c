@@ -18,7 +18,7 @@ enum {
 	LONGEST_PREFIX = 64
 };
 
-static void reserve_names(struct generator *generator, struct stream_plan *stream)
+static void reserve_names(struct generator *generator, struct tracer_stream *stream)
 {
 	static const char *const functions[] = { "open", "flush", "set_packet", "discarded" };
 
@@ -64,7 +64,7 @@ static void name_events(struct generator *generator, GHashTable *streams_by_clas
 
 	for (guint i = 0; i < classes->len; i++) {
 		const tsdl_event_class *class = classes->pdata[i];
-		struct stream_plan *stream =
+		struct tracer_stream *stream =
 			g_hash_table_lookup(streams_by_class, class->stream_class);
 		struct event_plan event = { .class = class,
 					    .words = event_words(generator, class) };
@@ -87,11 +87,11 @@ static void name_events(struct generator *generator, GHashTable *streams_by_clas
 static void generate_streams(struct generator *generator, GString *ids, GString *out)
 {
 	const GPtrArray *classes = generator->metadata->stream_classes;
-	g_autofree struct stream_plan *streams = g_new0(struct stream_plan, classes->len);
+	g_autofree struct tracer_stream *streams = g_new0(struct tracer_stream, classes->len);
 	g_autoptr(GHashTable) streams_by_class = g_hash_table_new(NULL, NULL);
 
 	for (guint i = 0; i < classes->len; i++) {
-		struct stream_plan *stream = &streams[i];
+		struct tracer_stream *stream = &streams[i];
 
 		stream->generator = generator;
 		stream->class = classes->pdata[i];

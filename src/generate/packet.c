@@ -38,7 +38,7 @@ static const char *uuid_literal(struct generator *generator)
 }
 
 /* NULL for a number that is patched, and for bytes that are zero. */
-static const char *first_value(struct stream_plan *stream, const struct field *field)
+static const char *first_value(struct tracer_stream *stream, const struct field *field)
 {
 	struct generator *generator = stream->generator;
 	unsigned roles = field->type->roles;
@@ -57,7 +57,7 @@ static const char *first_value(struct stream_plan *stream, const struct field *f
 }
 
 /* Its distance from the start of the packet, or NULL if that varies. */
-static const char *fixed_position(struct stream_plan *stream, const struct field *field)
+static const char *fixed_position(struct tracer_stream *stream, const struct field *field)
 {
 	const tsdl_type *header = stream->generator->metadata->packet_header;
 	uint64_t position = 0;
@@ -78,7 +78,7 @@ static const char *fixed_position(struct stream_plan *stream, const struct field
 	return c_integer(stream->generator, position, false);
 }
 
-void check_clock(struct stream_plan *stream, const struct field *field)
+void check_clock(struct tracer_stream *stream, const struct field *field)
 {
 	const tsdl_type *type = field->type;
 
@@ -88,7 +88,7 @@ void check_clock(struct stream_plan *stream, const struct field *field)
 				 "the time of a second clock in one stream");
 }
 
-void plan_packet(struct stream_plan *stream)
+void plan_packet(struct tracer_stream *stream)
 {
 	struct generator *generator = stream->generator;
 	const tsdl_metadata *metadata = generator->metadata;
@@ -123,7 +123,7 @@ void plan_packet(struct stream_plan *stream)
 				 "this stream, since the packet header has no field for its id");
 }
 
-void write_patches(struct stream_plan *stream, struct body *body)
+void write_patches(struct tracer_stream *stream, struct body *body)
 {
 	for (guint i = 0; i < stream->packet.automatic->len; i++) {
 		const struct field *field = stream->packet.automatic->pdata[i];
@@ -134,7 +134,7 @@ void write_patches(struct stream_plan *stream, struct body *body)
 	}
 }
 
-uint64_t largest_packet(const struct stream_plan *stream)
+uint64_t largest_packet(const struct tracer_stream *stream)
 {
 	uint64_t bits = MOST_BUFFER_BITS;
 

@@ -11,7 +11,7 @@ enum {
 	TAB_WIDTH = 8,
 };
 
-static struct event_plan *event_at(const struct stream_plan *stream, size_t index)
+static struct event_plan *event_at(const struct tracer_stream *stream, size_t index)
 {
 	return &g_array_index(stream->events, struct event_plan, index);
 }
@@ -25,7 +25,7 @@ static void append_parameter(GString *out, size_t *column, const char *declarati
 }
 
 /* The parameters are the stream, then `extra`, `first` and `second`, each of which may be NULL. */
-static const char *signature(struct stream_plan *stream, const char *kind, const char *name,
+static const char *signature(struct tracer_stream *stream, const char *kind, const char *name,
 			     const char *extra, const struct parameters *first,
 			     const struct parameters *second)
 {
@@ -57,12 +57,12 @@ static const char *text_of(const struct body *body)
 	return arena_strdup(&body->generator->arena, body->text->str);
 }
 
-static const char *own_name(const struct stream_plan *stream, const char *suffix)
+static const char *own_name(const struct tracer_stream *stream, const char *suffix)
 {
 	return generator_text(stream->generator, "%s_%s", stream->name, suffix);
 }
 
-static void start_helper(struct stream_plan *stream, struct body *body, struct position start)
+static void start_helper(struct tracer_stream *stream, struct body *body, struct position start)
 {
 	struct generator *generator = stream->generator;
 
@@ -71,7 +71,7 @@ static void start_helper(struct stream_plan *stream, struct body *body, struct p
 }
 
 /* Whether every event skips to the next byte before it writes anything. */
-static bool events_start_on_bytes(const struct stream_plan *stream)
+static bool events_start_on_bytes(const struct tracer_stream *stream)
 {
 	const tsdl_type *first = stream->class->event_header ? stream->class->event_header
 							     : stream->class->common_context;
@@ -80,7 +80,7 @@ static bool events_start_on_bytes(const struct stream_plan *stream)
 }
 
 /* Only a packet that states both of its sizes can end inside a byte. */
-static void end_content(struct stream_plan *stream, struct body *body, tsdl_span span,
+static void end_content(struct tracer_stream *stream, struct body *body, tsdl_span span,
 			const char *what)
 {
 	if (!stream_allows_padding(stream) && !position_is_on_byte(body->position)) {
@@ -101,7 +101,7 @@ static bool is_empty(const tsdl_type *root)
 	return !root || (root->is_static && !root->size);
 }
 
-static void plan_event(struct stream_plan *stream, struct event_plan *event)
+static void plan_event(struct tracer_stream *stream, struct event_plan *event)
 {
 	struct generator *generator = stream->generator;
 	const tsdl_event_class *class = event->class;
@@ -116,7 +116,7 @@ static void plan_event(struct stream_plan *stream, struct event_plan *event)
 		generator_refuse(generator, class->span, "an event that occupies no bits");
 }
 
-static const char *event_comment(struct stream_plan *stream, const struct event_plan *event)
+static const char *event_comment(struct tracer_stream *stream, const struct event_plan *event)
 {
 	const tsdl_event_class *class = event->class;
 	const char *name = class->identity.name;
@@ -131,7 +131,7 @@ static const char *event_comment(struct stream_plan *stream, const struct event_
 }
 
 /* Appends its function, and returns the largest alignment in it. */
-static uint64_t write_event(struct stream_plan *stream, struct event_plan *event,
+static uint64_t write_event(struct tracer_stream *stream, struct event_plan *event,
 			    struct position start, GString *out)
 {
 	struct generator *generator = stream->generator;
@@ -162,7 +162,7 @@ static uint64_t write_event(struct stream_plan *stream, struct event_plan *event
 }
 
 /* An event follows the packet's context or any other event, and its code must suit both. */
-static struct position event_start(const struct stream_plan *stream, struct position first)
+static struct position event_start(const struct tracer_stream *stream, struct position first)
 {
 	unsigned orders = first.byte_orders | odd_byte_orders(stream->class->event_header) |
 			  odd_byte_orders(stream->class->common_context);
@@ -177,7 +177,7 @@ static struct position event_start(const struct stream_plan *stream, struct posi
 			   orders);
 }
 
-static void write_events(struct stream_plan *stream, struct position start, GString *out)
+static void write_events(struct tracer_stream *stream, struct position start, GString *out)
 {
 	struct generator *generator = stream->generator;
 	struct body body;
@@ -206,7 +206,7 @@ static void write_events(struct stream_plan *stream, struct position start, GStr
 }
 
 /* What events need of the packet's fields is kept in the stream. */
-static void keep_packet_values(struct stream_plan *stream, struct body *packet)
+static void keep_packet_values(struct tracer_stream *stream, struct body *packet)
 {
 	g_autoptr(GString) members = g_string_new(NULL);
 
@@ -222,7 +222,7 @@ static void keep_packet_values(struct stream_plan *stream, struct body *packet)
 		     generator_text(stream->generator, "%s", members->str));
 }
 
-static void describe_time(const struct stream_plan *stream)
+static void describe_time(const struct tracer_stream *stream)
 {
 	struct generator *generator = stream->generator;
 	bool has_packets = stream_has_packets(stream);
@@ -249,7 +249,7 @@ static void describe_time(const struct stream_plan *stream)
 	template_set(generator, "open_last", first_time ? first_time : "0");
 }
 
-static void describe_packets(struct stream_plan *stream, const struct body *packet)
+static void describe_packets(struct tracer_stream *stream, const struct body *packet)
 {
 	struct generator *generator = stream->generator;
 	bool has_packets = stream_has_packets(stream);
@@ -273,7 +273,7 @@ static void describe_packets(struct stream_plan *stream, const struct body *pack
 	template_set(generator, "largest", c_integer(generator, largest_packet(stream), false));
 }
 
-static void describe_functions(struct stream_plan *stream)
+static void describe_functions(struct tracer_stream *stream)
 {
 	struct generator *generator = stream->generator;
 	const struct parameters *packet = &stream->packet;
@@ -310,7 +310,7 @@ static void describe_functions(struct stream_plan *stream)
 					packet->comments->len ? "\n" : "", packet->comments->str)));
 }
 
-static void write_stream(struct stream_plan *stream, GString *out)
+static void write_stream(struct tracer_stream *stream, GString *out)
 {
 	g_autoptr(GString) events = g_string_new(NULL);
 	struct field **roots = stream->context.roots;
@@ -336,7 +336,7 @@ static void write_stream(struct stream_plan *stream, GString *out)
 	g_string_append_len(out, events->str, (gssize)events->len);
 }
 
-void generate_stream(struct stream_plan *stream, GString *out)
+void generate_stream(struct tracer_stream *stream, GString *out)
 {
 	g_autoptr(GPtrArray) kept = g_ptr_array_new();
 

@@ -13,7 +13,7 @@ struct event_plan {
 	struct field *context, *payload;
 };
 
-struct stream_plan {
+struct tracer_stream {
 	struct generator *generator;
 	const tsdl_stream_class *class;
 	const char *words; /* "stream", or "stream1" if there are several */
@@ -31,32 +31,32 @@ struct stream_plan {
 	bool has_times;           /* in the event header */
 };
 
-static inline bool stream_has_packets(const struct stream_plan *stream)
+static inline bool stream_has_packets(const struct tracer_stream *stream)
 {
 	return stream->packet_roles & (TSDL_ROLE_PACKET_SIZE | TSDL_ROLE_CONTENT_SIZE);
 }
 
 /* Otherwise the content must end on a byte. */
-static inline bool stream_allows_padding(const struct stream_plan *stream)
+static inline bool stream_allows_padding(const struct tracer_stream *stream)
 {
 	return (stream->packet_roles & TSDL_ROLE_PACKET_SIZE) &&
 	       (stream->packet_roles & TSDL_ROLE_CONTENT_SIZE);
 }
 
 /* packet.c */
-void plan_packet(struct stream_plan *stream);
+void plan_packet(struct tracer_stream *stream);
 /* The statements that complete the header of a packet that is about to be handed over. */
-void write_patches(struct stream_plan *stream, struct body *body);
+void write_patches(struct tracer_stream *stream, struct body *body);
 /* The most bytes that the fields of a packet can state. */
-uint64_t largest_packet(const struct stream_plan *stream);
+uint64_t largest_packet(const struct tracer_stream *stream);
 /* Refuses a time field of a clock other than the stream's. */
-void check_clock(struct stream_plan *stream, const struct field *field);
+void check_clock(struct tracer_stream *stream, const struct field *field);
 
 /* event_header.c */
-void plan_event_header(struct stream_plan *stream);
-void write_event_header(struct stream_plan *stream, struct body *body);
+void plan_event_header(struct tracer_stream *stream);
+void write_event_header(struct tracer_stream *stream, struct body *body);
 
 /* stream.c. The plan has its class, names and events. */
-void generate_stream(struct stream_plan *stream, GString *out);
+void generate_stream(struct tracer_stream *stream, GString *out);
 
 #endif

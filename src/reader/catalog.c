@@ -78,11 +78,6 @@ static void check_passed_over(struct catalog *catalog)
 	g_ptr_array_set_size(catalog->passed_over, 0);
 }
 
-void catalog_report(struct catalog *catalog, tsdl_diagnostic *diagnostic)
-{
-	g_queue_push_tail(&catalog->diagnostics, diagnostic);
-}
-
 static void report(struct intake *intake, tsdl_diagnostic *diagnostic)
 {
 	catalog_report((struct catalog *)intake, diagnostic);

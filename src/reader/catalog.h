@@ -80,7 +80,10 @@ bool catalog_open(struct catalog *catalog, const char *const *paths, size_t coun
 void catalog_clear(struct catalog *catalog);
 /* Adds what the providers have gained. Once it has stopped following, they do so a last time. */
 void catalog_poll(struct catalog *catalog);
-void catalog_report(struct catalog *catalog, tsdl_diagnostic *diagnostic);
+static inline void catalog_report(struct catalog *catalog, tsdl_diagnostic *diagnostic)
+{
+	g_queue_push_tail(&catalog->diagnostics, diagnostic);
+}
 
 /* traces.c */
 

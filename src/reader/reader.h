@@ -46,6 +46,13 @@ static inline bool reader_is_live(const tsdl_reader *reader)
 	return reader->catalog.is_live;
 }
 
+/* Takes `diagnostic` to the observer at once. */
+static inline void reader_warn(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
+{
+	reporter_add(&reader->reporter, diagnostic, 0);
+	diagnostic_free(diagnostic);
+}
+
 /*
  * The next step, without reporting its diagnostic. For events, the step has only its kind, and
  * comes again until reader_take_rows() has taken them.

@@ -207,7 +207,7 @@ static void settle_headers(struct catalog *catalog, struct item *a, struct item 
 
 /* For two with the same stream, begin and number. Returns false if they are unrelated. */
 static bool settle_namesakes(struct catalog *catalog, struct item *a, struct item *b,
-			     struct comparison found)
+			     struct packet_comparison found)
 {
 	const struct packet_tally *first = &a->segment->last, *second = &b->segment->last;
 	struct item *fuller = found.second_is_fuller ? b : a, *other = fuller == a ? b : a;
@@ -240,7 +240,7 @@ static bool settle(struct catalog *catalog, const struct segment_scan *scan, str
 	     (clue == SAME_STREAM_AND_END && (!first->end || first->begin == second->begin)) ||
 	     (clue == SAME_NAME_AND_BEGIN && tallies_share_stream(first, second))))
 		return false;
-	struct comparison found = packets_compare(scan, a->segment, b->segment);
+	struct packet_comparison found = packets_compare(scan, a->segment, b->segment);
 
 	if (are_namesakes)
 		return settle_namesakes(catalog, a, b, found) && b->is_dropped;

@@ -94,7 +94,7 @@ static void tell_of_gap(struct tail *tail)
 static void settle_gap(struct tail *tail, const tsdl_packet *packet, enum recognition found)
 {
 	const struct ledger_entry *entry = &tail->entry;
-	struct gap *gap = &tail->gap;
+	struct unread_part *gap = &tail->gap;
 	bool is_same = entry->key.place == gap->place &&
 		       (gap->was_entered ? found == PACKET_IS_KNOWN : packet->has_full_begin);
 
@@ -284,7 +284,7 @@ static tsdl_diagnostic *explain_gap(const struct source_file *file, uint64_t unr
 static void open_gap(struct tail *tail, uint64_t unread)
 {
 	const struct source_file *file = tail->window->file;
-	struct gap *gap = &tail->gap;
+	struct unread_part *gap = &tail->gap;
 	bool was_entered = tail->entry.file == file;
 
 	/* A file that took the place of one with a gap, and went in turn, only widens that. */
@@ -299,7 +299,7 @@ static void open_gap(struct tail *tail, uint64_t unread)
 	    (gap->file == file->predecessor && gap->file && gap->file->growth->is_continued))
 		g_clear_pointer(&gap->report, diagnostic_free);
 	tell_of_gap(tail);
-	*gap = (struct gap){
+	*gap = (struct unread_part){
 		.report = explain_gap(file, unread),
 		.file = file,
 		.place = was_entered ? tail->entry.key.place : tail->segment_place,
@@ -350,7 +350,7 @@ enum tail_move tail_meet_end(struct tail *tail, bool has_next_segment)
 
 bool tail_meet_last_end(struct tail *tail)
 {
-	const struct gap *gap = &tail->gap;
+	const struct unread_part *gap = &tail->gap;
 
 	/* The file that took its place may still be empty. */
 	if (!gap->report || gap->is_uncertain ||

@@ -9,7 +9,7 @@
 #include "reader/ledger.h"
 
 /* A file was left with something unread. That is told unless another file turns out to hold it. */
-struct gap {
+struct unread_part {
 	tsdl_diagnostic *report; /* NULL if there is no gap */
 	const struct source_file *file;
 	uint64_t place;    /* as in the key of the packet at or before its start */
@@ -34,7 +34,7 @@ struct tail {
 	bool is_packed;   /* that packet, so the position says nothing of its stored bytes */
 	bool awaits_copy; /* the rest of a packet that may have been read */
 	bool has_doubted; /* a packet of this file */
-	struct gap gap;
+	struct unread_part gap;
 };
 
 enum tail_move {

@@ -129,8 +129,8 @@ static bool is_sounder(const struct copy *b, const struct copy *a)
 	return end_time(b) > end_time(a);
 }
 
-static struct comparison compare_events(const struct segment_scan *scan, struct copy *a,
-					struct copy *b)
+static struct packet_comparison compare_events(const struct segment_scan *scan, struct copy *a,
+					       struct copy *b)
 {
 	decode_copy(scan, a, b);
 	decode_copy(scan, b, a);
@@ -145,18 +145,20 @@ static struct comparison compare_events(const struct segment_scan *scan, struct 
 		bool hides_more = other->is_damaged &&
 				  other->end - other->first > fuller->end - fuller->first;
 
-		return (struct comparison){ .likeness = hides_more ? PACKETS_ONE_SOUND
-								   : PACKETS_ONE_CUT,
-					    .second_is_fuller = fuller == b };
+		return (struct packet_comparison){ .likeness = hides_more ? PACKETS_ONE_SOUND
+									  : PACKETS_ONE_CUT,
+						   .second_is_fuller = fuller == b };
 	}
 	if (!a->shared_events && !b->shared_events)
-		return (struct comparison){ 0 };
-	return (struct comparison){ .likeness = a->is_damaged == b->is_damaged ? PACKETS_OVERLAP
-									       : PACKETS_ONE_SOUND,
-				    .second_is_fuller = a->is_damaged };
+		return (struct packet_comparison){ 0 };
+	return (struct packet_comparison){ .likeness = a->is_damaged == b->is_damaged
+							       ? PACKETS_OVERLAP
+							       : PACKETS_ONE_SOUND,
+					   .second_is_fuller = a->is_damaged };
 }
 
-static struct comparison compare(const struct segment_scan *scan, struct copy *a, struct copy *b)
+static struct packet_comparison compare(const struct segment_scan *scan, struct copy *a,
+					struct copy *b)
 {
 	uint64_t a_size = a->end - a->first, b_size = b->end - b->first;
 	uint64_t shorter = MIN(a_size, b_size);
@@ -170,21 +172,22 @@ static struct comparison compare(const struct segment_scan *scan, struct copy *a
 					 shorter) == shorter;
 
 	if (start_alike && a_size == b_size)
-		return (struct comparison){ PACKETS_SAME, is_sounder(b, a), a_size > 0,
-					    headers_differ };
+		return (struct packet_comparison){ PACKETS_SAME, is_sounder(b, a), a_size > 0,
+						   headers_differ };
 	if (!a->is_packed && !b->is_packed)
 		return compare_events(scan, a, b);
-	return (struct comparison){ .likeness = start_alike ? PACKETS_ONE_CUT : PACKETS_UNRELATED,
-				    .second_is_fuller = b_size > a_size };
+	return (struct packet_comparison){ .likeness = start_alike ? PACKETS_ONE_CUT
+								   : PACKETS_UNRELATED,
+					   .second_is_fuller = b_size > a_size };
 }
 
-struct comparison packets_compare(const struct segment_scan *scan, const struct segment *first,
-				  const struct segment *second)
+struct packet_comparison packets_compare(const struct segment_scan *scan,
+					 const struct segment *first, const struct segment *second)
 {
 	struct copy a, b;
 	bool a_is_sound = open_copy(&a, scan, first), b_is_sound = open_copy(&b, scan, second);
-	struct comparison comparison =
-		a_is_sound && b_is_sound ? compare(scan, &a, &b) : (struct comparison){ 0 };
+	struct packet_comparison comparison =
+		a_is_sound && b_is_sound ? compare(scan, &a, &b) : (struct packet_comparison){ 0 };
 
 	file_window_release(&a.window);
 	file_window_release(&b.window);

@@ -12,15 +12,15 @@ enum likeness {
 	PACKETS_ONE_SOUND, /* they differ, and the other is damaged */
 };
 
-struct comparison {
+struct packet_comparison {
 	enum likeness likeness;
 	bool second_is_fuller;
 	bool has_events, headers_differ; /* both for PACKETS_SAME */
 };
 
 /* Compares the events of two segments of one packet each, whatever their headers say. */
-struct comparison packets_compare(const struct segment_scan *scan, const struct segment *first,
-				  const struct segment *second);
+struct packet_comparison packets_compare(const struct segment_scan *scan,
+					 const struct segment *first, const struct segment *second);
 
 /* How many of `size` bytes two sources have in common before the first that differs or lacks. */
 uint64_t common_prefix(struct byte_source *a, uint64_t a_offset, struct byte_source *b,

@@ -17,14 +17,14 @@
 struct frame;
 
 /* A position among fields: in `frame` (NULL outside any), after its first `index` members. */
-struct place {
+struct member_place {
 	const struct frame *frame;
 	size_t index;
 };
 
 /* A structure or variant around a place. */
 struct frame {
-	struct place outer;
+	struct member_place outer;
 	unsigned structure_count; /* of this one and those around it */
 	bool is_variant;
 	bool is_damaged;
@@ -66,7 +66,7 @@ struct compiler {
 	const tsdl_type *broken;
 	struct symbol *stream_keyword;
 	struct scope *scope;
-	struct place place;
+	struct member_place place;
 
 	GHashTable *type_names;    /* symbol -> the visible type_name */
 	GHashTable *unknown_types; /* symbol -> unknown_type */

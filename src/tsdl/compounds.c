@@ -129,7 +129,7 @@ static void compile_members(struct compiler *compiler, const struct body *body, 
 	frame->is_variant = type->kind == TSDL_KIND_VARIANT;
 	frame->is_damaged = body->is_damaged;
 	frame->structure_count = structures_around(frame->outer) + !frame->is_variant;
-	compiler->place = (struct place){ frame, 0 };
+	compiler->place = (struct member_place){ frame, 0 };
 	enter_scope(compiler, &scope);
 	for (const struct entry *entry = body->entries; entry; entry = entry->next) {
 		g_array_set_size(declared, 0);

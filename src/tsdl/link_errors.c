@@ -40,8 +40,8 @@ static void hunt_members(struct hunt *hunt, const tsdl_member *members, size_t c
 	}
 }
 
-static char *nearest_path(struct compiler *compiler, const struct link *link, struct place place,
-			  const struct roots *roots)
+static char *nearest_path(struct compiler *compiler, const struct link *link,
+			  struct member_place place, const struct roots *roots)
 {
 	g_autoptr(GString) path = g_string_new(NULL);
 	struct hunt hunt = {
@@ -119,7 +119,7 @@ static void report_other_scope(struct compiler *compiler, const tsdl_reference *
 		fix);
 }
 
-static bool is_in_damaged_frame(struct place place)
+static bool is_in_damaged_frame(struct member_place place)
 {
 	while (place.frame && !place.frame->is_damaged)
 		place = place.frame->outer;
@@ -127,7 +127,7 @@ static bool is_in_damaged_frame(struct place place)
 }
 
 static void report_failure(struct compiler *compiler, const tsdl_reference *reference,
-			   const struct resolution *resolution, struct place place,
+			   const struct resolution *resolution, struct member_place place,
 			   const struct roots *roots)
 {
 	const struct link *link = link_of(reference);
@@ -151,7 +151,8 @@ static void report_failure(struct compiler *compiler, const tsdl_reference *refe
 }
 
 void report_link(struct compiler *compiler, const tsdl_reference *reference,
-		 const struct resolution *resolution, struct place place, const struct roots *roots)
+		 const struct resolution *resolution, struct member_place place,
+		 const struct roots *roots)
 {
 	struct link *link = link_of(reference);
 	bool is_missing = resolution->outcome == OUTCOME_NO_FIELD;

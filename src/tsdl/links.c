@@ -66,7 +66,7 @@ void link_type(struct compiler *compiler, tsdl_type *type, const struct expressi
 }
 
 void bind_type(struct compiler *compiler, tsdl_type *type, const struct resolution *resolution,
-	       struct place place, const struct roots *roots)
+	       struct member_place place, const struct roots *roots)
 {
 	struct linked_reference *bound = arena_new(compiler->arena, struct linked_reference, 1);
 

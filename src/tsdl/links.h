@@ -13,7 +13,7 @@
 /* What the text says. The copies that uses make of a reference share it. */
 struct link {
 	struct linked_reference *first;
-	struct place place;
+	struct member_place place;
 	const char *const *path; /* after the scope's prefix, if it is absolute */
 	size_t path_length;
 	bool is_tag;
@@ -36,7 +36,7 @@ static inline struct link *link_of(const tsdl_reference *reference)
 	return ((const struct linked_reference *)reference)->link;
 }
 
-static inline unsigned structures_around(struct place place)
+static inline unsigned structures_around(struct member_place place)
 {
 	return place.frame ? place.frame->structure_count : 0;
 }
@@ -76,7 +76,7 @@ struct resolution {
 void link_type(struct compiler *compiler, tsdl_type *type, const struct expression *path);
 /* Binds an unsealed type's reference as resolved, or reports why it cannot be. */
 void bind_type(struct compiler *compiler, tsdl_type *type, const struct resolution *resolution,
-	       struct place place, const struct roots *roots);
+	       struct member_place place, const struct roots *roots);
 /* Reports the references that stayed open because nothing uses their types. */
 void settle_links(struct compiler *compiler);
 
@@ -84,11 +84,11 @@ void settle_links(struct compiler *compiler);
 const char *scope_prefix(tsdl_scope scope);
 const tsdl_member *frame_find(const struct frame *frame, const char *name);
 struct resolution resolve(struct compiler *compiler, const tsdl_reference *reference,
-			  struct place place, const struct roots *roots);
+			  struct member_place place, const struct roots *roots);
 
 /* link_errors.c */
 void report_link(struct compiler *compiler, const tsdl_reference *reference,
-		 const struct resolution *resolution, struct place place,
+		 const struct resolution *resolution, struct member_place place,
 		 const struct roots *roots);
 
 /* rebind.c: each returns the type itself, or a copy along the paths that differ. */

@@ -61,7 +61,7 @@ static void lengthen_climb(struct rebinding *rebinding, tsdl_type *type)
 }
 
 static void rebind_reference(struct rebinding *rebinding, const tsdl_type *type, tsdl_type **copy,
-			     unsigned level, struct place place)
+			     unsigned level, struct member_place place)
 {
 	struct compiler *compiler = rebinding->compiler;
 	const tsdl_reference *reference = type->reference;
@@ -89,10 +89,10 @@ static void rebind_reference(struct rebinding *rebinding, const tsdl_type *type,
 }
 
 static const tsdl_type *rebind(struct rebinding *rebinding, const tsdl_type *type, unsigned level,
-			       struct place place);
+			       struct member_place place);
 
 static void rebind_members(struct rebinding *rebinding, const tsdl_type *type, tsdl_type **copy,
-			   unsigned level, struct place place)
+			   unsigned level, struct member_place place)
 {
 	bool is_variant = type->kind == TSDL_KIND_VARIANT;
 	struct frame frame = {
@@ -107,7 +107,7 @@ static void rebind_members(struct rebinding *rebinding, const tsdl_type *type, t
 	for (size_t i = 0; i < type->member_count; i++) {
 		const tsdl_type *member =
 			rebind(rebinding, type->members[i].type, frame.structure_count,
-			       (struct place){ &frame, i });
+			       (struct member_place){ &frame, i });
 
 		if (member != type->members[i].type)
 			own(rebinding, type, copy)->members[i].type = member;
@@ -115,7 +115,7 @@ static void rebind_members(struct rebinding *rebinding, const tsdl_type *type, t
 }
 
 static const tsdl_type *rebind_parts(struct rebinding *rebinding, const tsdl_type *type,
-				     unsigned level, struct place place)
+				     unsigned level, struct member_place place)
 {
 	tsdl_type *copy = NULL;
 
@@ -135,7 +135,7 @@ static const tsdl_type *rebind_parts(struct rebinding *rebinding, const tsdl_typ
 
 /* `level` counts the structures between `type` and the type at which the work began. */
 static const tsdl_type *rebind(struct rebinding *rebinding, const tsdl_type *type, unsigned level,
-			       struct place place)
+			       struct member_place place)
 {
 	if (!needs_rebinding(rebinding, type, level))
 		return type;
@@ -161,7 +161,7 @@ static const tsdl_type *rebind(struct rebinding *rebinding, const tsdl_type *typ
 
 static const tsdl_type *run(struct rebinding *rebinding, const tsdl_type *type)
 {
-	type = rebind(rebinding, type, 0, (struct place){ NULL, 0 });
+	type = rebind(rebinding, type, 0, (struct member_place){ NULL, 0 });
 	g_clear_pointer(&rebinding->done, g_hash_table_unref);
 	return type;
 }

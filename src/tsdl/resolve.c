@@ -109,7 +109,7 @@ static enum outcome descend(struct search *search, const tsdl_type *type, size_t
 }
 
 /* The place in the next frame inside `frame`, on the way to `place`; its frame is NULL if none. */
-static struct place inside(const struct frame *frame, struct place place)
+static struct member_place inside(const struct frame *frame, struct member_place place)
 {
 	while (place.frame && place.frame->outer.frame != frame)
 		place = place.frame->outer;
@@ -117,7 +117,8 @@ static struct place inside(const struct frame *frame, struct place place)
 }
 
 /* Follows the path from `start`, which is `place` or encloses it. */
-static enum outcome follow(struct search *search, struct place start, struct place place)
+static enum outcome follow(struct search *search, struct member_place start,
+			   struct member_place place)
 {
 	const struct link *link = search->link;
 	size_t step = 0;
@@ -160,7 +161,7 @@ static void restart(struct search *search, const tsdl_reference *reference)
 	search->result.reference.up = 0;
 }
 
-static enum outcome search_root(struct search *search, tsdl_scope scope, struct place place,
+static enum outcome search_root(struct search *search, tsdl_scope scope, struct member_place place,
 				const struct roots *roots)
 {
 	search->result.reference.is_absolute = true;
@@ -183,11 +184,11 @@ static bool keep_better(struct resolution *best, const struct resolution *result
 }
 
 static struct resolution search_outward(struct search *search, const tsdl_reference *reference,
-					struct place place, const struct roots *roots)
+					struct member_place place, const struct roots *roots)
 {
 	struct resolution best = { .outcome = OUTCOME_NO_FIELD };
 
-	for (struct place start = place; start.frame; start = start.frame->outer) {
+	for (struct member_place start = place; start.frame; start = start.frame->outer) {
 		if (start.frame->is_variant)
 			continue;
 		restart(search, reference);
@@ -208,7 +209,7 @@ static struct resolution search_outward(struct search *search, const tsdl_refere
 }
 
 struct resolution resolve(struct compiler *compiler, const tsdl_reference *reference,
-			  struct place place, const struct roots *roots)
+			  struct member_place place, const struct roots *roots)
 {
 	const struct link *link = link_of(reference);
 	/* No path gets further than the types are deep. */

@@ -4,6 +4,7 @@
 #include <tsdl/export.h>
 #include <unistd.h>
 
+#include "strings/glob.h"
 #include "tools/cli/habits.h"
 #include "tools/cli/print_tables.h"
 #include "tools/cli/reading.h"
@@ -136,7 +137,7 @@ static void warn_of_file_name(const struct print_options *options)
 				  (g_str_has_suffix(options->output, ".gz") ? strlen(".gz") : 0));
 
 	for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
-		if (g_pattern_match_simple(usual[i].glob, name))
+		if (glob_matches(usual[i].glob, name))
 			fprintf(stderr,
 				"tsdl: warning: the output is text, whatever its name; did you "
 				"mean -f %s?\n",

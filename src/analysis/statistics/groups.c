@@ -46,7 +46,7 @@ static bool add_term(struct groups *groups, const char *text, const tsdl_reader 
 		     tsdl_error **error)
 {
 	bool is_number = groups->term_count == groups->key_count;
-	struct term *term = &groups->terms[groups->term_count++];
+	struct query_term *term = &groups->terms[groups->term_count++];
 
 	if (!term_init(term, text, is_number, reader, error))
 		return false;
@@ -65,7 +65,7 @@ bool groups_init(struct groups *groups, const tsdl_statistics_options *options,
 	while (by[count])
 		count++;
 	*groups = (struct groups){
-		.terms = g_new(struct term, count + 1),
+		.terms = g_new(struct query_term, count + 1),
 		.key_count = count,
 		.has_default_key = by == by_name,
 		.values = g_new(tsdl_cell, count + 1),
@@ -129,7 +129,7 @@ tsdl_cell *groups_keep_fields(struct groups *groups, tsdl_batch *batch, size_t i
 /* False if it is a field that the item lacks. */
 static bool read_value(struct groups *groups, size_t which, const struct sample *sample)
 {
-	struct term *term = &groups->terms[which];
+	struct query_term *term = &groups->terms[which];
 	tsdl_cell *value = &groups->values[which];
 
 	if (term->kind != TERM_FIELD)

@@ -14,7 +14,7 @@ struct tally {
 };
 
 struct groups {
-	struct term *terms; /* those of the key, then the number's if it has one */
+	struct query_term *terms; /* those of the key, then the number's if it has one */
 	size_t key_count, term_count;
 	bool has_default_key, has_fields, needs_threads;
 	tsdl_cell *values; /* room for one of each term */

@@ -4,10 +4,7 @@
 
 void query_warn_empty(const struct query *query, const char *reason)
 {
-	g_autoptr(tsdl_diagnostic) warning =
-		diagnostic_new(CHECK_EMPTY_SELECTION, NULL, "%s", reason);
-
-	reporter_add(&query->reader->reporter, warning, 0);
+	reader_warn(query->reader, diagnostic_new(CHECK_EMPTY_SELECTION, NULL, "%s", reason));
 }
 
 void query_listen(struct query *query, const struct slice_listener *listener)

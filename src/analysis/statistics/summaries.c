@@ -21,7 +21,7 @@ static bool group_events(struct query *query)
 		for (size_t i = 0; i < batch->count; i++) {
 			const tsdl_event_class *event_class =
 				batch->rows[i].row->program->event_class;
-			struct sample sample = { .item.name = name_of_class(event_class),
+			struct sample sample = { .item.name = class_name(event_class),
 						 .name_index = event_class->index,
 						 .batch = batch,
 						 .index = i };

@@ -26,7 +26,7 @@ static void free_binding(void *data)
 	g_free(data);
 }
 
-static bool kind_fits(const struct term *term, tsdl_kind kind)
+static bool kind_fits(const struct query_term *term, tsdl_kind kind)
 {
 	return (kind >= TSDL_KIND_UNSIGNED && kind <= TSDL_KIND_BIT_MAP) ||
 	       (kind == TSDL_KIND_STRING && !term->is_number);
@@ -47,31 +47,31 @@ static bool refuse_unknown(const char *text, const tsdl_reader *reader, tsdl_err
 			 *text == '$' ? "; there are $name, $ts, $tid, $pid, $comm and $cpu" : "");
 }
 
-static bool refuse_kind(const struct term *term, tsdl_error **error)
+static bool refuse_kind(const struct query_term *term, tsdl_error **error)
 {
 	return error_set(error, CHECK_BAD_ARGUMENT, NULL, "'%s' is %s", term->text,
 			 term->is_number ? "no number, so it cannot be summarised"
 					 : "neither a number nor a string; name a part of it");
 }
 
-static bool find_symbol(const struct term *term, const tsdl_event_class *event_class,
+static bool find_symbol(const struct query_term *term, const tsdl_event_class *event_class,
 			struct symbol_place *place)
 {
 	return annotations_find_part(annotations_of(term->annotator, event_class), term->text,
 				     place);
 }
 
-bool term_init(struct term *term, const char *text, bool is_number, const tsdl_reader *reader,
+bool term_init(struct query_term *term, const char *text, bool is_number, const tsdl_reader *reader,
 	       tsdl_error **error)
 {
 	bool is_known = false;
 	struct symbol_place place;
 
-	*term = (struct term){ .text = text,
-			       .is_number = is_number,
-			       .bindings = g_ptr_array_new_with_free_func(free_binding),
-			       .spelling = g_string_new(NULL),
-			       .annotator = reader_annotator(reader) };
+	*term = (struct query_term){ .text = text,
+				     .is_number = is_number,
+				     .bindings = g_ptr_array_new_with_free_func(free_binding),
+				     .spelling = g_string_new(NULL),
+				     .annotator = reader_annotator(reader) };
 	while (term->kind < TERM_FIELD && strcmp(text, item_names[term->kind]) != 0)
 		term->kind++;
 	if (term->kind != TERM_FIELD)
@@ -93,13 +93,13 @@ bool term_init(struct term *term, const char *text, bool is_number, const tsdl_r
 	return (reader_is_live(reader) && *text != '$') || refuse_unknown(text, reader, error);
 }
 
-void term_clear(struct term *term)
+void term_clear(struct query_term *term)
 {
 	g_ptr_array_unref(term->bindings);
 	g_string_free(term->spelling, TRUE);
 }
 
-static NEVER_INLINE struct binding *bind_term(const struct term *term, const struct row *row)
+static NEVER_INLINE struct binding *bind_term(const struct query_term *term, const struct row *row)
 {
 	struct binding *binding = g_new0(struct binding, 1);
 	tsdl_path *path = tsdl_path_find(row->program->event_class, term->text, NULL);
@@ -123,7 +123,7 @@ static NEVER_INLINE struct binding *bind_term(const struct term *term, const str
 	return binding;
 }
 
-static tsdl_cell spelt_cell(const struct term *term, tsdl_cell_kind kind)
+static tsdl_cell spelt_cell(const struct query_term *term, tsdl_cell_kind kind)
 {
 	return (tsdl_cell){ .as.text = { term->spelling->str, term->spelling->len }, .kind = kind };
 }
@@ -133,7 +133,7 @@ static tsdl_cell integer_cell(const tsdl_type *type, uint64_t bits)
 	return type->kind == TSDL_KIND_SIGNED ? signed_cell((int64_t)bits) : unsigned_cell(bits);
 }
 
-static tsdl_cell cell_of_field(struct term *term, const tsdl_field *field)
+static tsdl_cell cell_of_field(struct query_term *term, const tsdl_field *field)
 {
 	tsdl_cell cell = { .kind = TSDL_CELL_TEXT };
 	struct number number;
@@ -157,7 +157,7 @@ static tsdl_cell cell_of_field(struct term *term, const tsdl_field *field)
 	return term->is_number ? real_cell(cell_to_double(&cell)) : cell;
 }
 
-tsdl_cell term_read_field(struct term *term, tsdl_batch *batch, size_t index)
+tsdl_cell term_read_field(struct query_term *term, tsdl_batch *batch, size_t index)
 {
 	const struct row *row = batch->rows[index].row;
 	void **slot = slot_at(term->bindings, row->program->class_index);
@@ -177,7 +177,7 @@ tsdl_cell term_read_field(struct term *term, tsdl_batch *batch, size_t index)
 	return field.kind == TSDL_KIND_NONE ? (tsdl_cell){ 0 } : cell_of_field(term, &field);
 }
 
-tsdl_cell term_read_item(const struct term *term, const struct item *item)
+tsdl_cell term_read_item(const struct query_term *term, const struct item *item)
 {
 	switch (term->kind) {
 	case TERM_NAME:

@@ -5,7 +5,7 @@
 #include "analysis/statistics/table.h"
 #include "decode/batch.h"
 
-enum term_kind {
+enum query_term_kind {
 	TERM_NAME,
 	TERM_TIME,
 	TERM_TID,
@@ -15,9 +15,9 @@ enum term_kind {
 	TERM_FIELD,
 };
 
-struct term {
+struct query_term {
 	const char *text;
-	enum term_kind kind;
+	enum query_term_kind kind;
 	bool is_number;      /* it is summarised; otherwise an enumeration gives its labels */
 	GPtrArray *bindings; /* of a field, by class index */
 	GString *spelling;
@@ -32,16 +32,16 @@ struct item {
 };
 
 /* `text` must outlive it. It is false if no class has such a field; clear the term even then. */
-bool term_init(struct term *term, const char *text, bool is_number, const tsdl_reader *reader,
+bool term_init(struct query_term *term, const char *text, bool is_number, const tsdl_reader *reader,
 	       tsdl_error **error);
-void term_clear(struct term *term);
+void term_clear(struct query_term *term);
 
 /* Null if the row lacks the field. A text lasts until the term or the batch is next used. */
-tsdl_cell term_read_field(struct term *term, tsdl_batch *batch, size_t index);
+tsdl_cell term_read_field(struct query_term *term, tsdl_batch *batch, size_t index);
 /* For the other kinds. Null if it is unknown. */
-tsdl_cell term_read_item(const struct term *term, const struct item *item);
+tsdl_cell term_read_item(const struct query_term *term, const struct item *item);
 
-static inline bool term_needs_threads(const struct term *term)
+static inline bool term_needs_threads(const struct query_term *term)
 {
 	return term->kind >= TERM_TID && term->kind <= TERM_CPU;
 }

@@ -39,7 +39,7 @@ enum map_change map_change_of(const tsdl_event_class *event_class)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
-		if (strcmp(events[i].name, name_of_class(event_class)) == 0)
+		if (strcmp(events[i].name, class_name(event_class)) == 0)
 			return events[i].change;
 	return MAP_UNCHANGED;
 }
@@ -138,7 +138,7 @@ static bool has_exact_size(const tsdl_event *event)
 
 static int read_placement(const tsdl_event *event)
 {
-	const char *name = name_of_class(tsdl_event_get_class(event));
+	const char *name = class_name(tsdl_event_get_class(event));
 
 	if (g_str_has_prefix(name, "lttng_ust_dl:"))
 		return PLACED_BY_BIAS;

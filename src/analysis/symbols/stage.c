@@ -104,8 +104,8 @@ static NEVER_INLINE struct class_plan *make_plan(struct symbols *own, const stru
 	clue_bind(&plan->process, row);
 	plan->has_process = plan->process.type || attribute_find(metadata->environment, "vpid");
 	plan->is_of_kernel = g_strcmp0(environment_text(metadata, "domain"), "kernel") == 0;
-	plan->is_of_tracer = plan->change ||
-			     g_str_has_prefix(name_of_class(event_class), "lttng_ust_statedump:");
+	plan->is_of_tracer =
+		plan->change || g_str_has_prefix(class_name(event_class), "lttng_ust_statedump:");
 	plan->host = host ? binaries_intern(own->namer.binaries, host) : NULL;
 	for (size_t i = 0; i < annotations->count; i++)
 		plan->leaves[i] = find_plain_leaf(row, annotations->items[i].source);

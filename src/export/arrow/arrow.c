@@ -94,21 +94,22 @@ static void learn_classes(tsdl_arrow *arrow)
 	}
 }
 
-static struct route make_route(void *data, const tsdl_event_class *event_class,
-			       const struct layout_field *const roots[SCOPE_COUNT])
+static struct table_route make_route(void *data, const tsdl_event_class *event_class,
+				     const struct layout_field *const roots[SCOPE_COUNT])
 {
 	tsdl_arrow *arrow = data;
 
 	learn_classes(arrow);
 	if (arrow->misfit)
-		return (struct route){ arrow->misfit, NULL };
+		return (struct table_route){ arrow->misfit, NULL };
 
 	struct table *table = find_table(arrow, table_name_for(arrow, event_class));
 
 	if (!is_wanted(arrow, table))
-		return (struct route){ 0 };
+		return (struct table_route){ 0 };
 	table_lay_out(table, &arrow->options);
-	return (struct route){ table, binding_new(&arrow->bindings, table, event_class, roots) };
+	return (struct table_route){ table,
+				     binding_new(&arrow->bindings, table, event_class, roots) };
 }
 
 static bool has_column(tsdl_arrow *arrow, const char *pattern)

@@ -4,8 +4,8 @@
 
 #include "base/null_handle.h"
 #include "export/csv/piece.h"
+#include "export/pass.h"
 #include "export/tables/cells.h"
-#include "export/tables/pass.h"
 #include "reader/batches.h"
 #include "reader/stages.h"
 
@@ -88,14 +88,14 @@ static struct sheet *sheet_with_columns(struct csv *csv, const char *event_name)
 	return sheet;
 }
 
-static struct route make_route(void *data, const tsdl_event_class *event_class,
-			       const struct layout_field *const roots[SCOPE_COUNT])
+static struct table_route make_route(void *data, const tsdl_event_class *event_class,
+				     const struct layout_field *const roots[SCOPE_COUNT])
 {
 	struct sheet *sheet = sheet_with_columns(data, class_name(event_class));
 
 	if (csv_columns_are_none(sheet->columns))
-		return (struct route){ 0 };
-	return (struct route){ sheet, row_form_new(sheet->columns, event_class, roots) };
+		return (struct table_route){ 0 };
+	return (struct table_route){ sheet, row_form_new(sheet->columns, event_class, roots) };
 }
 
 static bool fail_to_write(struct csv *csv, int errno_value)

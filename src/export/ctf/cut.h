@@ -109,8 +109,6 @@ bool cut_reframe(struct cut *cut, struct cut_trace *trace);
 void cut_report_changes(struct cut *cut, const struct cut_trace *trace);
 /* Tells it where the texts of redacted entries were replaced, or are left. */
 void cut_report_secrets(struct cut *cut, const char *output);
-/* Takes `diagnostic`. */
-void cut_report(struct cut *cut, tsdl_diagnostic *diagnostic);
 
 /* cut_pass.c */
 

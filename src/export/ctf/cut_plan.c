@@ -5,12 +5,6 @@
 #include "export/ctf/cut.h"
 #include "model/trail.h"
 
-void cut_report(struct cut *cut, tsdl_diagnostic *diagnostic)
-{
-	reporter_add(&cut->reader->reporter, diagnostic, 0);
-	diagnostic_free(diagnostic);
-}
-
 static void free_trace(void *data)
 {
 	struct cut_trace *trace = data;
@@ -296,17 +290,17 @@ void cut_report_secrets(struct cut *cut, const char *output)
 		const struct secret *secret = cut->secrets.items->pdata[i];
 
 		if (secret->is_replaced)
-			cut_report(cut,
-				   diagnostic_new(CHECK_EXPORT_CHANGED, output,
-						  "the text of env.%s becomes '" SECRET_SUBSTITUTE
-						  "' in the "
-						  "names and entries that repeat it",
-						  secret->entry));
+			reader_warn(cut->reader,
+				    diagnostic_new(CHECK_EXPORT_CHANGED, output,
+						   "the text of env.%s becomes '" SECRET_SUBSTITUTE
+						   "' in the "
+						   "names and entries that repeat it",
+						   secret->entry));
 		if (secret->found_in) {
 			g_autofree char *file = g_build_filename(output, secret->found_in, NULL);
 
-			cut_report(
-				cut,
+			reader_warn(
+				cut->reader,
 				diagnostic_new(
 					CHECK_EXPORT_CHANGED, file,
 					"env.%s is redacted, but this file still holds its text, "
@@ -321,7 +315,7 @@ void cut_report_changes(struct cut *cut, const struct cut_trace *trace)
 	const GPtrArray *remarks = trace->conversion->remarks->items;
 
 	for (guint i = 0; i < remarks->len; i++)
-		cut_report(cut, diagnostic_copy(remarks->pdata[i]));
+		reader_warn(cut->reader, diagnostic_copy(remarks->pdata[i]));
 }
 
 bool cut_has_ended(struct cut *cut)

@@ -1,21 +1,16 @@
 #include "export/ctf/folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "export/ctf/staging.h"
 
 #define INDEX_MAGIC 0xC1F1DCC1U
 
 enum {
 	LONGEST_NAME = 200,
-	HELD_INDEX_BYTES = 4096,
-	WALK_DESCRIPTORS = 8
+	HELD_INDEX_BYTES = 4096
 };
 
 /* What a relative path has been given to. */
@@ -41,9 +36,7 @@ struct stream_file {
 };
 
 struct trace_folder {
-	char *path;
-	char *hidden_path; /* NULL for sinks, and once it is published */
-	bool was_there;
+	struct staging staging; /* not opened for sinks */
 	tsdl_sink_factory sinks;
 	GHashTable *uses;    /* by relative path */
 	GHashTable *repeats; /* by the path that was wished for: how many have got another */
@@ -86,16 +79,9 @@ static char *without_secrets(struct trace_folder *folder, const char *wish)
 	return folder->secrets ? secrets_replace(folder->secrets, wish) : g_strdup(wish);
 }
 
-/* `name` is relative, or NULL. Returns false. */
 static bool fail(struct trace_folder *folder, const char *name, int errno_value)
 {
-	g_autofree char *path =
-		folder->path ? g_build_filename(folder->path, name, NULL) : g_strdup(name);
-
-	if (!folder->failure)
-		folder->failure =
-			diagnostic_from_errno(CHECK_WRITE_FAILED, path, "write", errno_value);
-	return false;
+	return staging_fail(&folder->staging, &folder->failure, name, errno_value);
 }
 
 bool trace_folder_is_sound(const struct trace_folder *folder, tsdl_error **error)
@@ -103,85 +89,13 @@ bool trace_folder_is_sound(const struct trace_folder *folder, tsdl_error **error
 	return !folder->failure || error_take(error, diagnostic_copy(folder->failure));
 }
 
-/* Returns an errno value. */
-static int list_folder(const char *path, GPtrArray *names)
-{
-	DIR *entries = opendir(path);
-
-	if (!entries)
-		return errno;
-	for (const struct dirent *found; errno = 0, (found = readdir(entries));)
-		if (strcmp(found->d_name, ".") != 0 && strcmp(found->d_name, "..") != 0)
-			g_ptr_array_add(names, g_strdup(found->d_name));
-
-	int failure = errno;
-
-	closedir(entries);
-	return failure;
-}
-
-static bool check_empty(const char *path, tsdl_error **error)
-{
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	int failure = list_folder(path, names);
-
-	if (failure && failure != ENOTDIR && failure != ENOENT)
-		return error_take(
-			error, diagnostic_from_errno(CHECK_WRITE_FAILED, path, "write", failure));
-	return (!failure && !names->len) ||
-	       error_set(error, CHECK_BAD_ARGUMENT, *path ? path : NULL,
-			 "a trace needs a folder that is missing or empty, and this %s",
-			 failure ? "is no folder" : "one holds something");
-}
-
-/* "out/" and "out/." name "out", but nothing can be renamed to them. */
-static char *without_idle_end(const char *path)
-{
-	GString *text = g_string_new(path);
-
-	while (text->len > 1 &&
-	       (g_str_has_suffix(text->str, "/") || g_str_has_suffix(text->str, "/.")))
-		g_string_truncate(text, text->len - 1);
-	return g_string_free(text, FALSE);
-}
-
-/* The hidden folder must be on the same file system, and missing parents are made last. */
-static char *nearest_folder(const char *path)
-{
-	char *folder = g_strdup(path);
-
-	for (struct stat status; lstat(folder, &status) != 0 && errno == ENOENT;) {
-		char *parent = g_path_get_dirname(folder);
-		bool is_last = strcmp(parent, folder) == 0;
-
-		g_free(folder);
-		folder = parent;
-		if (is_last)
-			break;
-	}
-	return folder;
-}
-
 struct trace_folder *trace_folder_open(const char *path, tsdl_error **error)
 {
-	g_autofree char *plain = without_idle_end(path), *nearest = nearest_folder(plain);
-	bool was_there = strcmp(nearest, plain) == 0;
-
-	if ((was_there || !*path) && !check_empty(path, error))
-		return NULL;
-
 	struct trace_folder *folder = trace_folder_of_sinks(NULL);
 
-	folder->path = g_steal_pointer(&plain);
-	folder->was_there = was_there;
-	folder->hidden_path = g_build_filename(nearest, ".tsdl-XXXXXX", NULL);
-	if (g_mkdtemp_full(folder->hidden_path, 0777))
-		return folder;
-	fail(folder, NULL, errno);
-	g_clear_pointer(&folder->hidden_path, g_free);
-	trace_folder_is_sound(folder, error);
-	trace_folder_free(folder);
-	return NULL;
+	if (!staging_open(&folder->staging, path, error))
+		g_clear_pointer(&folder, trace_folder_free);
+	return folder;
 }
 
 static void close_file(struct trace_folder *folder)
@@ -195,7 +109,7 @@ static bool open_file(struct trace_folder *folder, struct file *file)
 {
 	if (folder->open_file == file)
 		return true;
-	g_autofree char *path = g_build_filename(folder->hidden_path, file->path, NULL);
+	g_autofree char *path = g_build_filename(folder->staging.hidden_path, file->path, NULL);
 	g_autofree char *parent = g_path_get_dirname(path);
 
 	close_file(folder);
@@ -231,7 +145,7 @@ static void write_file(struct trace_folder *folder, struct file *file, int whenc
 		secrets_search(folder->secrets, file->path, bytes, size);
 	if (!folder->failure && folder->sinks.open)
 		write_to_sink(folder, file, bytes, size);
-	if (folder->failure || !folder->hidden_path || !open_file(folder, file))
+	if (folder->failure || !folder->staging.hidden_path || !open_file(folder, file))
 		return;
 	if (lseek(folder->descriptor, 0, whence) < 0)
 		fail(folder, file->path, errno);
@@ -286,7 +200,7 @@ static void index_packet(struct packet_output *output, uint64_t class_id,
 	const uint32_t header[] = { GUINT32_TO_BE(INDEX_MAGIC), GUINT32_TO_BE(1), GUINT32_TO_BE(1),
 				    GUINT32_TO_BE(sizeof entry) };
 
-	if (!stream->folder->hidden_path)
+	if (!stream->folder->staging.hidden_path)
 		return;
 	if (!stream->indexed_bytes)
 		g_byte_array_append(stream->entries, (const guint8 *)header, sizeof header);
@@ -400,86 +314,13 @@ struct packet_output *trace_folder_add_stream(struct trace_folder *folder, const
 	return &stream->output;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-			G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
-static void remove_tree(const char *path)
-{
-	nftw(path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
-}
-
-static bool move_entry(struct trace_folder *folder, const char *name)
-{
-	g_autofree char *from = g_build_filename(folder->hidden_path, name, NULL);
-	g_autofree char *to = g_build_filename(folder->path, name, NULL);
-
-	return rename(from, to) == 0 || fail(folder, name, errno);
-}
-
-/* The metadata comes last, since that is what makes a folder a trace. */
-static int compare_moves(const void *a, const void *b)
-{
-	return !strcmp(*(char *const *)a, "metadata") - !strcmp(*(char *const *)b, "metadata");
-}
-
-/* A folder that was there may be a mount point or someone's working folder, so it stays. */
-static bool move_entries(struct trace_folder *folder)
-{
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	int failure = list_folder(folder->hidden_path, names);
-	guint moved = 0;
-
-	if (failure)
-		return fail(folder, NULL, failure);
-	g_ptr_array_sort(names, compare_moves);
-	while (moved < names->len && move_entry(folder, names->pdata[moved]))
-		moved++;
-	if (moved == names->len && (rmdir(folder->hidden_path) == 0 || fail(folder, NULL, errno)))
-		return true;
-	while (moved--) {
-		g_autofree char *path = g_build_filename(folder->path, names->pdata[moved], NULL);
-
-		remove_tree(path);
-	}
-	return false;
-}
-
-/* Those that were made for `path`, which lie below the folder `nearest`. */
-static void remove_parents(const char *path, const char *nearest)
-{
-	g_autofree char *parent = g_path_get_dirname(path);
-
-	if (strcmp(parent, nearest) != 0 && strlen(parent) < strlen(path)) {
-		rmdir(parent);
-		remove_parents(parent, nearest);
-	}
-}
-
-static bool move_folder(struct trace_folder *folder)
-{
-	g_autofree char *parent = g_path_get_dirname(folder->path);
-	g_autofree char *nearest = nearest_folder(parent);
-
-	if (g_mkdir_with_parents(parent, 0777) == 0 &&
-	    rename(folder->hidden_path, folder->path) == 0)
-		return true;
-	fail(folder, NULL, errno);
-	remove_parents(folder->path, nearest);
-	return false;
-}
-
 bool trace_folder_publish(struct trace_folder *folder, tsdl_error **error)
 {
 	for (guint i = 0; i < folder->streams->len; i++)
 		flush_index(folder->streams->pdata[i]);
 	close_file(folder);
-	if (!folder->failure && folder->hidden_path &&
-	    (folder->was_there ? move_entries : move_folder)(folder))
-		g_clear_pointer(&folder->hidden_path, g_free);
+	if (!folder->failure)
+		staging_publish(&folder->staging, &folder->failure);
 	return trace_folder_is_sound(folder, error);
 }
 
@@ -488,13 +329,10 @@ void trace_folder_free(struct trace_folder *folder)
 	if (!folder)
 		return;
 	close_file(folder);
-	if (folder->hidden_path)
-		remove_tree(folder->hidden_path);
+	staging_clear(&folder->staging);
 	g_ptr_array_unref(folder->streams);
 	g_hash_table_unref(folder->uses);
 	g_hash_table_unref(folder->repeats);
 	diagnostic_free(folder->failure);
-	g_free(folder->hidden_path);
-	g_free(folder->path);
 	g_free(folder);
 }

@@ -124,27 +124,28 @@ void keeper_report(const struct keeper *keeper)
 	const tsdl_event_class *needed = NULL;
 
 	if (keeper->damage)
-		cut_report(cut, diagnostic_copy(keeper->damage));
+		reader_warn(cut->reader, diagnostic_copy(keeper->damage));
 	if (keeper->left_out)
-		cut_report(cut,
-			   diagnostic_new(CHECK_STATE_LEFT_OUT, path,
-					  "the cut leaves out events such as '%s', which give "
-					  "others their names and symbols; --keep-state adds them",
-					  keeper->left_out->identity.name));
+		reader_warn(cut->reader,
+			    diagnostic_new(CHECK_STATE_LEFT_OUT, path,
+					   "the cut leaves out events such as '%s', which give "
+					   "others their names and symbols; --keep-state adds them",
+					   keeper->left_out->identity.name));
 	else if (keeper->has_stopped_looking)
-		cut_report(cut, diagnostic_new(
-					CHECK_STATE_LEFT_OUT, path,
-					"the cut may leave out events that give others their "
-					"names and symbols; --keep-state adds any that there are"));
+		reader_warn(
+			cut->reader,
+			diagnostic_new(CHECK_STATE_LEFT_OUT, path,
+				       "the cut may leave out events that give others their "
+				       "names and symbols; --keep-state adds any that there are"));
 	for (size_t i = 0; i < tsdl_reader_trace_count(cut->reader) && !needed; i++)
 		needed = find_needed_switch(keeper,
 					    tsdl_trace_metadata(tsdl_reader_trace(cut->reader, i)));
 	if (needed)
-		cut_report(cut,
-			   diagnostic_new(CHECK_STATE_LEFT_OUT, path,
-					  "the cut's threads and durations are right only with "
-					  "every '%s'; --keep '%s' adds those that are left out",
-					  needed->identity.name, needed->identity.name));
+		reader_warn(cut->reader,
+			    diagnostic_new(CHECK_STATE_LEFT_OUT, path,
+					   "the cut's threads and durations are right only with "
+					   "every '%s'; --keep '%s' adds those that are left out",
+					   needed->identity.name, needed->identity.name));
 }
 
 void keeper_clear(struct keeper *keeper)

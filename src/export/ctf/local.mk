@@ -29,6 +29,8 @@ libinternal_la_SOURCES += \
 	src/export/ctf/secrets.c \
 	src/export/ctf/secrets.h \
 	src/export/ctf/setters.c \
+	src/export/ctf/staging.c \
+	src/export/ctf/staging.h \
 	src/export/ctf/stream_copy.c \
 	src/export/ctf/writer.c \
 	src/export/ctf/writer.h

@@ -300,11 +300,11 @@ void stream_copy_finish(struct stream_copy *copy)
 		conclude(copy, lane, stream_encoder_finish(&lane->encoder), NULL, NULL);
 	}
 	if (copy->has_stepped_back && !cut->failure && !copy->pass->is_trial)
-		cut_report(cut,
-			   diagnostic_new(CHECK_EXPORT_CHANGED, tsdl_stream_file(copy->source, 0),
-					  "time steps back, where other readers would stop, so "
-					  "its events are shared out between %u streams",
-					  copy->lanes->len));
+		reader_warn(cut->reader,
+			    diagnostic_new(CHECK_EXPORT_CHANGED, tsdl_stream_file(copy->source, 0),
+					   "time steps back, where other readers would stop, so "
+					   "its events are shared out between %u streams",
+					   copy->lanes->len));
 	g_ptr_array_unref(copy->lanes);
 	g_free(copy);
 }

@@ -1,7 +1,7 @@
 /* Writing the lines of all events. */
 #include "export/lines/lines.h"
 
-#include "export/row_output.h"
+#include "export/lines/row_output.h"
 #include "reader/stages.h"
 
 enum {

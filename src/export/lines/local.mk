@@ -5,6 +5,8 @@ libinternal_la_SOURCES += \
 	src/export/lines/line_writer.c \
 	src/export/lines/lines.c \
 	src/export/lines/lines.h \
+	src/export/lines/row_output.c \
+	src/export/lines/row_output.h \
 	src/export/lines/template.c \
 	src/export/lines/template.h \
 	src/export/lines/text.c \

@@ -50,8 +50,8 @@ size_t count_indexes_below(const uint32_t *indexes, size_t count, size_t end)
 	return low;
 }
 
-static const struct route *find_route(struct router *router, tsdl_batch *batch,
-				      const struct group *group)
+static const struct table_route *find_route(struct router *router, tsdl_batch *batch,
+					    const struct group *group)
 {
 	void **known = slot_at(router->routes, group->event_class->index);
 
@@ -64,12 +64,12 @@ static const struct route *find_route(struct router *router, tsdl_batch *batch,
 		if (class_root(group->event_class, scope))
 			roots[scope] = layout_root(view_layout(event_view(event, scope)), scope);
 
-	struct route route = router->make(router->data, group->event_class, roots);
+	struct table_route route = router->make(router->data, group->event_class, roots);
 
 	return *known = g_memdup2(&route, sizeof route);
 }
 
-static void add_group(struct routing *routing, struct group group, const struct route *route)
+static void add_group(struct routing *routing, struct group group, const struct table_route *route)
 {
 	guint number = GPOINTER_TO_UINT(g_hash_table_lookup(routing->numbers, route->table));
 
@@ -96,7 +96,7 @@ size_t route_rows(struct routing *routing, struct router *router, tsdl_batch *ba
 	pthread_mutex_lock(&router->lock);
 	/* Groups come in the order of their first rows, so none after a refused one is needed. */
 	for (size_t i = 0; i < count && groups[i].indexes[0] < end; i++) {
-		const struct route *route = find_route(router, batch, &groups[i]);
+		const struct table_route *route = find_route(router, batch, &groups[i]);
 
 		if (route->table && !route->form) {
 			routing->refuser = route->table;
@@ -107,7 +107,8 @@ size_t route_rows(struct routing *routing, struct router *router, tsdl_batch *ba
 	for (const struct group *group = groups; group < groups + count; group++) {
 		size_t first = count_indexes_below(group->indexes, group->count, begin);
 		size_t last = count_indexes_below(group->indexes, group->count, end);
-		const struct route *route = first < last ? find_route(router, batch, group) : NULL;
+		const struct table_route *route =
+			first < last ? find_route(router, batch, group) : NULL;
 
 		if (route && route->table)
 			add_group(routing, group_range(*group, first, last), route);

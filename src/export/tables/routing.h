@@ -7,14 +7,14 @@
 #include "decode/batch.h"
 
 /* Where the events of a class go. Both members are of the export's own types. */
-struct route {
+struct table_route {
 	void *table;      /* NULL if the class is passed over */
 	const void *form; /* how its rows are written; NULL if the table cannot hold them */
 };
 
 /* `roots` has the layout of each scope of the class, or NULL. */
-typedef struct route route_maker(void *data, const tsdl_event_class *event_class,
-				 const struct layout_field *const roots[SCOPE_COUNT]);
+typedef struct table_route route_maker(void *data, const tsdl_event_class *event_class,
+				       const struct layout_field *const roots[SCOPE_COUNT]);
 
 struct router {
 	pthread_mutex_t lock; /* held around `make`, which is called once for each class */

@@ -17,7 +17,7 @@ enum {
 };
 
 struct chrome {
-	struct encoder encoder;
+	struct timeline_encoder encoder;
 	struct buffer out, text, value;
 	bool has_events;
 	uint64_t overlap_count;
@@ -215,7 +215,7 @@ static void put_mark(struct chrome *chrome, struct buffer *out, const struct mar
 		put_arguments(chrome, out, !mark->note_count, mark->event, "");
 }
 
-static void put_instant(struct encoder *encoder, const struct track *track, int64_t time,
+static void put_instant(struct timeline_encoder *encoder, const struct track *track, int64_t time,
 			const struct mark *mark)
 {
 	struct chrome *chrome = (struct chrome *)encoder;
@@ -239,7 +239,7 @@ static struct kept_mark *keep_text(struct chrome *chrome)
 	return kept;
 }
 
-static void *keep_mark(struct encoder *encoder, const struct mark *mark)
+static void *keep_mark(struct timeline_encoder *encoder, const struct mark *mark)
 {
 	struct chrome *chrome = (struct chrome *)encoder;
 
@@ -273,7 +273,7 @@ static void put_overlap_head(struct chrome *chrome, char phase, const struct tra
 	buffer_puts(&chrome->out, "\"}");
 }
 
-static void put_slice(struct encoder *encoder, const struct span *span, const void *mark,
+static void put_slice(struct timeline_encoder *encoder, const struct span *span, const void *mark,
 		      const tsdl_event *end)
 {
 	struct chrome *chrome = (struct chrome *)encoder;
@@ -292,7 +292,8 @@ static void put_slice(struct encoder *encoder, const struct span *span, const vo
 	put_tail(chrome, span, mark, end);
 }
 
-static void put_run(struct encoder *encoder, const struct span *span, const struct mention *thread)
+static void put_run(struct timeline_encoder *encoder, const struct span *span,
+		    const struct mention *thread)
 {
 	struct chrome *chrome = (struct chrome *)encoder;
 	g_autofree char *numbered =
@@ -308,7 +309,7 @@ static void put_run(struct encoder *encoder, const struct span *span, const stru
 	put_slice(encoder, span, mark, NULL);
 }
 
-static void put_sample(struct encoder *encoder, const struct track *track, int64_t time,
+static void put_sample(struct timeline_encoder *encoder, const struct track *track, int64_t time,
 		       const tsdl_cell *value)
 {
 	struct chrome *chrome = (struct chrome *)encoder;
@@ -340,18 +341,20 @@ static void put_name(struct chrome *chrome, const char *what, const struct track
 	buffer_puts(&chrome->out, "}}");
 }
 
-static void describe_group(struct encoder *encoder, const struct track *track, const char *name)
+static void describe_group(struct timeline_encoder *encoder, const struct track *track,
+			   const char *name)
 {
 	put_name((struct chrome *)encoder, "process_name", track, name);
 }
 
-static void describe_track(struct encoder *encoder, const struct track *track, const char *name)
+static void describe_track(struct timeline_encoder *encoder, const struct track *track,
+			   const char *name)
 {
 	if (!track->is_counter)
 		put_name((struct chrome *)encoder, "thread_name", track, name);
 }
 
-static void finish(struct encoder *encoder, int64_t origin)
+static void finish(struct timeline_encoder *encoder, int64_t origin)
 {
 	struct buffer *out = encoder->out;
 

@@ -15,7 +15,7 @@ struct follower {
 	void *kept_mark;
 };
 
-void canvas_init(struct canvas *canvas, struct encoder *encoder, struct tracks *tracks)
+void canvas_init(struct canvas *canvas, struct timeline_encoder *encoder, struct tracks *tracks)
 {
 	*canvas = (struct canvas){ encoder, tracks, g_array_new(FALSE, TRUE, sizeof(int64_t)) };
 }

@@ -22,12 +22,12 @@ struct drawing {
 };
 
 struct canvas {
-	struct encoder *encoder;
+	struct timeline_encoder *encoder;
 	struct tracks *tracks;
 	GArray *latest; /* by the index of a place: when a slice last began or ended on it */
 };
 
-void canvas_init(struct canvas *canvas, struct encoder *encoder, struct tracks *tracks);
+void canvas_init(struct canvas *canvas, struct timeline_encoder *encoder, struct tracks *tracks);
 void canvas_clear(struct canvas *canvas);
 
 /* Takes the mark. `slice` is the innermost of its place. */

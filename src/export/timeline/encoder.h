@@ -73,38 +73,39 @@ struct span {
 };
 
 /* The first member of an encoder's state. A slice arrives whole, when it ends. */
-struct encoder {
-	void (*put_instant)(struct encoder *encoder, const struct track *track, int64_t time,
-			    const struct mark *mark);
+struct timeline_encoder {
+	void (*put_instant)(struct timeline_encoder *encoder, const struct track *track,
+			    int64_t time, const struct mark *mark);
 	/* Returns what put_slice() needs of a beginning, in memory for g_free(). */
-	void *(*keep_mark)(struct encoder *encoder, const struct mark *mark);
+	void *(*keep_mark)(struct timeline_encoder *encoder, const struct mark *mark);
 	/* `end` is the event that ends it, or NULL. */
-	void (*put_slice)(struct encoder *encoder, const struct span *span, const void *kept_mark,
-			  const tsdl_event *end);
+	void (*put_slice)(struct timeline_encoder *encoder, const struct span *span,
+			  const void *kept_mark, const tsdl_event *end);
 	/*
 	 * NULL, unless the format nests slices that begin at one time by their order in the file.
 	 * Then put_slice() gets no mark for an inner one, which comes here after the outer one.
 	 */
-	void (*put_beginning)(struct encoder *encoder, const struct span *span,
+	void (*put_beginning)(struct timeline_encoder *encoder, const struct span *span,
 			      const void *kept_mark);
 	/* A finite number, on a counter's track. */
-	void (*put_sample)(struct encoder *encoder, const struct track *track, int64_t time,
-			   const tsdl_cell *value);
+	void (*put_sample)(struct timeline_encoder *encoder, const struct track *track,
+			   int64_t time, const tsdl_cell *value);
 	/*
 	 * May be NULL. It is offered each row in the selected time. True if the format has a form
 	 * of its own for that, which replaces the instant and the run.
 	 */
-	bool (*take_row)(struct encoder *encoder, const struct moment *moment, int64_t time);
+	bool (*take_row)(struct timeline_encoder *encoder, const struct moment *moment,
+			 int64_t time);
 	/* A thread other than 0 has run on a CPU. Its name may be NULL. */
-	void (*put_run)(struct encoder *encoder, const struct span *span,
+	void (*put_run)(struct timeline_encoder *encoder, const struct span *span,
 			const struct mention *thread);
 	/* At the end, for what was used. `track` is the group's first. A name may be NULL. */
-	void (*describe_group)(struct encoder *encoder, const struct track *track,
+	void (*describe_group)(struct timeline_encoder *encoder, const struct track *track,
 			       const char *name);
-	void (*describe_track)(struct encoder *encoder, const struct track *track,
+	void (*describe_track)(struct timeline_encoder *encoder, const struct track *track,
 			       const char *name);
 	/* Comes last. Adding `origin` to a time gives that of tsdl_event_time(). */
-	void (*finish)(struct encoder *encoder, int64_t origin);
+	void (*finish)(struct timeline_encoder *encoder, int64_t origin);
 	/* Where it writes. The reading stops once this has an errno value. */
 	struct buffer *out;
 	bool holds_dates; /* its times stay exact beyond LONGEST_EXACT_TIME */

@@ -5,13 +5,13 @@
 #include "analysis/spelling.h"
 #include "base/real_digits.h"
 #include "decode/annotation.h"
-#include "export/tables/pass.h"
+#include "reader/reader.h"
 #include "reader/stages.h"
 #include "strings/glob.h"
 
 static bool rule_matches(const tsdl_field_rule *rule, const tsdl_event_class *event_class)
 {
-	return glob_matches(rule->event, name_of_class(event_class));
+	return glob_matches(rule->event, class_name(event_class));
 }
 
 static bool is_suitable(tsdl_kind kind, bool needs_number)
@@ -58,7 +58,7 @@ static bool check_rule(const tsdl_field_rule *rule, bool needs_numbers, const ts
 bool field_rules_init(struct field_rules *rules, const tsdl_field_rule *given, size_t count,
 		      bool needs_numbers, tsdl_reader *reader, tsdl_error **error)
 {
-	*rules = (struct field_rules){ given, g_new(struct term, count), 0 };
+	*rules = (struct field_rules){ given, g_new(struct query_term, count), 0 };
 	for (size_t i = 0; i < count; i++) {
 		if (!given || !given[i].event || !given[i].path)
 			return error_set(error, CHECK_BAD_ARGUMENT, NULL,
@@ -82,12 +82,13 @@ void field_rules_clear(struct field_rules *rules)
 static bool has_path(const GPtrArray *terms, const char *path)
 {
 	for (guint i = 0; i < terms->len; i++)
-		if (strcmp(((const struct term *)terms->pdata[i])->text, path) == 0)
+		if (strcmp(((const struct query_term *)terms->pdata[i])->text, path) == 0)
 			return true;
 	return false;
 }
 
-struct term **field_rules_of(const struct field_rules *rules, const tsdl_event_class *event_class)
+struct query_term **field_rules_of(const struct field_rules *rules,
+				   const tsdl_event_class *event_class)
 {
 	GPtrArray *terms = g_ptr_array_new();
 
@@ -97,7 +98,7 @@ struct term **field_rules_of(const struct field_rules *rules, const tsdl_event_c
 			g_ptr_array_add(terms, &rules->terms[i]);
 	if (terms->len)
 		g_ptr_array_add(terms, NULL);
-	return (struct term **)g_ptr_array_free(terms, !terms->len);
+	return (struct query_term **)g_ptr_array_free(terms, !terms->len);
 }
 
 void field_rules_check(const struct field_rules *rules, tsdl_reader *reader)
@@ -110,14 +111,14 @@ void field_rules_check(const struct field_rules *rules, tsdl_reader *reader)
 			matches = rule_matches(rule, tsdl_reader_event_class(reader, i)) &&
 				  tsdl_reader_selects(reader, tsdl_reader_event_class(reader, i));
 		if (!matches)
-			warn_observer(reader,
-				      diagnostic_new(CHECK_EXPORT_CHANGED, NULL,
-						     "no selected event matches '%s' of %s=%s",
-						     rule->event, rule->event, rule->path));
+			reader_warn(reader,
+				    diagnostic_new(CHECK_EXPORT_CHANGED, NULL,
+						   "no selected event matches '%s' of %s=%s",
+						   rule->event, rule->event, rule->path));
 	}
 }
 
-bool append_term(GString *out, struct term *term, tsdl_batch *batch, size_t index)
+bool append_term(GString *out, struct query_term *term, tsdl_batch *batch, size_t index)
 {
 	tsdl_cell cell = term_read_field(term, batch, index);
 	char digits[REAL_ROOM];

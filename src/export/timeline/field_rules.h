@@ -8,7 +8,7 @@
 
 struct field_rules {
 	const tsdl_field_rule *given;
-	struct term *terms;
+	struct query_term *terms;
 	size_t count;
 };
 
@@ -17,11 +17,12 @@ bool field_rules_init(struct field_rules *rules, const tsdl_field_rule *given, s
 		      bool needs_numbers, tsdl_reader *reader, tsdl_error **error);
 void field_rules_clear(struct field_rules *rules);
 /* The terms of the rules that match a class, up to a NULL; or NULL. Free it with g_free(). */
-struct term **field_rules_of(const struct field_rules *rules, const tsdl_event_class *event_class);
+struct query_term **field_rules_of(const struct field_rules *rules,
+				   const tsdl_event_class *event_class);
 /* Warns of those that match no selected class. */
 void field_rules_check(const struct field_rules *rules, tsdl_reader *reader);
 
 /* False if the row lacks the field, or its text is empty. */
-bool append_term(GString *out, struct term *term, tsdl_batch *batch, size_t index);
+bool append_term(GString *out, struct query_term *term, tsdl_batch *batch, size_t index);
 
 #endif

@@ -5,7 +5,7 @@
 #include "analysis/spelling.h"
 #include "base/null_handle.h"
 #include "base/slots.h"
-#include "export/tables/pass.h"
+#include "export/pass.h"
 #include "export/timeline/drawing.h"
 #include "export/timeline/field_rules.h"
 #include "export/timeline/times.h"
@@ -26,13 +26,13 @@ struct cpu_run {
 /* What all marks of a class have in common. */
 struct look {
 	tsdl_text name, category;
-	struct term **titles, **counters; /* as field_rules_of() gives them */
+	struct query_term **titles, **counters; /* as field_rules_of() gives them */
 	bool is_of_kernel;
 };
 
 struct timeline {
 	tsdl_reader *reader;
-	struct encoder *encoder;
+	struct timeline_encoder *encoder;
 	struct slices *slices;
 	struct tracks tracks;
 	struct canvas canvas;
@@ -73,7 +73,7 @@ static ALWAYS_INLINE const tsdl_event *selected_event(const struct moment *momen
 static NEVER_INLINE struct look *new_look(const struct timeline *timeline,
 					  const tsdl_event_class *event_class)
 {
-	const char *name = name_of_class(event_class), *colon = strchr(name, ':');
+	const char *name = class_name(event_class), *colon = strchr(name, ':');
 	const char *domain = environment_text(event_class->stream_class->metadata, "domain");
 	struct look look = {
 		.name = text_of_string(*name ? name : UNNAMED),
@@ -112,7 +112,7 @@ static bool spell_title(struct timeline *timeline, const struct look *look,
 			const struct moment *moment)
 {
 	g_string_truncate(timeline->title, 0);
-	for (struct term **term = look->titles; term && *term; term++)
+	for (struct query_term **term = look->titles; term && *term; term++)
 		if (append_term(timeline->title, *term, moment->batch, moment->index))
 			return true;
 	return false;
@@ -177,7 +177,7 @@ static void follow_switch(struct timeline *timeline, const struct moment *moment
 static void enter_row(void *data, const struct moment *moment)
 {
 	struct timeline *timeline = data;
-	struct encoder *encoder = timeline->encoder;
+	struct timeline_encoder *encoder = timeline->encoder;
 	struct tracks *tracks = &timeline->tracks;
 	const struct computed *computed = moment->computed;
 	const struct thread_news *news = computed->news;
@@ -282,7 +282,7 @@ static void sample_counters(struct timeline *timeline, const struct look *look,
 {
 	const struct computed *computed = moment->computed;
 
-	for (struct term **term = look->counters; *term; term++) {
+	for (struct query_term **term = look->counters; *term; term++) {
 		tsdl_cell value = term_read_field(*term, moment->batch, moment->index);
 
 		if (value.kind == TSDL_CELL_NULL || !isfinite(cell_to_double(&value)))
@@ -406,7 +406,7 @@ static bool draw_all(struct timeline *timeline, const tsdl_timeline_options *opt
 }
 
 bool export_timeline(tsdl_reader *reader, const tsdl_timeline_options *given,
-		     struct encoder *encoder, tsdl_error **error)
+		     struct timeline_encoder *encoder, tsdl_error **error)
 {
 	if (!reader)
 		return error_null(error);

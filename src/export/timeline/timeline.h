@@ -9,6 +9,6 @@
  * options are wrong, nothing is flushed. They may be NULL.
  */
 bool export_timeline(tsdl_reader *reader, const tsdl_timeline_options *options,
-		     struct encoder *encoder, tsdl_error **error);
+		     struct timeline_encoder *encoder, tsdl_error **error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "export/timeline/times.h"
 
-#include "export/tables/pass.h"
+#include "reader/reader.h"
 
 enum {
 	SECOND = 1000000000
@@ -24,10 +24,10 @@ static void warn_once(struct times *times, bool *has_warned, const struct moment
 		      const char *text)
 {
 	if (!*has_warned)
-		warn_observer(times->reader,
-			      diagnostic_new(CHECK_EXPORT_CHANGED,
-					     tsdl_packet_file(row_packet(moment_row(moment))), "%s",
-					     text));
+		reader_warn(times->reader,
+			    diagnostic_new(CHECK_EXPORT_CHANGED,
+					   tsdl_packet_file(row_packet(moment_row(moment))), "%s",
+					   text));
 	*has_warned = true;
 }
 

@@ -234,7 +234,7 @@ struct track *tracks_of_losses(struct tracks *tracks, const tsdl_trace *trace)
 	return track;
 }
 
-void track_describe(struct track *track, struct encoder *encoder)
+void track_describe(struct track *track, struct timeline_encoder *encoder)
 {
 	if (!track->is_used || track->is_described)
 		return;

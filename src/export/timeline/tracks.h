@@ -57,6 +57,6 @@ struct track *tracks_of_counter(struct tracks *tracks, const char *name,
 struct track *tracks_of_losses(struct tracks *tracks, const tsdl_trace *trace);
 
 /* Passes its name to the encoder, and that of its group, unless that is done or it is unused. */
-void track_describe(struct track *track, struct encoder *encoder);
+void track_describe(struct track *track, struct timeline_encoder *encoder);
 
 #endif

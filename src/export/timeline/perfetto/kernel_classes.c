@@ -8,7 +8,7 @@
 
 struct known_field {
 	unsigned number;
-	enum value_kind kind;
+	enum kernel_value_kind kind;
 	const char *name, *other_name;
 	bool is_optional;
 };
@@ -95,7 +95,7 @@ static unsigned kernel_version(const tsdl_metadata *metadata)
 /* perf puts the subsystem before a colon. */
 static const char *tracepoint_name(const tsdl_event_class *event_class)
 {
-	const char *name = name_of_class(event_class), *colon = strrchr(name, ':');
+	const char *name = class_name(event_class), *colon = strrchr(name, ':');
 
 	return colon ? colon + 1 : name;
 }
@@ -169,7 +169,7 @@ struct kernel_class find_kernel_class(const tsdl_reader *reader, const struct ro
 	const struct known_event *known = find_known(event_class);
 	struct kernel_class class = {
 		.parent_pid = find_field(row, "parent_pid", false),
-		.is_lttng = !strchr(name_of_class(event_class), ':'),
+		.is_lttng = !strchr(class_name(event_class), ':'),
 		.version = kernel_version(metadata),
 	};
 

@@ -10,7 +10,7 @@ enum {
 	MOST_CPUS = 1024,
 };
 
-enum value_kind {
+enum kernel_value_kind {
 	VALUE_NUMBER,
 	VALUE_TEXT,
 	VALUE_PRIORITY,
@@ -19,7 +19,7 @@ enum value_kind {
 
 struct ftrace_field {
 	unsigned number;
-	enum value_kind kind;
+	enum kernel_value_kind kind;
 	struct clue clue;
 };
 

@@ -7,7 +7,7 @@
 #include "export/timeline/timeline.h"
 
 struct perfetto {
-	struct encoder encoder;
+	struct timeline_encoder encoder;
 	struct sequence sequence;
 	struct arguments arguments;
 	struct kernel kernel;
@@ -82,7 +82,7 @@ static ALWAYS_INLINE void put_mark(struct perfetto *perfetto, struct buffer *out
 		put_note_argument(&perfetto->arguments, out, &mark->notes[i]);
 }
 
-static void put_instant(struct encoder *encoder, const struct track *track, int64_t time,
+static void put_instant(struct timeline_encoder *encoder, const struct track *track, int64_t time,
 			const struct mark *mark)
 {
 	struct perfetto *perfetto = (struct perfetto *)encoder;
@@ -93,7 +93,7 @@ static void put_instant(struct encoder *encoder, const struct track *track, int6
 	close_event(perfetto, start);
 }
 
-static void *keep_mark(struct encoder *encoder, const struct mark *mark)
+static void *keep_mark(struct timeline_encoder *encoder, const struct mark *mark)
 {
 	struct perfetto *perfetto = (struct perfetto *)encoder;
 	struct buffer *out = buffer_reuse(&perfetto->mark);
@@ -123,7 +123,8 @@ static void put_kept_mark(struct perfetto *perfetto, uint64_t uuid, const struct
 	close_event(perfetto, start);
 }
 
-static void put_beginning(struct encoder *encoder, const struct span *span, const void *mark)
+static void put_beginning(struct timeline_encoder *encoder, const struct span *span,
+			  const void *mark)
 {
 	struct perfetto *perfetto = (struct perfetto *)encoder;
 
@@ -131,7 +132,7 @@ static void put_beginning(struct encoder *encoder, const struct span *span, cons
 		      span, mark);
 }
 
-static void put_slice(struct encoder *encoder, const struct span *span, const void *mark,
+static void put_slice(struct timeline_encoder *encoder, const struct span *span, const void *mark,
 		      const tsdl_event *end)
 {
 	struct perfetto *perfetto = (struct perfetto *)encoder;
@@ -150,7 +151,8 @@ static void put_slice(struct encoder *encoder, const struct span *span, const vo
 	close_event(perfetto, start);
 }
 
-static void put_run(struct encoder *encoder, const struct span *span, const struct mention *thread)
+static void put_run(struct timeline_encoder *encoder, const struct span *span,
+		    const struct mention *thread)
 {
 	g_autofree char *numbered =
 		thread->name ? NULL : g_strdup_printf("thread %" PRIu64, thread->thread->tid);
@@ -164,7 +166,7 @@ static void put_run(struct encoder *encoder, const struct span *span, const stru
 	put_slice(encoder, span, kept, NULL);
 }
 
-static void put_sample(struct encoder *encoder, const struct track *track, int64_t time,
+static void put_sample(struct timeline_encoder *encoder, const struct track *track, int64_t time,
 		       const tsdl_cell *value)
 {
 	struct perfetto *perfetto = (struct perfetto *)encoder;
@@ -179,22 +181,24 @@ static void put_sample(struct encoder *encoder, const struct track *track, int64
 	close_event(perfetto, start);
 }
 
-static bool take_row(struct encoder *encoder, const struct moment *moment, int64_t time)
+static bool take_row(struct timeline_encoder *encoder, const struct moment *moment, int64_t time)
 {
 	return kernel_take_row(&((struct perfetto *)encoder)->kernel, moment, time);
 }
 
-static void describe_group(struct encoder *encoder, const struct track *track, const char *name)
+static void describe_group(struct timeline_encoder *encoder, const struct track *track,
+			   const char *name)
 {
 	name_group(&((struct perfetto *)encoder)->descriptors, track, name);
 }
 
-static void describe_track(struct encoder *encoder, const struct track *track, const char *name)
+static void describe_track(struct timeline_encoder *encoder, const struct track *track,
+			   const char *name)
 {
 	name_track(&((struct perfetto *)encoder)->descriptors, track, name);
 }
 
-static void finish(struct encoder *encoder, G_GNUC_UNUSED int64_t origin)
+static void finish(struct timeline_encoder *encoder, G_GNUC_UNUSED int64_t origin)
 {
 	kernel_finish(&((struct perfetto *)encoder)->kernel);
 }
@@ -204,19 +208,19 @@ bool tsdl_export_perfetto(tsdl_reader *reader, const tsdl_timeline_options *opti
 {
 	g_autofree struct perfetto *perfetto = g_new(struct perfetto, 1);
 
-	perfetto->encoder = (struct encoder){ .put_instant = put_instant,
-					      .keep_mark = keep_mark,
-					      .put_slice = put_slice,
-					      .put_beginning = put_beginning,
-					      .put_run = put_run,
-					      .put_sample = put_sample,
-					      .take_row = take_row,
-					      .describe_group = describe_group,
-					      .describe_track = describe_track,
-					      .finish = finish,
-					      .out = &perfetto->sequence.out,
-					      .holds_dates = true,
-					      .omits_doubtful_runs = true };
+	perfetto->encoder = (struct timeline_encoder){ .put_instant = put_instant,
+						       .keep_mark = keep_mark,
+						       .put_slice = put_slice,
+						       .put_beginning = put_beginning,
+						       .put_run = put_run,
+						       .put_sample = put_sample,
+						       .take_row = take_row,
+						       .describe_group = describe_group,
+						       .describe_track = describe_track,
+						       .finish = finish,
+						       .out = &perfetto->sequence.out,
+						       .holds_dates = true,
+						       .omits_doubtful_runs = true };
 	perfetto->headings = g_ptr_array_new_with_free_func(g_free);
 	sequence_init(&perfetto->sequence, sink);
 	arguments_init(&perfetto->arguments, &perfetto->sequence);

@@ -1,32 +1,38 @@
-#include "export/tables/pass.h"
+#include "export/pass.h"
 
 #include "reader/reader.h"
 
-struct running_pass {
-	tsdl_reader *reader;
-	struct buffer *out;
-};
-
+/* An idle live source must not keep the export waiting once nobody reads its output. */
 static void flush_pass(void *data)
 {
-	const struct running_pass *pass = data;
+	const struct pass *pass = data;
 
 	buffer_flush(pass->out);
 	if (pass->out->errno_value)
 		tsdl_reader_stop_following(pass->reader);
 }
 
+void pass_start_flushing(struct pass *pass)
+{
+	pass->reader->reporter.flush = flush_pass;
+	pass->reader->reporter.flush_data = pass;
+}
+
+void pass_stop_flushing(struct pass *pass)
+{
+	pass->reader->reporter.flush = NULL;
+	pass->reader->reporter.flush_data = NULL;
+}
+
 tsdl_error *read_through(tsdl_reader *reader, struct buffer *out)
 {
 	tsdl_error *damage = NULL;
-	struct running_pass pass = { reader, out };
+	struct pass pass = { reader, out };
 
-	reader->reporter.flush = flush_pass;
-	reader->reporter.flush_data = &pass;
+	pass_start_flushing(&pass);
 	while (!out->errno_value && tsdl_reader_next_batch(reader, &damage))
 		continue;
-	reader->reporter.flush = NULL;
-	reader->reporter.flush_data = NULL;
+	pass_stop_flushing(&pass);
 	return damage;
 }
 
@@ -38,10 +44,4 @@ bool end_pass(tsdl_error *failure, tsdl_error *damage, tsdl_error **error)
 	tsdl_error_free(failure);
 	tsdl_error_free(damage);
 	return has_succeeded;
-}
-
-void warn_observer(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
-{
-	reporter_add(&reader->reporter, diagnostic, 0);
-	diagnostic_free(diagnostic);
 }

@@ -1,6 +1,8 @@
-#include "export/row_output.h"
+#include "export/lines/row_output.h"
 
 #include <errno.h>
+
+#include "export/pass.h"
 
 enum {
 	USUAL_TEXT_BYTES = 768 << 10, /* of a batch: the number of rows is steered towards this */
@@ -87,26 +89,11 @@ static void commit_text(struct batch_run *run, struct batch_text *own, tsdl_batc
 		buffer_put_whole(out, own->text.begin, size);
 }
 
-struct flushing {
-	tsdl_reader *reader;
-	struct buffer *out;
-};
-
-/* An idle live source must not keep the export waiting once nobody reads its output. */
-static void flush_output(void *data)
-{
-	const struct flushing *flushing = data;
-
-	buffer_flush(flushing->out);
-	if (flushing->out->errno_value)
-		tsdl_reader_stop_following(flushing->reader);
-}
-
 bool export_rows(tsdl_reader *reader, const struct row_format *format, struct buffer *out,
 		 tsdl_error **error)
 {
 	struct output output = { .format = format, .catalog = &reader->catalog };
-	struct flushing flushing = { reader, out };
+	struct pass pass = { reader, out };
 	struct batch_run *run =
 		batch_run_start(reader, &(struct batch_job){ &output, new_text, free_text,
 							     take_batch, prepare_text });
@@ -114,15 +101,14 @@ bool export_rows(tsdl_reader *reader, const struct row_format *format, struct bu
 	void *state;
 
 	output.has_threads = batch_run_has_threads(run);
-	reader->reporter.flush = flush_output;
-	reader->reporter.flush_data = &flushing;
+	pass_start_flushing(&pass);
 	while (!out->errno_value && (batch = batch_run_next(run, &state))) {
 		if (output.has_threads)
 			commit_text(run, state, batch, out);
 		else
 			format->put_rows(((struct batch_text *)state)->state, batch, out);
 	}
-	reader->reporter.flush = NULL;
+	pass_stop_flushing(&pass);
 
 	bool is_written = buffer_finish(out, error);
 

@@ -1,7 +1,6 @@
-/* Writes the reader's rows to one sink, in order, with the text made by as many threads as allowed.
- */
-#ifndef EXPORT_ROW_OUTPUT_H
-#define EXPORT_ROW_OUTPUT_H
+/* Writes the reader's rows to one sink, in order, with their text made on several threads. */
+#ifndef EXPORT_LINES_ROW_OUTPUT_H
+#define EXPORT_LINES_ROW_OUTPUT_H
 
 #include "export/buffer.h"
 #include "reader/batches.h"
@@ -12,8 +11,7 @@ struct row_format {
 	void *(*new_state)(void *data);
 	void (*free_state)(void *state);
 	void (*take)(void *data, void *state, tsdl_batch *batch);
-	/* On any thread, and maybe twice for one batch. It may stop once `out` has an errno value.
-	 */
+	/* On any thread, maybe twice for one batch. It may stop once `out` has an errno value. */
 	void (*put_rows)(void *state, tsdl_batch *batch, struct buffer *out);
 };
 

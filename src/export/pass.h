@@ -1,10 +1,19 @@
-/* One pass of a text export over a reader's events. */
-#ifndef EXPORT_TABLES_PASS_H
-#define EXPORT_TABLES_PASS_H
+/* One pass of an export over a reader's events. */
+#ifndef EXPORT_PASS_H
+#define EXPORT_PASS_H
 
 #include <tsdl/reader.h>
 
 #include "export/buffer.h"
+
+struct pass {
+	tsdl_reader *reader;
+	struct buffer *out;
+};
+
+/* Between these two, `out` is flushed before the reader reports or waits. */
+void pass_start_flushing(struct pass *pass);
+void pass_stop_flushing(struct pass *pass);
 
 /*
  * Reads to the end on the caller's thread, for an export that a stage writes to `out`. It flushes
@@ -13,7 +22,5 @@
 tsdl_error *read_through(tsdl_reader *reader, struct buffer *out);
 /* Hands on the export's own failure, or else the damage, and frees both. */
 bool end_pass(tsdl_error *failure, tsdl_error *damage, tsdl_error **error);
-/* Takes `diagnostic` to the reader's observer. */
-void warn_observer(tsdl_reader *reader, tsdl_diagnostic *diagnostic);
 
 #endif
