@@ -1,4 +1,4 @@
-"""The manual is true: its shell examples run as shown, and no option is left out.
+"""The manual is true: its shell examples run as shown, its links hold, and no option is left out.
 
 In a ```console block, `$ ` starts a command, which `> ` lines or a final backslash continue. The
 other lines are its output and messages, where a line `...` stands for any lines.
@@ -69,6 +69,31 @@ class Examples(Case):
         self.assertFalse(matches("", "a\n"))
 
 
+class Links(Case):
+    @staticmethod
+    def prose(page):
+        return re.sub(r"(?ms)^```.*?^```$", "", page.read_text())
+
+    def anchors(self, page):
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+                for title in re.findall(r"(?m)^#+ (.*)", self.prose(page))}
+
+    def test_links_lead_to_files_and_headings(self):
+        for page in PAGES:
+            for name, anchor in re.findall(r"\]\((?!https:)([^)#\s]*)#?([^)\s]*)\)",
+                                           self.prose(page)):
+                with self.subTest(page=page.name, link=f"{name}#{anchor}"):
+                    target = page.parent / name if name else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, self.anchors(target))
+
+    def test_the_readme_lists_every_page(self):
+        listed = (ROOT / "README.md").read_text().partition("## Manual")[2]
+        self.assertEqual(set(re.findall(r"\(docs/(.*?)\)", listed)),
+                         {page.name for page in ROOT.glob("docs/*.md")})
+
+
 class Options(Case):
     def options(self):
         """The long options of each command."""
@@ -92,6 +117,11 @@ class Options(Case):
         known = {option for group in options.values() for option in group}
         self.assertEqual(set(re.findall(r"--[a-z][a-z-]+", page)), known | {"--version"})
 
+    def test_manual_has_every_option(self):
+        named = set(re.findall(r"--[a-z][a-z-]+", "".join(page.read_text() for page in PAGES)))
+        for command, options in self.options().items():
+            self.assertEqual(options - named - {"--help", "--format", "--output"}, set(), command)
+
     def test_library_page_has_every_header_and_only_real_names(self):
         page = (ROOT / "docs/libtsdl.3").read_text()
         headers = {path.name: path.read_text() for path in ROOT.glob("include/tsdl/*.h")}
@@ -108,7 +138,7 @@ class Options(Case):
                 self.assertEqual(self.complete(command, "--"), wanted)
 
     def test_completion_offers_formats_that_work_and_checks(self):
-        for command in "print", "info", "lint", "metadata":
+        for command in "print", "stats", "info", "lint", "metadata":
             formats = self.complete(command, "-f", "")
             self.assertGreater(len(formats), 1)
             for name in formats:
