@@ -19,7 +19,8 @@ enum symbol_part {
 };
 
 enum {
-	MOST_ANNOTATIONS = 256 /* of one class */
+	MOST_ANNOTATIONS = 256, /* of one class */
+	LONGEST_PLAIN_TEXT = 128,
 };
 
 extern const char *const symbol_part_names[SYMBOL_PARTS];
@@ -43,6 +44,7 @@ struct symbol {
 	tsdl_symbol texts;
 	size_t lengths[SYMBOL_PARTS];
 	const char *function; /* without the offset; or NULL */
+	bool is_plain;        /* no format escapes any of its texts, and each is short */
 };
 
 /* A value for each annotation of a row's class. */

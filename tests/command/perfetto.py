@@ -16,6 +16,10 @@ CPU_TIME = """select tid, sum(dur) from (
         union all select extract_arg(arg_set_id, 'debug.tid'), dur from slice
         where category = 'sched' and extract_arg(arg_set_id, 'debug.unfinished') is null)
     where dur > 0 and tid != 0 group by tid"""
+# Two added switches bound each unknown run. Those of further hosts are slices, and not counted.
+SWITCHES = """select count(*) - 2 * sum(tid >= 2e9) from sched join thread using (utid)
+    where not exists (select 1 from slice
+        where category = 'sched' and extract_arg(arg_set_id, 'debug.tid') is not null)"""
 
 
 def query(file, *queries):
@@ -46,7 +50,7 @@ def require_equal(what, drawn, counted):
 
 def compare_with_statistics(tsdl, trace, file):
     """Perfetto cannot tell a slice without duration from an instant, so those are left out."""
-    slices, cpu_time = query(file, SLICES, CPU_TIME)
+    slices, cpu_time, [(switches,)] = query(file, SLICES, CPU_TIME, SWITCHES)
     counted = {}
     for row in statistics(tsdl, trace, "--slowest", str(2**31 - 1)):
         if row["dur_ns"]:
@@ -58,4 +62,7 @@ def compare_with_statistics(tsdl, trace, file):
         if row["tid"] and row["total_ns"]:
             used[row["tid"]] = used.get(row["tid"], 0) + row["total_ns"]
     require_equal("CPU times", dict(cpu_time), used)
+    if switches is not None:
+        require_equal("switches", {"all": switches}, {"all": sum(
+            row["count"] for row in statistics(tsdl, trace, "--event", "sched_switch"))})
     return len(slices), len(cpu_time)

@@ -187,6 +187,7 @@ class Engine(Timelines):
                                      "select ts, name from slice where category = 'loss'")
         self.assertEqual(runs, [(10, 10, 7), (20, 40, 2000000000), (60, 10, 8)])
         self.assertEqual(marks, [(30, "lost packets")])
+        perfetto.compare_with_statistics(TSDL, self.lossy(), self.export(self.lossy()))
 
     def test_filtered_switches(self):
         trace = self.kernel(packet(1, 99, 0, *(

@@ -137,6 +137,14 @@ class Symbols(SymbolCase):
                          addr2line(self.firmware, wanted))
         self.assertEqual([each["bin"] for each in found], [f"firmware@{at:#x}" for at in wanted])
 
+    def test_a_name_stays_text(self):
+        program = self.folder() / 'a"\\\x1b.elf'
+        shutil.copy(self.firmware, program)
+        found, = self.payloads(program, call(self.at["first"]))
+        self.assertEqual(found["callee_symbol"]["bin"], f"{program.name}@{self.at['first']:#x}")
+        self.assertIn(r'bin = "a\"\\\e.elf@', self.tsdl(
+            "print", "--elf", program, self.trace(FIRMWARE, stream=call(self.at["first"]))).out)
+
     def test_discarded_functions_name_nothing(self):
         program = self.link("low", "a.c", "-static", "-ffunction-sections", "-Wl,-Ttext=4",
                             "-Wl,--gc-sections,--build-id=none")
@@ -217,7 +225,8 @@ class Symbols(SymbolCase):
         trace = self.trace(FIRMWARE, stream=call(5))
         for options, message in (
                 (["--debug-info"], "contexts ip and vpid"), (["--symbols"], "--elf"),
-                (["--symbols=cp"], "matches 'cp'"), (["--elf", self.root / "no"], "No such file")):
+                (["--symbols=cp"], "matches 'cp'"), (["--elf", self.root / "no"], "No such file"),
+                (["--elf", self.a], "position-independent")):
             self.assertIn(message, self.tsdl("print", *options, trace).err)
         self.assertIn("--debug-info adds",
                       self.tsdl("count", "--where", 'debug_info.func == "f"', trace, status=2).err)

@@ -287,6 +287,12 @@ struct binary *binaries_open(struct binaries *binaries, const char *path)
 	struct binary_description description = { .path = binaries_intern(binaries, path) };
 	struct binary *binary = add_binary(binaries, &description, path);
 
+	if (binary->file && binary->file->is_position_independent && !binary->file->extent.begin) {
+		g_free(binary->complaint);
+		binary->complaint = g_strdup(
+			"it is position-independent, so it names only addresses that count "
+			"from its start; record where it is loaded, or link it with -no-pie");
+	}
 	binaries_complain(binaries, binary);
 	return binary;
 }

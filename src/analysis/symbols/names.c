@@ -15,7 +15,7 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
 static const char nothing[1 + READ_PADDING];
 
-const struct symbol unknown_symbol = { .texts = { nothing, nothing, nothing } };
+const struct symbol unknown_symbol = { .texts = { nothing, nothing, nothing }, .is_plain = true };
 
 /* An address in a binary. */
 struct location {
@@ -144,9 +144,17 @@ static const char *find_name(struct namer *namer, const struct binary *binary, u
 		       : demangled(namer, symbol->name);
 }
 
+static bool is_plain(const GString *text)
+{
+	for (const char *at = text->str; *at; at++)
+		if (!g_ascii_isprint(*at) || strchr("\"'?\\", *at))
+			return false;
+	return text->len <= LONGEST_PLAIN_TEXT;
+}
+
 static struct symbol keep_texts(struct namer *namer, GString *const texts[SYMBOL_PARTS])
 {
-	struct symbol symbol = { 0 };
+	struct symbol symbol = { .is_plain = true };
 	const char **kept[] = { &symbol.texts.bin, &symbol.texts.func, &symbol.texts.src };
 
 	for (int part = 0; part < SYMBOL_PARTS; part++) {
@@ -154,6 +162,7 @@ static struct symbol keep_texts(struct namer *namer, GString *const texts[SYMBOL
 
 		*kept[part] = memcpy(arena_alloc(&namer->arena, length + 1 + READ_PADDING),
 				     texts[part]->str, length);
+		symbol.is_plain &= is_plain(texts[part]);
 	}
 	return symbol;
 }

@@ -193,6 +193,17 @@ static ALWAYS_INLINE char *put_string(const struct line_writer *writer, struct b
 	return put_rest_of_string(writer, out, next + plain, text + plain, size - plain);
 }
 
+static ALWAYS_INLINE char *put_symbol(const struct line_writer *writer, struct buffer *out,
+				      char *next, struct symbol_place place)
+{
+	const struct symbol *symbol = writer->computed->symbols->values[place.index];
+	tsdl_text text = symbol_text(symbol, place.part);
+
+	G_STATIC_ASSERT((int)LONGEST_PLAIN_TEXT <= (int)LONGEST_TEXT);
+	return symbol->is_plain ? copy_blocks(next, text.bytes, text.length)
+				: put_rest_of_string(writer, out, next, text.bytes, text.length);
+}
+
 static ALWAYS_INLINE void run_template(struct line_writer *writer, struct buffer *out,
 				       struct line_step *step, const tsdl_event *event,
 				       bool is_json)
@@ -247,9 +258,7 @@ static ALWAYS_INLINE void run_template(struct line_writer *writer, struct buffer
 			next = out->next;
 			break;
 		case PUT_SYMBOL:
-			next = put_string(writer, out, next,
-					  computed_symbol_text(writer->computed, step->symbol), 3,
-					  is_json);
+			next = put_symbol(writer, out, next, step->symbol);
 			break;
 		case PUT_HEADER:
 			header = tsdl_event_scope(event, TSDL_SCOPE_EVENT_HEADER);
