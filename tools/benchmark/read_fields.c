@@ -10,9 +10,8 @@ static uint64_t sum_values(const tsdl_event *event)
 	for (size_t i = 0; i < count; i++) {
 		const tsdl_value *value = &values[i];
 
-		if (value->kind <=
-		    TSDL_KIND_SIGNED) /* NOLINT(*-branch-clone): the commonest first */
-			sum += value->as.uint;
+		if (value->kind <= TSDL_KIND_SIGNED)
+			sum += value->as.uint; /* NOLINT(*-branch-clone): commonest first */
 		else if (value->kind == TSDL_KIND_STRING || value->kind == TSDL_KIND_BLOB)
 			sum += value->length;
 		else if (value->kind == TSDL_KIND_FLOAT)
