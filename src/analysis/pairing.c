@@ -34,6 +34,22 @@ struct search {
 	bool has_selected_end;
 };
 
+static bool matches_any(const tsdl_reader *reader, const char *glob)
+{
+	for (size_t i = 0; i < tsdl_reader_event_class_count(reader); i++)
+		if (glob_matches(glob, class_name(tsdl_reader_event_class(reader, i))))
+			return true;
+	return false;
+}
+
+char *glob_with_provider(const tsdl_reader *reader, const char *glob, struct arena *arena)
+{
+	g_autofree char *longer = g_strconcat("*:", glob, NULL);
+	bool is_short = !matches_any(reader, glob) && matches_any(reader, longer);
+
+	return arena_strdup(arena, is_short ? longer : glob);
+}
+
 bool check_slice_pairs(const tsdl_slice_pair *pairs, size_t count, tsdl_error **error)
 {
 	for (size_t i = 0; i < count; i++)
@@ -53,9 +69,10 @@ void pairing_init(struct pairing *pairing, const tsdl_reader *reader, const tsdl
 		.classes_by_name = g_hash_table_new(g_str_hash, g_str_equal),
 	};
 	for (size_t i = 0; i < count; i++)
-		pairing->pairs[i] =
-			(tsdl_slice_pair){ arena_strdup(&pairing->arena, pairs[i].begin),
-					   arena_strdup(&pairing->arena, pairs[i].end) };
+		pairing->pairs[i] = (tsdl_slice_pair){
+			glob_with_provider(reader, pairs[i].begin, &pairing->arena),
+			glob_with_provider(reader, pairs[i].end, &pairing->arena)
+		};
 }
 
 void pairing_clear(struct pairing *pairing)

@@ -28,6 +28,9 @@ struct slice_role {
 	bool shows_key; /* in the name of the slice */
 };
 
+/* A copy of an event's glob; `*:GLOB` if the reader's classes match only with a provider. */
+char *glob_with_provider(const tsdl_reader *reader, const char *glob, struct arena *arena);
+
 /* False, with an error, if a name is missing. */
 bool check_slice_pairs(const tsdl_slice_pair *pairs, size_t count, tsdl_error **error);
 void pairing_init(struct pairing *pairing, const tsdl_reader *reader, const tsdl_slice_pair *pairs,

@@ -96,6 +96,16 @@ class Options(Timelines):
         self.assertCountEqual([row["name"] for row in perfetto.statistics(TSDL, trace, "--slices")],
                               names)
 
+    def test_the_provider_may_be_left_out(self):
+        def drawn(provider):
+            done = self.tsdl("print", "-f", "chrome", TESTDATA / "lttng",
+                             "--slice", f"{provider}alloc={provider}request_end",
+                             "--slice-name", f"{provider}request_begin=path",
+                             "--counter", f"{provider}request_end=bytes")
+            self.assertEqual(done.err, "")
+            return done.out
+        self.assertEqual(drawn(""), drawn("demo:"))
+
     def test_slice_name(self):
         slices = self.json(self.requests(), "--slice-name", "get_b*=url", phase="X")
         self.assertEqual([each["name"] for each in slices], ["/a", "get"])

@@ -82,6 +82,11 @@ class Write(Case):
                 done = self.tsdl("count", out)
                 self.assertEqual((done.out, done.err), ("2\n", ""))
 
+    def test_nan_needs_quotes(self):
+        done = self.tsdl("write", "--metadata", TESTDATA / "barectf", "-o", self.folder(), status=1,
+                         stdin=b'{"name": "adc", "payload": {"gain": NaN}}')
+        self.assertIn("not 'NaN'; JSON has no such number, so it needs quotes", done.err)
+
     def test_strict_writes_nothing(self):
         out = self.write(FULL.metadata, line(), "{", options=["--strict"], status=1)
         self.assertEqual(list(out.parent.iterdir()), [])

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/pairing.h"
 #include "analysis/spelling.h"
 #include "base/real_digits.h"
 #include "decode/annotation.h"
@@ -58,12 +59,15 @@ static bool check_rule(const tsdl_field_rule *rule, bool needs_numbers, const ts
 bool field_rules_init(struct field_rules *rules, const tsdl_field_rule *given, size_t count,
 		      bool needs_numbers, tsdl_reader *reader, tsdl_error **error)
 {
-	*rules = (struct field_rules){ given, g_new(struct query_term, count), 0 };
+	*rules = (struct field_rules){ .given = g_new(tsdl_field_rule, count),
+				       .terms = g_new(struct query_term, count) };
 	for (size_t i = 0; i < count; i++) {
 		if (!given || !given[i].event || !given[i].path)
 			return error_set(error, CHECK_BAD_ARGUMENT, NULL,
 					 "a rule needs the name of an event and a path");
-		if (!check_rule(&given[i], needs_numbers, reader, error))
+		rules->given[i] = given[i];
+		rules->given[i].event = glob_with_provider(reader, given[i].event, &rules->arena);
+		if (!check_rule(&rules->given[i], needs_numbers, reader, error))
 			return false;
 		/* That fails only for a rule that matches no class so far. */
 		term_init(&rules->terms[rules->count++], given[i].path, needs_numbers, reader,
@@ -77,6 +81,8 @@ void field_rules_clear(struct field_rules *rules)
 	for (size_t i = 0; i < rules->count; i++)
 		term_clear(&rules->terms[i]);
 	g_free(rules->terms);
+	g_free(rules->given);
+	arena_clear(&rules->arena);
 }
 
 static bool has_path(const GPtrArray *terms, const char *path)

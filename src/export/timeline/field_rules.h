@@ -5,11 +5,13 @@
 #include <tsdl/tables.h>
 
 #include "analysis/statistics/term.h"
+#include "base/arena.h"
 
 struct field_rules {
-	const tsdl_field_rule *given;
+	tsdl_field_rule *given; /* a copy, whose globs may have gained a provider */
 	struct query_term *terms;
 	size_t count;
+	struct arena arena;
 };
 
 /* False if a rule's events all lack its field. Clear them even then. `given` must outlive them. */
