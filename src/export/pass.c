@@ -18,10 +18,10 @@ void pass_start_flushing(struct pass *pass)
 	pass->reader->reporter.flush_data = pass;
 }
 
-void pass_stop_flushing(struct pass *pass)
+void pass_stop_flushing(tsdl_reader *reader)
 {
-	pass->reader->reporter.flush = NULL;
-	pass->reader->reporter.flush_data = NULL;
+	reader->reporter.flush = NULL;
+	reader->reporter.flush_data = NULL;
 }
 
 tsdl_error *read_through(tsdl_reader *reader, struct buffer *out)
@@ -32,7 +32,7 @@ tsdl_error *read_through(tsdl_reader *reader, struct buffer *out)
 	pass_start_flushing(&pass);
 	while (!out->errno_value && tsdl_reader_next_batch(reader, &damage))
 		continue;
-	pass_stop_flushing(&pass);
+	pass_stop_flushing(reader);
 	return damage;
 }
 

@@ -13,7 +13,7 @@ struct pass {
 
 /* Between these two, `out` is flushed before the reader reports or waits. */
 void pass_start_flushing(struct pass *pass);
-void pass_stop_flushing(struct pass *pass);
+void pass_stop_flushing(tsdl_reader *reader);
 
 /*
  * Reads to the end on the caller's thread, for an export that a stage writes to `out`. It flushes

@@ -108,7 +108,7 @@ bool export_rows(tsdl_reader *reader, const struct row_format *format, struct bu
 		else
 			format->put_rows(((struct batch_text *)state)->state, batch, out);
 	}
-	pass_stop_flushing(&pass);
+	pass_stop_flushing(reader);
 
 	bool is_written = buffer_finish(out, error);
 
