@@ -135,3 +135,22 @@ bool inventory_has_input(const struct inventory *inventory, const char *path)
 	return g_hash_table_contains(inventory->metadata, identity) ||
 	       g_hash_table_find(inventory->files, is_input, &status);
 }
+
+bool inventory_surrounds(const struct inventory *inventory, const char *path)
+{
+	g_autofree char *folder = realpath(path, NULL);
+
+	/* The search does not enter hidden folders. */
+	for (char *slash; folder && (slash = strrchr(folder, '/')) && slash[1] != '.';) {
+		struct stat status;
+
+		*slash = '\0';
+		if (stat(folder, &status) != 0)
+			return false;
+		g_autofree char *identity = identity_on_disk(&status);
+
+		if (g_hash_table_contains(inventory->folders, identity))
+			return true;
+	}
+	return false;
+}

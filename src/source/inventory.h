@@ -30,6 +30,8 @@ void inventory_add_metadata(struct inventory *inventory, const char *path,
 tsdl_trace *inventory_moved_trace(struct inventory *inventory, const struct stat *status);
 /* Whether `path` leads to a metadata file or to a file that is not stray. */
 bool inventory_has_input(const struct inventory *inventory, const char *path);
+/* Whether `path` lies below a folder that was searched. */
+bool inventory_surrounds(const struct inventory *inventory, const char *path);
 
 /* extent.c */
 

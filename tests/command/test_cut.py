@@ -239,6 +239,11 @@ class Redaction(Cutting):
         payload = self.events(self.cut("--redact", "payload.items", self.sample()))[0]["payload"]
         self.assertEqual(payload["items"], 2 * [{"a": 0, "b": ""}])
 
+    def test_a_cut_inside_its_input_gets_a_warning(self):
+        for name, messages in ("new/part", ["warning doubtful-copy"]), (".part", []):
+            trace = self.trace(FULL.metadata, s=FULL.stream(range(1, 7)))
+            self.assertEqual(checks(self.tsdl("cut", trace, "-o", trace / name).err), messages)
+
     def test_refusals(self):
         for glob, message in (("payload.count", "payload.count: error: .*length of payload.items"),
                               ("payload.*", "payload.count"),

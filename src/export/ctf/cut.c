@@ -1,5 +1,6 @@
 /* Reads the selection of a reader into the copies of its streams. */
 #include "export/ctf/kept_events.h"
+#include "source/inventory.h"
 
 static bool goes_on(struct cut_pass *pass)
 {
@@ -192,6 +193,10 @@ bool tsdl_reader_cut(tsdl_reader *reader, const char *path, const tsdl_cut_optio
 	if (!folder)
 		return false;
 	write_traces(&cut, folder, path);
+	if (!cut.failure && inventory_surrounds(reader->catalog.intake.inventory, path))
+		reader_warn(reader, diagnostic_new(CHECK_DOUBTFUL_COPY, path,
+						   "it lies inside an input, which may now give "
+						   "these events twice; move it out"));
 	if (!cut.failure)
 		return reader_take_back(reader, error);
 	reporter_finish(&reader->reporter, NULL);
