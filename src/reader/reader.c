@@ -320,8 +320,7 @@ const tsdl_step *reader_await_step(tsdl_reader *reader)
 	return step;
 }
 
-/* False at the end. */
-static NEVER_INLINE bool await_events(tsdl_reader *reader, tsdl_error **error)
+NEVER_INLINE bool reader_await_events(tsdl_reader *reader, tsdl_error **error)
 {
 	tsdl_step_kind kind;
 
@@ -341,7 +340,7 @@ const tsdl_event *tsdl_reader_next(tsdl_reader *reader, tsdl_error **error)
 	}
 	if (event_is_at_hand(reader))
 		return row_event_show(&reader->shown, reader->merge.next++);
-	return await_events(reader, error) ? take_event(reader) : NULL;
+	return reader_await_events(reader, error) ? take_event(reader) : NULL;
 }
 
 static tsdl_batch *take_batch(tsdl_reader *reader)
@@ -355,7 +354,7 @@ static tsdl_batch *take_batch(tsdl_reader *reader)
 
 tsdl_batch *tsdl_reader_next_batch(tsdl_reader *reader, tsdl_error **error)
 {
-	return reader && await_events(reader, error) ? take_batch(reader) : NULL;
+	return reader && reader_await_events(reader, error) ? take_batch(reader) : NULL;
 }
 
 tsdl_step_kind tsdl_reader_step_batch(tsdl_reader *reader, tsdl_batch **batch, tsdl_error **error)

@@ -60,6 +60,8 @@ static inline void reader_warn(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
 const tsdl_step *reader_find_step(tsdl_reader *reader);
 /* The same, but it reports diagnostics, and waits instead of TSDL_STEP_AGAIN. */
 const tsdl_step *reader_await_step(tsdl_reader *reader);
+/* Goes on so until events are at hand. False at the end, with the first damage if there was any. */
+bool reader_await_events(tsdl_reader *reader, tsdl_error **error);
 /* After TSDL_STEP_EVENT. The rows last until the next step. */
 size_t reader_take_rows(tsdl_reader *reader, struct timed_row *rows, size_t most);
 /* The same, to the end of a batch, with their computed values. */

@@ -182,6 +182,16 @@ static void take_earlier(const struct cursor *cursor, bool *found, int64_t *earl
 	}
 }
 
+/* They are for the caller's next step, and would end every wait at once. */
+static void wait_despite_messages(tsdl_reader *reader)
+{
+	GQueue messages = reader->catalog.diagnostics;
+
+	g_queue_init(&reader->catalog.diagnostics);
+	tsdl_reader_wait(reader, WAIT_MS);
+	reader->catalog.diagnostics = messages;
+}
+
 /* What cannot be read twice is looked at through the reader's own cursors. */
 static bool first_live_time(tsdl_reader *reader, int64_t *ns)
 {
@@ -206,7 +216,7 @@ static bool first_live_time(tsdl_reader *reader, int64_t *ns)
 		if (reader->catalog.is_following)
 			must_wait = !found && !catalog_untimed_stream(&reader->catalog);
 		if (must_wait)
-			tsdl_reader_wait(reader, WAIT_MS);
+			wait_despite_messages(reader);
 	}
 	return found;
 }

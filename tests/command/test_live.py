@@ -269,6 +269,20 @@ class Sessions(LiveCase):
         server.session(ends=False).trace().stream(packet([1]), 100)
         self.expect(["-e", "50ns", server.url], [1])
 
+    def test_options_that_need_what_a_new_session_lacks(self):
+        for arguments, lines in [(["--columns", "n,$tid"], ["payload.n,$tid", "7,"]),
+                                 (["--columns", "ts", "--time-origin", "first"], ["ts", "0"])]:
+            server = self.relay()
+            session = server.session(ends=False)
+            trace = session.trace("ust/pid/a-1", "")
+            live = self.start("-f", "csv", *arguments, server.url)
+            self.let_it_poll(server)
+            with server.lock:
+                trace.unsent, session.ends = FULL.metadata.encode(), True
+                trace.stream(packet([7]), None)
+            status, out, _ = live.finish()
+            self.assertEqual((status, out.split()), (0, lines))
+
     def test_a_packet_larger_than_a_request(self):
         server = self.relay()
         server.session().trace().stream(FULL.packet([1, 2], 9 << 20), packet([3], 1), None)

@@ -75,6 +75,7 @@ class Events(Case):
         self.assertEqual(("pairs[0].on" in second, "small" in second), (False, True))
         self.assertEqual((first["header.timestamp"], first.cycles, first.header), (10, 10, {}))
         self.assertEqual(dict(first), first.payload)
+        self.assertEqual(first.values(), list(first.payload.values()))
         self.assertRaisesRegex(KeyError, "did you mean.*small", lambda: first["smal"])
         self.assertRaises(TypeError, lambda: first[0])
 
@@ -190,6 +191,11 @@ class Info(Case):
 
 
 class Metadata(Case):
+    def test_the_provider_may_be_left_out(self):
+        schema = tsdl.metadata(LTTNG)
+        self.assertIs(schema.event("alloc"), schema.event("demo:alloc"))
+        self.assertRaises(KeyError, schema.event, "lloc")
+
     def test_tsdl(self):
         schema = pickle.loads(pickle.dumps(tsdl.metadata(samples.every_type(self))))
         fields = schema.event("all").fields

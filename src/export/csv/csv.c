@@ -209,15 +209,28 @@ static void write_batches(struct csv *csv, struct batch_run *run)
 	}
 }
 
-static GPtrArray *resolve_columns(tsdl_reader *reader, const char *const *wanted,
-				  tsdl_error **error)
+static GPtrArray *named_classes(const tsdl_reader *reader)
 {
-	g_autoptr(GPtrArray) classes = g_ptr_array_new();
+	GPtrArray *classes = g_ptr_array_new();
 
 	for (size_t i = 0; i < tsdl_reader_event_class_count(reader); i++)
 		if (selection_names(&reader->selection, tsdl_reader_event_class(reader, i)))
 			g_ptr_array_add(classes, (void *)tsdl_reader_event_class(reader, i));
+	return classes;
+}
+
+static GPtrArray *resolve_columns(tsdl_reader *reader, const char *const *wanted,
+				  tsdl_error **error)
+{
+	g_autoptr(GPtrArray) classes = named_classes(reader);
+
 	reader_provide_names(reader, wanted);
+	/* A live session has no classes until a program runs in it. */
+	if (!classes->len && reader->catalog.is_following) {
+		if (!reader_await_events(reader, error) && reader->reporter.first_error)
+			return NULL;
+		g_ptr_array_extend_and_steal(classes, named_classes(reader));
+	}
 	return csv_columns_resolve(classes, reader_annotator(reader), wanted, error);
 }
 

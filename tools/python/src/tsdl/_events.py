@@ -70,6 +70,9 @@ class Event:
         return list(dict.fromkeys(name for scope in ("payload", "context", "common", "packet")
                                   for name in names(SCOPES.index(scope))))
 
+    def values(self) -> list[Any]:
+        return [self[name] for name in self.keys()]
+
     def items(self) -> list[tuple[str, Any]]:
         return [(name, self[name]) for name in self.keys()]
 

@@ -179,11 +179,12 @@ class Metadata:
     text: str
 
     def event(self, name: str) -> EventClass:
-        """The first class of this name."""
-        for event in self.events:
-            if event.name == name:
-                return event
-        raise KeyError(name)
+        """The first class of this name. The provider may be left out, if that leaves no doubt."""
+        found = [event for event in self.events if event.name == name] or [
+            event for event in self.events if (event.name or "").endswith(f":{name}")]
+        if len({event.name for event in found}) != 1:
+            raise KeyError(name)
+        return found[0]
 
     def __repr__(self) -> str:
         return f"<tsdl.Metadata of {self.file}: {self.format}, {len(self.events)} event classes>"
