@@ -1,4 +1,5 @@
-/* Prints the events of a live session or a growing trace from an event loop. Usage: live URL|PATH
+/*
+ * Prints the events of a live session or a growing trace from an event loop. Usage: live URL|PATH
  */
 #include <poll.h>
 #include <stdio.h>

@@ -36,7 +36,8 @@ TSDL_API const char *tsdl_packet_file(const tsdl_packet *packet);
 /* Its rank in that file, from 0, and its offset there in bytes. */
 TSDL_API uint64_t tsdl_packet_number(const tsdl_packet *packet);
 TSDL_API uint64_t tsdl_packet_offset(const tsdl_packet *packet);
-/* Whether its content is stored compressed or encrypted. Positions are those of the plain content.
+/*
+ * Whether its content is stored compressed or encrypted. Positions are those of the plain content.
  */
 TSDL_API bool tsdl_packet_is_packed(const tsdl_packet *packet);
 /* Each of these is false if the packet does not state it. Sizes are in bits, as stored. */

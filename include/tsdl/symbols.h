@@ -37,7 +37,8 @@ typedef struct tsdl_symbol {
 
 /* `name` is such as "debug_info" or "payload.addr_symbol". NULL if the event has no such one. */
 TSDL_API const tsdl_symbol *tsdl_event_symbol(const tsdl_event *event, const char *name);
-/* Lists those names, with their scopes: NULL after the last. All events of a class have the same.
+/*
+ * Lists those names, with their scopes: NULL after the last. All events of a class have the same.
  */
 TSDL_API const char *tsdl_event_symbol_name(const tsdl_event *event, size_t index);
 

@@ -133,7 +133,8 @@ typedef struct tsdl_cut_options {
 	bool keep_state;
 	/* Globs of the names of other events to add, up to a NULL. */
 	const char *const *kept;
-	/* Likewise of the paths of fields to blank, and of "env.NAME". Each must match something.
+	/*
+	 * Likewise of the paths of fields to blank, and of "env.NAME". Each must match something.
 	 */
 	const char *const *redacted;
 	/* Asked now and then. If it says yes, the cut fails with ECANCELED. */

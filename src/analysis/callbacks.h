@@ -1,4 +1,5 @@
-/* The names of ROS 2 callbacks: a process registers a symbol for each address, and runs it later.
+/*
+ * The names of ROS 2 callbacks: a process registers a symbol for each address, and runs it later.
  */
 #ifndef ANALYSIS_CALLBACKS_H
 #define ANALYSIS_CALLBACKS_H

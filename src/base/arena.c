@@ -44,7 +44,8 @@ static void populate(G_GNUC_UNUSED void *bytes, G_GNUC_UNUSED size_t size)
 
 static void add_block(struct arena *arena, size_t at_least)
 {
-	/* Blocks double at first, and then add an eighth, so that little is mapped and never used.
+	/*
+	 * Blocks double at first, and then add an eighth, so that little is mapped and never used.
 	 */
 	size_t least = CLAMP(arena->total, SMALLEST_BLOCK, POPULATED_BLOCK / 2);
 	size_t size = MAX(at_least, CLAMP(arena->total / 8, least, LARGEST_BLOCK));

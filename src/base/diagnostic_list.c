@@ -27,7 +27,8 @@ tsdl_diagnostic *diagnostics_add(tsdl_diagnostics *list, tsdl_diagnostic *diagno
 			diagnostic->severity == TSDL_SEVERITY_ERROR;
 
 	list->fatal_count += is_fatal;
-	/* Each kind has its own quota, so that warnings cannot hide errors, nor those a fatal one.
+	/*
+	 * Each kind has its own quota, so that warnings cannot hide errors, nor those a fatal one.
 	 */
 	if (list->listed[diagnostic->severity + is_fatal]++ < list->quota) {
 		g_ptr_array_add(list->items, diagnostic);

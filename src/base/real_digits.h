@@ -8,7 +8,8 @@ enum {
 	REAL_ROOM = 64
 };
 
-/* The shortest number that reads back the same, always with a '.' or an 'e'; or NaN, [-]Infinity.
+/*
+ * The shortest number that reads back the same, always with a '.' or an 'e'; or NaN, [-]Infinity.
  */
 char *put_shortest_double(char *out, double value);
 char *put_shortest_float(char *out, float value);

@@ -1,4 +1,5 @@
-/* Room that is taken piece by piece, and used again as a whole. A zeroed `struct scratch` is empty.
+/*
+ * Room that is taken piece by piece, and used again as a whole. A zeroed `struct scratch` is empty.
  */
 #ifndef BASE_SCRATCH_H
 #define BASE_SCRATCH_H

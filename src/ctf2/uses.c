@@ -205,7 +205,8 @@ static void check_locations(struct walk *walk, const tsdl_type *type)
 	walk->trail.depth--;
 	visit->is_done = true;
 	visit->fork = walk->forks[step];
-	/* No step has the stamp 0, so a type whose outcome depends on its own place is not skipped.
+	/*
+	 * No step has the stamp 0, so a type whose outcome depends on its own place is not skipped.
 	 */
 	visit->stamp = visit->fork < step ? stamp_at(walk, visit->fork) : 0;
 	visit->structure_count = walk->structure_count;

@@ -89,7 +89,8 @@ static ALWAYS_INLINE const tsdl_event *row_event_show(struct row_event *viewer,
 	const struct row *row = timed->row;
 	tsdl_event *event = &viewer->event;
 
-	/* The hardware loses track of many merged streams, so this fetches ahead in the row's own.
+	/*
+	 * The hardware loses track of many merged streams, so this fetches ahead in the row's own.
 	 */
 	__builtin_prefetch((const char *)row + 2 * sizeof *row);
 	__builtin_prefetch((const char *)row->tape + 64);

@@ -1,4 +1,5 @@
-/* Finds how the firmware may differ from its metadata, by trying changes on the bytes at an error.
+/*
+ * Finds how the firmware may differ from its metadata, by trying changes on the bytes at an error.
  */
 #ifndef DECODE_DRIFT_H
 #define DECODE_DRIFT_H

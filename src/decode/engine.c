@@ -2,7 +2,8 @@
 
 #include "base/arithmetic.h"
 
-/* The table of classes doubles when two ids collide, up to this size; the loser then goes slowly.
+/*
+ * The table of classes doubles when two ids collide, up to this size; the loser then goes slowly.
  */
 enum {
 	SPARE_ENTRIES = 4096,

@@ -67,7 +67,8 @@ void engine_free(struct engine *engine);
 /* Switches to a later generation, which shares the classes of the earlier ones. */
 void engine_update(struct engine *engine, tsdl_metadata *metadata);
 
-/* NULL if the metadata has no such class. Without `has_id`, the id is 0 or that of the only class.
+/*
+ * NULL if the metadata has no such class. Without `has_id`, the id is 0 or that of the only class.
  */
 struct stream_program *engine_stream_program(struct engine *engine, bool has_id, uint64_t id);
 const tsdl_event_class *engine_event_class(struct engine *engine,

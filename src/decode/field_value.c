@@ -136,7 +136,8 @@ char *put_field_decimal(char *out, const tsdl_field *field)
 	struct real real;
 
 	if (field->kind == TSDL_KIND_FLOAT) {
-		/* A narrow float gets the digits of the C type that holds it, which readers have.
+		/*
+		 * A narrow float gets the digits of the C type that holds it, which readers have.
 		 */
 		if (fits_format(field->type, 32, 8))
 			return put_shortest_float(out, (float)tsdl_field_double(field));

@@ -5,7 +5,8 @@
 #include "decode/view.h"
 #include "layout/store.h"
 
-/* The view that holds a scope of an event. Its program is NULL if damage kept it from being read.
+/*
+ * The view that holds a scope of an event. Its program is NULL if damage kept it from being read.
  */
 const struct view *event_view(const tsdl_event *event, tsdl_scope scope);
 const struct view *packet_view(const tsdl_packet *packet, tsdl_scope scope);
@@ -63,7 +64,8 @@ static ALWAYS_INLINE const uint8_t *digest_bytes(const struct leaf_digest *diges
 	return view_bytes(view, view->tape[digest->slot]) + digest->byte;
 }
 
-/* Of a plain number's bits: a boolean becomes 0 or 1, and a float the bits of the nearest double.
+/*
+ * Of a plain number's bits: a boolean becomes 0 or 1, and a float the bits of the nearest double.
  */
 static inline uint64_t number_to_value(const tsdl_type *type, uint64_t bits)
 {

@@ -1,4 +1,5 @@
-/* Packets and events as the decoder holds them, and the reading of a packet's header and context.
+/*
+ * Packets and events as the decoder holds them, and the reading of a packet's header and context.
  */
 #ifndef DECODE_PACKET_H
 #define DECODE_PACKET_H
@@ -93,7 +94,8 @@ void event_clear(tsdl_event *event);
 
 void packet_init(tsdl_packet *packet, struct engine *engine);
 void packet_clear(tsdl_packet *packet);
-/* A copy of a sound packet in `room`. Its converted strings go to `lender`. It needs no clearing.
+/*
+ * A copy of a sound packet in `room`. Its converted strings go to `lender`. It needs no clearing.
  */
 tsdl_packet *packet_keep(const tsdl_packet *packet, struct scratch *room,
 			 const struct view *lender);

@@ -287,7 +287,8 @@ static uint64_t pass_union(struct skim *skim, const struct instruction *code,
 	uint64_t end = position;
 
 	for (size_t i = 0; i < code->type->member_count; i++) {
-		/* Like an empty element, a second reading of the same bits is not bounded by them.
+		/*
+		 * Like an empty element, a second reading of the same bits is not bounded by them.
 		 */
 		if (i && !count_empties(skim, 1))
 			return fail(skim, FAULT_EMPTIES, code->type, position, 0);

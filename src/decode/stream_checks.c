@@ -49,7 +49,8 @@ void stream_end_zero_run(struct stream_decoder *stream)
 	stream_notify(stream, TSDL_STEP_DIAGNOSTIC, warning);
 }
 
-/* A hole shows by a timestamp of 0, which wraps the clock or sets it back. It may start mid-event.
+/*
+ * A hole shows by a timestamp of 0, which wraps the clock or sets it back. It may start mid-event.
  */
 static void check_zeros(struct stream_decoder *stream, const struct attempt *attempt)
 {
@@ -181,7 +182,8 @@ static void check_byte_order(struct stream_decoder *stream, unsigned bits)
 		return;
 	trial->stated += (double)((now - last) & mask);
 	trial->swapped += (double)((swap_bytes(now, bits) - swap_bytes(last, bits)) & mask);
-	/* Steps that leave the highest byte alone are plausible. Few steps must be more striking.
+	/*
+	 * Steps that leave the highest byte alone are plausible. Few steps must be more striking.
 	 */
 	if (trial->steps < FEWEST_TELLING_STEPS ||
 	    trial->stated < trial->steps * (double)(mask >> 10) ||

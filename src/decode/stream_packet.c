@@ -125,7 +125,8 @@ void stream_check_repetition(struct stream_decoder *stream)
 					    "it; both are read, so events may come twice"));
 }
 
-/* One pipe may carry several streams, each with counters of its own. False if there are too many.
+/*
+ * One pipe may carry several streams, each with counters of its own. False if there are too many.
  */
 static bool switch_tally(struct stream_decoder *stream)
 {

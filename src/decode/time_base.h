@@ -14,8 +14,8 @@ struct time_base {
 
 	const tsdl_clock *clock; /* NULL: no times */
 	int64_t shift_ns;
-	uint64_t offset_rest; /* the offset in cycles is `offset_whole` seconds and this many cycles
-			       */
+	/* the offset in cycles is `offset_whole` seconds and this many cycles */
+	uint64_t offset_rest;
 	uint64_t offset_whole; /* a magnitude */
 };
 

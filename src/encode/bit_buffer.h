@@ -5,7 +5,8 @@
 #include "base/arithmetic.h"
 #include "base/bits.h"
 
-/* A store may touch this many bytes from its field's first one, and leaves the others as they are.
+/*
+ * A store may touch this many bytes from its field's first one, and leaves the others as they are.
  */
 enum {
 	STORE_PADDING = 16

@@ -237,7 +237,8 @@ struct scalar scalar_apply(enum filter_operator op, struct scalar left, struct s
 	}
 }
 
-/* The earliest place of each inner piece leaves the most room for the rest, so nothing is retried.
+/*
+ * The earliest place of each inner piece leaves the most room for the rest, so nothing is retried.
  */
 bool pattern_matches(const struct string_piece *pattern, tsdl_text text)
 {

@@ -49,7 +49,8 @@ struct scalar scalar_of_field(const tsdl_field *field, struct scratch *room);
 
 /* 1, 0 or unknown. */
 struct scalar scalar_truth(struct scalar value);
-/* For any operator but && and ||. It is unknown if an operand is, or is of a kind that it refuses.
+/*
+ * For any operator but && and ||. It is unknown if an operand is, or is of a kind that it refuses.
  */
 struct scalar scalar_apply(enum filter_operator op, struct scalar left, struct scalar right);
 

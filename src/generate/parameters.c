@@ -56,7 +56,8 @@ static void add_parameter(struct generator *generator, struct parameters *parame
 		g_ptr_array_add(parameters->maybe_unused, (void *)name);
 }
 
-/* Finds the variant of a compact header, such as LTTng's, and its tag among a structure's fields.
+/*
+ * Finds the variant of a compact header, such as LTTng's, and its tag among a structure's fields.
  */
 static void find_form(struct parameters *parameters, struct field *structure)
 {

@@ -30,10 +30,12 @@ struct tsdl_path {
 
 /* The rest of a path after its scope, or NULL if it starts with none. */
 const char *path_split_scope(const char *text, tsdl_scope *scope);
-/* Follows `text`, which is a path without its scope, from `root`. NULL if there is no such field.
+/*
+ * Follows `text`, which is a path without its scope, from `root`. NULL if there is no such field.
  */
 tsdl_path *path_resolve(const tsdl_type *root, tsdl_scope scope, const char *text);
-/* The text that resolves to these steps, with escapes only if it needs them. Free it with g_free().
+/*
+ * The text that resolves to these steps, with escapes only if it needs them. Free it with g_free().
  */
 char *path_spell(const tsdl_type *root, tsdl_scope scope, const struct path_step *steps,
 		 size_t count);

@@ -1,4 +1,5 @@
-/* A unified diff of a fixed text. The fixes say what was kept, so there is nothing to search for.
+/*
+ * A unified diff of a fixed text. The fixes say what was kept, so there is nothing to search for.
  */
 #include <string.h>
 

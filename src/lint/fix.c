@@ -93,7 +93,8 @@ static bool causes_errors(const struct round *round, const tsdl_metadata *result
 struct cure {
 	enum check check;
 	uint32_t begin, end;
-	/* The entry that an added ';' ends must be sound: "fields struct {" lacks something else.
+	/*
+	 * The entry that an added ';' ends must be sound: "fields struct {" lacks something else.
 	 */
 	bool ends_entry;
 };

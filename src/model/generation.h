@@ -1,4 +1,5 @@
-/* Metadata that grows: each longer text compiles to a generation that shares the earlier classes.
+/*
+ * Metadata that grows: each longer text compiles to a generation that shares the earlier classes.
  */
 #ifndef MODEL_GENERATION_H
 #define MODEL_GENERATION_H

@@ -47,8 +47,8 @@ struct tsdl_stream_class {
 	const tsdl_type *common_context;
 	const tsdl_clock *clock; /* the one that times its events, or NULL */
 	bool clock_carries;      /* from packet to packet; otherwise it restarts at 0 */
-	uint64_t header_overlap; /* the last bits of the event header that the next root reads again
-				  */
+	/* the last bits of the event header that the next root reads again */
+	uint64_t header_overlap;
 	bool is_implicit;
 	bool is_faulty;
 	const tsdl_attribute *attributes;

@@ -146,7 +146,8 @@ struct tsdl_type {
 	size_t member_count;
 	uint64_t tail_gap; /* bits skipped after the last member: unnamed C bitfields */
 
-	/* The length if REFERENCED, or the selector. NULL in a variant that is tagged at its use.
+	/*
+	 * The length if REFERENCED, or the selector. NULL in a variant that is tagged at its use.
 	 */
 	const tsdl_reference *reference;
 	const tsdl_range *ranges; /* that enable an optional; none if the selector is a boolean */

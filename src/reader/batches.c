@@ -108,7 +108,8 @@ static void prepare_batch(void *data, void *own)
 struct batch_run *batch_run_start(tsdl_reader *reader, const struct batch_job *job)
 {
 	struct batch_run *run = g_new0(struct batch_run, 1);
-	/* A live source changes the catalog as it is read, and its rows must not wait for others.
+	/*
+	 * A live source changes the catalog as it is read, and its rows must not wait for others.
 	 */
 	unsigned threads = reader_is_live(reader) ? 1 : reader_job_count(reader);
 

@@ -13,7 +13,8 @@ struct batch_job {
 	void *data;
 	void *(*new_state)(void *data);
 	void (*free_state)(void *state);
-	/* Sees the batches in order, one at a time, on any thread. Keep it short: all wait for it.
+	/*
+	 * Sees the batches in order, one at a time, on any thread. Keep it short: all wait for it.
 	 */
 	void (*take)(void *data, void *state, tsdl_batch *batch);
 	/* In parallel. */

@@ -1,4 +1,5 @@
-/* Counting needs no merge: the streams are read one by one, and their messages come in that order.
+/*
+ * Counting needs no merge: the streams are read one by one, and their messages come in that order.
  */
 #include <tsdl/batch.h>
 

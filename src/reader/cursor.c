@@ -532,7 +532,8 @@ void cursor_lower_horizon(struct cursor *cursor)
 		horizon->guessed = MIN(horizon->guessed, cursor->key);
 		return;
 	}
-	/* A promise concerns what follows the feed's bytes, and may come before its first packet.
+	/*
+	 * A promise concerns what follows the feed's bytes, and may come before its first packet.
 	 */
 	if (feed->has_promise && !cursor->awaits_metadata) {
 		int64_t promise = cursor->decoder.program->time.clock

@@ -81,7 +81,8 @@ void cursor_advance(struct cursor *cursor);
 struct event_mark cursor_mark(const struct cursor *cursor);
 /* For a new cursor: as cursor_advance(), but to the step after the marked event. */
 void cursor_advance_past(struct cursor *cursor, const struct event_mark *mark);
-/* Moves on to the next selected step that is no event, and returns the selected events before it.
+/*
+ * Moves on to the next selected step that is no event, and returns the selected events before it.
  */
 uint64_t cursor_count(struct cursor *cursor);
 /* Whether the step that it holds, which is no event, concerns that time. */

@@ -133,7 +133,8 @@ static void apply_strictness(tsdl_reader *reader, tsdl_diagnostic *diagnostic)
 	g_queue_clear_full(&reader->catalog.diagnostics, (GDestroyNotify)diagnostic_free);
 }
 
-/* A pipe cannot start over, so its selection may be younger than the steps that its cursors hold.
+/*
+ * A pipe cannot start over, so its selection may be younger than the steps that its cursors hold.
  */
 static void apply_new_selection(tsdl_reader *reader)
 {

@@ -17,7 +17,8 @@ enum claim {
 
 struct job {
 	void *data;
-	/* There are at most two tasks for each thread that can run. They are used again and again.
+	/*
+	 * There are at most two tasks for each thread that can run. They are used again and again.
 	 */
 	void *(*new_task)(void *data);
 	void (*free_task)(void *data, void *task);

@@ -134,7 +134,8 @@ static guint segments_before(const tsdl_stream *stream, int64_t time, bool or_at
 	return low;
 }
 
-/* Real tracers put some events just outside their packet's times, hence a spare segment each way.
+/*
+ * Real tracers put some events just outside their packet's times, hence a spare segment each way.
  */
 static void narrow_to_window(struct stream_plan *plan)
 {

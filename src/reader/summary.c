@@ -46,7 +46,8 @@ static int compare_as_merged(const void *a, const void *b)
 							     : 1;
 }
 
-/* False if a stream has more to tell than losses: only the merge gives such messages their order.
+/*
+ * False if a stream has more to tell than losses: only the merge gives such messages their order.
  */
 static bool add_shares(tsdl_reader *reader, const GArray *plans, tsdl_summary *summary)
 {

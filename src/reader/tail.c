@@ -334,7 +334,8 @@ enum tail_move tail_meet_end(struct tail *tail, bool has_next_segment)
 		return TAIL_STAYS;
 	uint64_t unread = first_unread_byte(tail);
 
-	/* The next file may be an old one that came again, while this one is still being written.
+	/*
+	 * The next file may be an old one that came again, while this one is still being written.
 	 */
 	if (!is_lost && lacks_padding(tail))
 		unread = window->farthest;

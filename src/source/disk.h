@@ -13,8 +13,8 @@ struct disk_provider {
 	char *path, *name;
 	struct folder *root; /* NULL while it is not there */
 	bool has_polled, has_found;
-	bool takes_bare_streams; /* the root holds no trace, so the caller's metadata describes it
-				  */
+	/* the root holds no trace, so the caller's metadata describes it */
+	bool takes_bare_streams;
 	int64_t opened_at;
 	struct watch watch;
 	bool is_watching;

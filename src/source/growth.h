@@ -46,7 +46,8 @@ enum file_change growth_check(struct source_file *file, const char *path, const 
 			      int64_t idle_us);
 /* Whether the open file still has the bytes that it had at the last check. */
 bool growth_is_intact(const struct source_file *file, int descriptor);
-/* When the bytes before `offset` were first seen; INT64_MIN if that is more than the idle time ago.
+/*
+ * When the bytes before `offset` were first seen; INT64_MIN if that is more than the idle time ago.
  */
 int64_t growth_arrival(const struct source_file *file, uint64_t offset);
 

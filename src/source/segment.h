@@ -1,4 +1,5 @@
-/* The table of a file's packets. Neighbours in time order share an entry, which keeps it compact.
+/*
+ * The table of a file's packets. Neighbours in time order share an entry, which keeps it compact.
  */
 #ifndef SOURCE_SEGMENT_H
 #define SOURCE_SEGMENT_H
@@ -30,17 +31,17 @@ enum file_nature {
 	FILE_INDEXED, /* each packet states a full begin time, so a segment is a place to start */
 	FILE_DISORDERED, /* so does each, but the clock steps back, and the stored order counts */
 	FILE_SEQUENTIAL, /* one segment, to be read from its start */
-	FILE_FOREIGN, /* the same, but it has no sound packet and starts with a wrong magic number
-		       */
+	/* the same, but it has no sound packet and starts with a wrong magic number */
+	FILE_FOREIGN,
 	FILE_UNCLEAR, /* the same, for any other reason */
 };
 
 struct segment_scan {
 	struct engine *engine;
 	struct descriptor_pool *pool;
-	uint64_t segment_bytes; /* a segment ends once it has this many; 0 gives each packet its own
-				 */
-	bool has_foreign_uuid;  /* a result: the file's first packet has */
+	/* a segment ends once it has this many; 0 gives each packet its own */
+	uint64_t segment_bytes;
+	bool has_foreign_uuid; /* a result: the file's first packet has */
 };
 
 /* Whether a packet has the next number, but an earlier time, unlike the oldest of a ring. */

@@ -48,8 +48,8 @@ struct type_name {
 	const tsdl_type *type;
 	const struct declaration *declaration;
 	unsigned structure_count; /* around its declaration */
-	bool links_to_underscore; /* it holds both a member "_a" and a length or tag that names it
-				   */
+	/* it holds both a member "_a" and a length or tag that names it */
+	bool links_to_underscore;
 };
 
 /* What an entry of the root has added. */

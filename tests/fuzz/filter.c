@@ -31,7 +31,8 @@ static bool count_matches(const char *expression, bool has_stages, uint64_t *cou
 void fuzz_filter(const uint8_t *bytes, size_t size)
 {
 	g_autofree char *text = g_strndup(size ? (const char *)bytes : "", size);
-	/* As an operand of ==, the condition is evaluated as a value instead of a graph of tests.
+	/*
+	 * As an operand of ==, the condition is evaluated as a value instead of a graph of tests.
 	 */
 	g_autofree char *as_value = g_strdup_printf("!(%s\n) == 0", text);
 	uint64_t count = 0, again = 0;

@@ -1,4 +1,5 @@
-/* What the commands that read events share: their options, the reader, its messages and progress.
+/*
+ * What the commands that read events share: their options, the reader, its messages and progress.
  */
 #ifndef CLI_READING_H
 #define CLI_READING_H

@@ -149,7 +149,8 @@ static int read_placement(const tsdl_event *event)
 	return number_member(event, "is_pic") == 1 ? PLACED_BY_START : PLACED_AS_LINKED;
 }
 
-/* Tracers that say `sopath` may give every binary one large size. Each ends where the next begins.
+/*
+ * Tracers that say `sopath` may give every binary one large size. Each ends where the next begins.
  */
 static void fit_between_neighbours(const struct address_map *map, struct range *range)
 {

@@ -1,4 +1,5 @@
-/* The binaries that traces name: finding their files, and checking that those are the right ones.
+/*
+ * The binaries that traces name: finding their files, and checking that those are the right ones.
  */
 #ifndef ANALYSIS_SYMBOLS_BINARY_H
 #define ANALYSIS_SYMBOLS_BINARY_H

@@ -13,13 +13,14 @@ struct range {
 
 struct ranges {
 	GArray *entries;
-	guint *outer; /* for each entry, 1 + the index of the last earlier one that ends later; or 0
-		       */
+	/* for each entry, 1 + the index of the last earlier one that ends later; or 0 */
+	guint *outer;
 };
 
 void ranges_init(struct ranges *ranges, size_t entry_size);
 void ranges_clear(struct ranges *ranges);
-/* Call it once `entries` is complete. Of those that begin together, the first added is preferred.
+/*
+ * Call it once `entries` is complete. Of those that begin together, the first added is preferred.
  */
 void ranges_seal(struct ranges *ranges);
 /* For sorting entries. */

@@ -11,8 +11,8 @@ struct source_place {
 	const char *function; /* as it is declared; never an inlined one, but its host */
 	const char *linkage_name;
 	uint64_t entry;
-	bool is_apart; /* the address is in a part that the compiler has moved away from the entry
-			*/
+	/* the address is in a part that the compiler has moved away from the entry */
+	bool is_apart;
 	const char *file;
 	unsigned line; /* in that function */
 };

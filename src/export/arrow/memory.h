@@ -11,9 +11,9 @@ enum {
 /* A zeroed one is empty. */
 struct memory {
 	uint8_t *bytes;
-	size_t size;     /* that may be used; a multiple of the alignment */
-	size_t reserved; /* to which it can grow in place; without `bytes`, what it expects to need
-			  */
+	size_t size; /* that may be used; a multiple of the alignment */
+	/* to which it can grow in place; without `bytes`, what it expects to need */
+	size_t reserved;
 	void *allocation;
 };
 

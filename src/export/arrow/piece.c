@@ -220,7 +220,8 @@ static bool stays_below(const struct piece *piece, size_t end, size_t limit)
 {
 	uint64_t size = 0;
 
-	/* Mostly all of it would fit, even if each column were a dictionary that lacks all texts.
+	/*
+	 * Mostly all of it would fit, even if each column were a dictionary that lacks all texts.
 	 */
 	if (piece->size + (uint64_t)piece->vectors->len * piece->filling.texts.size < limit)
 		return true;

@@ -17,7 +17,8 @@ enum refusal {
 	REFUSED_SIZE,
 };
 
-/* These three lead from what produced a text to its index. The reader's names keep their address.
+/*
+ * These three lead from what produced a text to its index. The reader's names keep their address.
  */
 struct known_labels {
 	const tsdl_type *type;

@@ -1,4 +1,5 @@
-/* A piece is the text of some consecutive rows of a batch, table by table. Any thread can make one.
+/*
+ * A piece is the text of some consecutive rows of a batch, table by table. Any thread can make one.
  */
 #ifndef EXPORT_CSV_PIECE_H
 #define EXPORT_CSV_PIECE_H

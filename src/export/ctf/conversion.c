@@ -251,7 +251,8 @@ static void convert_model(struct converter *converter)
 	tsdl_metadata *model = converter->result->model;
 	tsdl_type event_id = id_type(converter, true);
 
-	/* It shares names and attributes with the source. The writers spell by that one's format.
+	/*
+	 * It shares names and attributes with the source. The writers spell by that one's format.
 	 */
 	model->previous = tsdl_metadata_ref(source);
 	model->format = source->format == TSDL_FORMAT_CTF1 ? source->format : TSDL_FORMAT_CTF2;
@@ -348,7 +349,8 @@ static bool choose_text(struct converter *converter, bool is_changed, tsdl_error
 		       !g_hash_table_size(request->blanked_entries) &&
 		       !request->secrets->items->len;
 
-	/* What draws a warning here may be refused elsewhere, so it is spelled anew if it can be.
+	/*
+	 * What draws a warning here may be refused elsewhere, so it is spelled anew if it can be.
 	 */
 	if (is_same && metadata_is_free_of(source, TSDL_SEVERITY_WARNING) &&
 	    take_stored_text(converter))

@@ -128,7 +128,8 @@ static NEVER_INLINE char *remember(struct line_writer *writer, struct buffer *ou
 	struct remembered *entry = &step->remembered[value % REMEMBERED_VALUES];
 
 	out->next = next;
-	/* The first value keeps its entry, so that many values cost no more than none remembered.
+	/*
+	 * The first value keeps its entry, so that many values cost no more than none remembered.
 	 */
 	if (entry->is_taken) {
 		put_whole_field(writer, out, step->leaf, view);

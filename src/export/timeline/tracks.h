@@ -1,4 +1,5 @@
-/* Gives threads, lanes, CPUs and processes their tracks and groups, with ids that viewers accept.
+/*
+ * Gives threads, lanes, CPUs and processes their tracks and groups, with ids that viewers accept.
  */
 #ifndef EXPORT_TIMELINE_TRACKS_H
 #define EXPORT_TIMELINE_TRACKS_H

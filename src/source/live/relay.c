@@ -207,7 +207,8 @@ static void lose_connection(struct relay *relay, const char *what)
 		   relay->in->len ? ", in the middle of a reply" : "");
 }
 
-/* Returns whether more may be waiting. The buffer grows with what comes, not with what is stated.
+/*
+ * Returns whether more may be waiting. The buffer grows with what comes, not with what is stated.
  */
 static bool receive(struct relay *relay)
 {

@@ -11,7 +11,8 @@
 #include "source/live/wire.h"
 
 struct relay {
-	/* Gets each reply, and may ask for more. A packet that is cut off comes as far as it got.
+	/*
+	 * Gets each reply, and may ask for more. A packet that is cut off comes as far as it got.
 	 */
 	void (*handle)(struct relay *relay, const struct request *request,
 		       const struct reply *reply);

@@ -8,7 +8,8 @@ enum {
 	FIRST_MINOR_THAT_DRAINS = 14
 };
 
-/* Such a relay closes a process's files when it exits, and ends the streams however much is unsent.
+/*
+ * Such a relay closes a process's files when it exits, and ends the streams however much is unsent.
  */
 static bool may_be_cut_short(const struct live *live, const struct stream_record *record)
 {
