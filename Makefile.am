@@ -25,7 +25,7 @@ lib_LTLIBRARIES = libtsdl.la
 libtsdl_la_SOURCES =
 libtsdl_la_LIBTOOLFLAGS =
 libtsdl_la_LIBADD = libinternal.la
-libtsdl_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/libtsdl.map \
+libtsdl_la_LDFLAGS = -version-info 2:0:1 -Wl,--version-script=$(srcdir)/libtsdl.map \
 	-Wl,-Bsymbolic-functions
 EXTRA_libtsdl_la_DEPENDENCIES = libtsdl.map
 

@@ -16,7 +16,7 @@
 
 /* The version of these headers; tsdl_version() has that of the library in use. */
 #define TSDL_VERSION_MAJOR 1
-#define TSDL_VERSION_MINOR 0
+#define TSDL_VERSION_MINOR 1
 
 #ifdef __has_attribute
 #if __has_attribute(noplt)

@@ -17,7 +17,7 @@ from ._tables import Table, batches, names, read, read_all
 from ._values import Labelled
 from ._writing import cut, write
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = ["Callsite", "Clock", "DamageWarning", "Error", "Event", "EventClass", "Finding",
            "Labelled", "LibraryError", "Member", "Metadata", "Options", "Reference", "Session",
            "StreamClass", "Table", "TraceWarning", "Type", "batches", "cut", "events", "info",
