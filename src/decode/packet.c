@@ -116,7 +116,6 @@ static void take_tally(tsdl_packet *packet)
 		.is_known = true,
 		.has_begin = effects->roles & TSDL_ROLE_TIME,
 		.has_end = effects->roles & TSDL_ROLE_END_TIME,
-		.has_discarded = effects->roles & TSDL_ROLE_DISCARDED_EVENTS,
 		.has_sequence = effects->roles & TSDL_ROLE_SEQUENCE_NUMBER,
 		.has_stream_id = effects->roles & TSDL_ROLE_STREAM_ID,
 		.class_id = packet->program->stream_class->id,

@@ -39,7 +39,7 @@ struct stream_origin {
 struct packet_tally {
 	bool is_known;
 	bool has_begin, has_end;
-	bool has_discarded, has_sequence;
+	bool has_sequence;
 	bool has_stream_id, is_packed;
 	uint64_t class_id, stream_id;
 	uint64_t begin, end;

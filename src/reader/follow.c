@@ -208,7 +208,11 @@ static void add_descriptor(GArray *descriptors, int descriptor)
 				    &(struct pollfd){ .fd = descriptor, .events = POLLIN }, 1);
 }
 
-int64_t follow_list_waits(const tsdl_reader *reader, GArray *descriptors)
+/*
+ * After TSDL_STEP_AGAIN: appends a `struct pollfd` for each descriptor that can bring news, and
+ * returns the monotonic time at which a step is worth trying even without any.
+ */
+static int64_t list_waits(const tsdl_reader *reader, GArray *descriptors)
 {
 	const struct catalog *catalog = &reader->catalog;
 	const struct merge *merge = &reader->merge;
@@ -246,7 +250,7 @@ void tsdl_reader_wait(tsdl_reader *reader, unsigned timeout_ms)
 	if (!reader)
 		return;
 	g_autoptr(GArray) descriptors = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
-	int64_t due = follow_list_waits(reader, descriptors), now = g_get_monotonic_time();
+	int64_t due = list_waits(reader, descriptors), now = g_get_monotonic_time();
 
 	if (due > now)
 		poll((struct pollfd *)descriptors->data, descriptors->len,
@@ -257,7 +261,7 @@ void follow_set_alarm(tsdl_reader *reader)
 {
 	g_autoptr(GArray) descriptors = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
 
-	alarm_set(reader->alarm, descriptors, follow_list_waits(reader, descriptors));
+	alarm_set(reader->alarm, descriptors, list_waits(reader, descriptors));
 	/* A signal handler may have rung it meanwhile. */
 	if (reader->stop_is_requested)
 		alarm_ring(reader->alarm);

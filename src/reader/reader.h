@@ -73,6 +73,8 @@ void reader_wait(tsdl_reader *reader);
 void reader_stage_filter(tsdl_reader *reader);
 /* At the end: warns if it has a filter that no event has passed. */
 void reader_explain_no_match(tsdl_reader *reader);
+/* At the end: warns that a result is empty, unless the reader has said why no event is selected. */
+void reader_warn_nothing_selected(tsdl_reader *reader, const char *reason);
 
 /* plans.c: what to read of each stream. */
 GArray *reader_plan_cursors(tsdl_reader *reader);
@@ -96,15 +98,9 @@ unsigned descriptor_budget(void);
 /* How many threads the caller allows. */
 unsigned reader_job_count(const tsdl_reader *reader);
 
-/* follow.c: looks for new bytes and files if it is time, and says whether the head may be
- * delivered. */
+/* follow.c: looks for new bytes and files if it is time. True if the head may be delivered. */
 bool follow_head_is_ready(tsdl_reader *reader);
-/*
- * After TSDL_STEP_AGAIN: appends a `struct pollfd` for each descriptor that can bring news, and
- * returns the monotonic time at which a step is worth trying even without any.
- */
-int64_t follow_list_waits(const tsdl_reader *reader, GArray *descriptors);
-/* The same for the descriptor that the caller polls. */
+/* After TSDL_STEP_AGAIN: makes the caller's descriptor readable once a step is worth trying. */
 void follow_set_alarm(tsdl_reader *reader);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "reader/catalog.h"
 #include "source/growth.h"
+#include "source/open_file.h"
 
 /* Segments are fine for a small set of traces, and this coarse at most for a large one. */
 enum {

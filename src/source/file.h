@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <tsdl/event.h>
 
-#include "source/open_file.h"
-
 /* Bytes that can be read only once: from a pipe, or from a connection. Its provider owns it. */
 struct feed {
 	/* As read(2) without blocking: 0 at the end, and -1 with EAGAIN if nothing came in time. */

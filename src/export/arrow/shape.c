@@ -219,6 +219,16 @@ static enum column_type number_type(const struct shape *shape)
 	       (bits > 32);
 }
 
+static struct column *make_column(struct shape *shape, const char *name)
+{
+	if (!shape->has_labels)
+		return shape_make_values(shape, name);
+	shape->pair = column_new(name, COLUMN_STRUCT);
+	column_add_child(shape->pair, shape_make_values(shape, "value"));
+	column_add_child(shape->pair, shape_make_labels(shape, "labels"));
+	return shape->pair;
+}
+
 struct column *shape_make_values(struct shape *shape, const char *name)
 {
 	static const enum column_type types[] = {
@@ -231,12 +241,11 @@ struct column *shape_make_values(struct shape *shape, const char *name)
 	shape->column = column_new(name, shape->kind == SHAPE_NUMBER ? number_type(shape)
 								     : types[shape->kind]);
 	if (shape->kind == SHAPE_LIST)
-		column_add_child(shape->column,
-				 shape_make_column(shape->element, shape->element->name));
+		column_add_child(shape->column, make_column(shape->element, shape->element->name));
 	for (guint i = 0; shape->kind == SHAPE_STRUCT && i < shape->members->len; i++) {
 		struct shape *member = shape->members->pdata[i];
 
-		column_add_child(shape->column, shape_make_column(member, member->name));
+		column_add_child(shape->column, make_column(member, member->name));
 	}
 	return shape->column;
 }
@@ -244,14 +253,4 @@ struct column *shape_make_values(struct shape *shape, const char *name)
 struct column *shape_make_labels(struct shape *shape, const char *name)
 {
 	return shape->labels = column_new(name, COLUMN_DICTIONARY);
-}
-
-struct column *shape_make_column(struct shape *shape, const char *name)
-{
-	if (!shape->has_labels)
-		return shape_make_values(shape, name);
-	shape->pair = column_new(name, COLUMN_STRUCT);
-	column_add_child(shape->pair, shape_make_values(shape, "value"));
-	column_add_child(shape->pair, shape_make_labels(shape, "labels"));
-	return shape->pair;
 }

@@ -50,7 +50,6 @@ bool shape_add_root(struct shape *shape, const tsdl_type *root, bool wide_varint
 bool shape_add_symbol(struct shape *shape, const char *name);
 
 /* These make columns and note them in the shapes. An enumeration has values and labels. */
-struct column *shape_make_column(struct shape *shape, const char *name);
 struct column *shape_make_values(struct shape *shape, const char *name);
 struct column *shape_make_labels(struct shape *shape, const char *name);
 
