@@ -14,12 +14,6 @@ static void paint(GString *out, unsigned flags, const char *color)
 		g_string_append(out, color);
 }
 
-static void append_labelled(GString *out, const char *label, const char *text)
-{
-	g_string_append(out, label);
-	append_printable(out, text, -1);
-}
-
 static void append_where(GString *out, const tsdl_diagnostic *diagnostic)
 {
 	append_labelled(out, "", diagnostic->file ? diagnostic->file : "tsdl");

@@ -1,28 +1,15 @@
 /* How two types differ in themselves: in kind, size, byte order, encoding or role. */
+#include <string.h>
+
+#include "encode/value.h"
 #include "lint/compare.h"
 
 /* Types with the same description decode alike, so a bit array is an unsigned integer. */
 static const char *describe_kind(const tsdl_type *type)
 {
-	static const char *const names[] = {
-		[TSDL_KIND_NONE] = "nothing",
-		[TSDL_KIND_UNSIGNED] = "an unsigned integer",
-		[TSDL_KIND_SIGNED] = "a signed integer",
-		[TSDL_KIND_FLOAT] = "a floating point number",
-		[TSDL_KIND_BOOLEAN] = "a boolean",
-		[TSDL_KIND_BIT_ARRAY] = NULL,
-		[TSDL_KIND_BIT_MAP] = "a bit map",
-		[TSDL_KIND_STRING] = "a string",
-		[TSDL_KIND_BLOB] = "a BLOB",
-		[TSDL_KIND_NULL] = "a null",
-		[TSDL_KIND_STRUCT] = "a structure",
-		[TSDL_KIND_UNION] = "a union",
-		[TSDL_KIND_ARRAY] = "an array",
-		[TSDL_KIND_VARIANT] = "a variant",
-		[TSDL_KIND_OPTIONAL] = "an optional",
-	};
-
-	return names[type->kind == TSDL_KIND_BIT_ARRAY ? TSDL_KIND_UNSIGNED : type->kind];
+	if (type->kind == TSDL_KIND_NONE)
+		return "nothing";
+	return type->kind == TSDL_KIND_BIT_ARRAY ? "an unsigned integer" : type_description(type);
 }
 
 static const char *describe_extent(const tsdl_type *type)
@@ -79,7 +66,7 @@ static const char *describe_role(unsigned roles)
 
 static char *kind_difference(const tsdl_type *old, const tsdl_type *new)
 {
-	if (describe_kind(old) != describe_kind(new))
+	if (strcmp(describe_kind(old), describe_kind(new)) != 0)
 		return g_strdup_printf("is %s instead of %s", describe_kind(new),
 				       describe_kind(old));
 	if (old->extent != new->extent && !kind_is_choice(old->kind))

@@ -20,6 +20,12 @@ void append_printable(GString *out, const char *text, gssize length)
 	}
 }
 
+void append_labelled(GString *out, const char *label, const char *text)
+{
+	g_string_append(out, label);
+	append_printable(out, text, -1);
+}
+
 void append_json(GString *out, const char *text)
 {
 	if (!text) {

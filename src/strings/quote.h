@@ -9,6 +9,8 @@
  * `length` means up to the NUL.
  */
 void append_printable(GString *out, const char *text, gssize length);
+/* Appends `label` as it is, and then `text` in that way. */
+void append_labelled(GString *out, const char *label, const char *text);
 /* A JSON string, or null. Ill-formed UTF-8 becomes U+FFFD. */
 void append_json(GString *out, const char *text);
 

@@ -62,12 +62,6 @@ static void append_totals(GString *out, const tsdl_totals *totals)
 		append_count(out, ", ", totals->lost_packets, "lost packet");
 }
 
-static void append_labelled(GString *out, const char *label, const char *text)
-{
-	g_string_append(out, label);
-	append_printable(out, text, -1);
-}
-
 static void append_metadata(GString *out, const tsdl_metadata *metadata)
 {
 	const tsdl_attribute *environment = tsdl_metadata_environment(metadata);

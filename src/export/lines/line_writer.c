@@ -1,5 +1,6 @@
 /* Writing the line of an event, by running the template of its class. */
 #include "base/digits.h"
+#include "base/slots.h"
 #include "export/lines/template.h"
 
 enum {
@@ -25,20 +26,13 @@ struct kept_text {
 	char text[];
 };
 
-static void **entry_at(GPtrArray *array, size_t index)
-{
-	if (G_UNLIKELY(index >= array->len))
-		g_ptr_array_set_size(array, (gint)index + 1);
-	return &array->pdata[index];
-}
-
 static void run_any_template(struct line_writer *writer, struct buffer *out, struct line_step *step,
 			     const tsdl_event *event);
 
 static struct kept_text **kept_text_of(GPtrArray *texts, const tsdl_event *event)
 {
-	return (struct kept_text **)entry_at(texts,
-					     event->packet->origin.stream->index % KEPT_STREAMS);
+	return (struct kept_text **)slot_at(texts,
+					    event->packet->origin.stream->index % KEPT_STREAMS);
 }
 
 static ALWAYS_INLINE bool is_of_packet(const struct kept_text *kept, const tsdl_packet *packet)
@@ -293,7 +287,7 @@ void line_writer_put_batch(struct line_writer *writer, struct buffer *out, tsdl_
 {
 	for (size_t i = 0; i < batch->count && !out->errno_value; i++) {
 		const tsdl_event *event = batch_event(batch, i);
-		struct line_step **template = (struct line_step **)entry_at(
+		struct line_step **template = (struct line_step **)slot_at(
 			writer->templates, event->body.program->class_index);
 
 		if (G_UNLIKELY(!*template))
