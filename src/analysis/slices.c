@@ -571,16 +571,16 @@ void slices_report(const struct slices *slices)
 				       " slice%s left out, because events were lost while %s open",
 				       doubtful, doubtful == 1 ? " is" : "s are",
 				       doubtful == 1 ? "it was" : "they were"));
-	if (slices->listener.close && !slices->selected_count)
-		reader_warn(
-			reader,
-			diagnostic_new(
-				CHECK_EMPTY_SELECTION, NULL, "%s",
-				has_pairs(slices)
-					? "no slice both begins and ends within the selection"
-					: "there are no slices: no two event names differ only in "
-					  "a "
-					  "word such as entry and exit; name a pair as BEGIN=END"));
+	if (!slices->listener.close || slices->selected_count)
+		return;
+	if (has_pairs(slices))
+		reader_warn_nothing_selected(reader,
+					     "no slice both begins and ends within the selection");
+	else
+		reader_warn(reader, diagnostic_new(CHECK_EMPTY_SELECTION, NULL,
+						   "there are no slices: no two event names differ "
+						   "only in a word such as entry and exit; name a "
+						   "pair as BEGIN=END"));
 }
 
 uint64_t slices_selected_count(const struct slices *slices)

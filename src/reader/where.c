@@ -38,27 +38,49 @@ void reader_stage_filter(tsdl_reader *reader)
 	reader_set_stage(reader, STAGE_FILTER, &own->stage);
 }
 
+static bool selects_any_class(const tsdl_reader *reader)
+{
+	const GPtrArray *classes = reader->catalog.event_classes;
+
+	for (guint i = 0; i < classes->len; i++)
+		if (selection_matches(&reader->selection, classes->pdata[i]))
+			return true;
+	return false;
+}
+
 void reader_explain_no_match(tsdl_reader *reader)
 {
 	const struct selection *selection = &reader->selection;
-	const GPtrArray *classes = reader->catalog.event_classes;
-	bool may_match = false;
+	const struct stage *slices = reader_stage(reader, STAGE_SLICES);
 
 	/* Another partition may have some. */
 	if (!selection->filter || reader->merge.workspace.has_matched ||
 	    selection->partition_count > 1)
 		return;
-	for (guint i = 0; i < classes->len && !may_match; i++)
-		may_match = selection_matches(selection, classes->pdata[i]);
 	catalog_report(
 		&reader->catalog,
 		diagnostic_new(CHECK_EMPTY_SELECTION, reader->catalog.first_path,
-			       "no event matches the filter%s",
-			       !may_match
+			       "no event %smatches the filter%s",
+			       slices && slices->is_sole_user ? "that is measured " : "",
+			       !selects_any_class(reader)
 				       ? "; none of the selected kinds of event can, by its name "
 					 "and the fields that it has"
 			       : selection->filter->needs & NEEDS_THREADS
 				       ? "; $cpu, $tid, $pid and $comm are unknown where neither a "
 					 "context nor the scheduler's events tell them"
 				       : ""));
+}
+
+void reader_warn_nothing_selected(tsdl_reader *reader, const char *reason)
+{
+	const struct workspace *workspace = &reader->merge.workspace;
+	bool has_met_window =
+		reader->stages ? stages_have_met_window(reader->stages) : workspace->has_selected;
+	/* A warning alone proves nothing: it may be about one needless glob among others. */
+	bool is_empty = !selects_any_class(reader) ||
+			(reader->selection.filter && !workspace->has_matched) ||
+			(!window_is_all_time(reader->selection.window) && !has_met_window);
+
+	if (!is_empty || !reader->reporter.repeats[CHECK_EMPTY_SELECTION].shown)
+		reader_warn(reader, diagnostic_new(CHECK_EMPTY_SELECTION, NULL, "%s", reason));
 }

@@ -277,6 +277,24 @@ class Output(StatsCase):
             self.assertEqual(done.out, "[]\n")
             self.assertIn(reason, done.err)
 
+    def test_an_empty_selection_is_explained_once(self):
+        for subject in [], ["--of", "size"], ["--slices"], ["--slowest", "1"]:
+            for selection, reason in ((["--where", "size > 99999999"], "matches the filter"),
+                                      (["--event", "absent"], "no event name matches"),
+                                      (["--end", "50ns"], "outside the trace")):
+                done = self.tsdl("stats", *subject, *selection, TESTDATA / "lttng")
+                self.assertEqual(done.err.count("[empty-selection]"), 1, done.err)
+                self.assertIn(reason, done.err)
+
+    def test_a_filter_that_only_other_events_pass(self):
+        done = self.tsdl("stats", "--slices", "--where", "size > 10", TESTDATA / "lttng")
+        self.assertIn("no event that is measured matches the filter", done.err)
+
+    def test_a_needless_exclusion_does_not_explain_an_empty_table(self):
+        done = self.tsdl("stats", "--slices", "--exclude", "absent", "--event", "demo:alloc",
+                         TESTDATA / "lttng")
+        self.assertIn("no slice both begins", done.err)
+
     def test_mistakes(self):
         trace = self.two_readers()
         for arguments, message in ((["--by", "prev_tdi"], "did you mean '.*prev_tid'"),

@@ -199,5 +199,6 @@ void sum_cpu_time(struct query *query)
 		query_warn_empty(query, "there are no scheduler events, so CPU time is unknown; "
 					"record the kernel's sched_switch");
 	else if (!tsdl_statistics_row_count(query->table))
-		query_warn_empty(query, "no time between two scheduler switches is selected");
+		reader_warn_nothing_selected(query->reader,
+					     "no time between two scheduler switches is selected");
 }

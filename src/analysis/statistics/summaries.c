@@ -168,5 +168,5 @@ void summarise_groups(struct query *query)
 	if (is_any && !tallies->len)
 		query_warn_empty(query, "nothing that is selected has all the fields asked for");
 	else if (!is_any && !of_slices)
-		query_warn_empty(query, "no event is selected");
+		reader_warn_nothing_selected(query->reader, "no event is selected");
 }
