@@ -288,7 +288,8 @@ static void check_request(struct symbols *own, const tsdl_symbol_options *option
 			       diagnostic_new(CHECK_NO_SYMBOLS, catalog->first_path,
 					      "no event has an address to name: %s",
 					      options->payloads
-						      ? "--symbols=GLOB says which fields hold one"
+						      ? "record the contexts ip and vpid, or say "
+							"with --symbols=GLOB which fields hold one"
 						      : "that takes the contexts ip and vpid"));
 }
 
