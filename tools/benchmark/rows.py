@@ -152,7 +152,7 @@ class Rows:
             peer = measure(["babeltrace2", "-o", "dummy", alone], size)
             # On small files both programs spend their time starting.
             self.report.add(f"{name}, {size // 1000} KB", measure([TSDL, "lint", alone], size),
-                            ("babeltrace2 -o dummy", peer), ratio=8 if size > 250_000 else None)
+                            ("babeltrace2 -o dummy", peer), ratio=4 if size > 250_000 else None)
         self.report.begin("Lint grows linearly", "item")
         for kind in "events", "aliases", "members", "labels":
             timings = []
