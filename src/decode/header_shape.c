@@ -52,8 +52,7 @@ static const tsdl_type *compact_option(struct header_shape *shape, const tsdl_ty
 				    : reference->up != 0))
 		return NULL;
 	const tsdl_member *selector = type_find_declared(header, reference->path[0]);
-	uint32_t choice =
-		range_index_find(&variant->by_value, range_key(0, variant->has_signed_ranges), 0);
+	uint32_t choice = type_choose(variant, 0);
 
 	if (!selector || selector->type->roles != TSDL_ROLE_EVENT_CLASS_ID ||
 	    selector->type->kind != TSDL_KIND_UNSIGNED || variant->has_signed_ranges ||

@@ -252,8 +252,7 @@ static uint32_t find_choice(const tsdl_type *type, struct operand_value selector
 {
 	if (selector.is_signed != type->has_signed_ranges && selector.value >> 63)
 		return NO_OWNER;
-	return range_index_find(&type->by_value, range_key(selector.value, type->has_signed_ranges),
-				0);
+	return type_choose(type, selector.value);
 }
 
 static uint64_t pass_choice(struct skim *skim, const struct instruction *code,

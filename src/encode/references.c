@@ -128,7 +128,7 @@ static uint32_t option_selected(const tsdl_type *type, uint64_t word, bool is_si
 		return word ? 0 : OPTION_NONE;
 	if (is_signed != type->has_signed_ranges && word >> 63)
 		return OPTION_NONE;
-	return range_index_find(&type->by_value, range_key(word, type->has_signed_ranges), 0);
+	return type_choose(type, word);
 }
 
 /* Which option a value selects changes only at the ends of ranges, so those are tried. */

@@ -47,8 +47,7 @@ static bool tag_chooses(const struct tracer_stream *stream, uint64_t tag, size_t
 	const tsdl_type *selector = stream->header.form_selector->type;
 
 	return (selector->kind == TSDL_KIND_SIGNED || tag <= low_mask(selector->bits)) &&
-	       range_index_find(&variant->by_value, range_key(tag, variant->has_signed_ranges),
-				0) == option;
+	       type_choose(variant, tag) == option;
 }
 
 static bool holds_id(const struct tracer_stream *stream, const struct form *form, uint64_t id)

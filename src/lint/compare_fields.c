@@ -144,12 +144,6 @@ static void compare_members(struct comparison *comparison, struct field old, str
 	}
 }
 
-/* The option, or 0 for the element of an optional, that a selector's value chooses. */
-static uint32_t choose(const tsdl_type *type, uint64_t value)
-{
-	return range_index_find(&type->by_value, range_key(value, type->has_signed_ranges), 0);
-}
-
 struct choices {
 	struct field old, new;
 	struct phase start;
@@ -159,7 +153,7 @@ struct choices {
 static void compare_choice(struct comparison *comparison, struct choices *choices, uint64_t value)
 {
 	const tsdl_type *old = choices->old.type, *new = choices->new.type;
-	uint32_t before = choose(old, value), after = choose(new, value);
+	uint32_t before = type_choose(old, value), after = type_choose(new, value);
 	char text[VALUE_TEXT_SIZE];
 
 	key_text(range_key(value, old->has_signed_ranges), old->has_signed_ranges, text);
@@ -212,8 +206,8 @@ static void compare_choices(struct comparison *comparison, struct field old, str
 			uint64_t keys[] = { range->lower, range->upper, range->lower - 1,
 					    range->upper + 1 };
 			uint64_t value = range_key(keys[i % 4], sides[side]->has_signed_ranges);
-			struct memo_key pair = { GUINT_TO_POINTER(choose(old.type, value)), NULL,
-						 choose(new.type, value) };
+			struct memo_key pair = { GUINT_TO_POINTER(type_choose(old.type, value)),
+						 NULL, type_choose(new.type, value) };
 
 			if (memo_put(tried, pair, true))
 				compare_choice(comparison, &choices, value);

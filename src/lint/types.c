@@ -97,10 +97,7 @@ static void check_overlaps(struct walk *walk, const tsdl_type *type)
 
 static bool chooses_option(const tsdl_type *variant, const tsdl_mapping *mapping)
 {
-	return !mapping->range_count ||
-	       range_index_find(&variant->by_value,
-				range_key(mapping->ranges[0].lower, variant->has_signed_ranges),
-				0) != NO_OWNER;
+	return !mapping->range_count || type_choose(variant, mapping->ranges[0].lower) != NO_OWNER;
 }
 
 static bool has_idle_option(const tsdl_type *variant)

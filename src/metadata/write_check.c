@@ -165,12 +165,6 @@ static void compare_children(struct comparison *comparison, const tsdl_type *sou
 	trails[1]->depth--;
 }
 
-static uint32_t choose(const tsdl_type *variant, uint64_t value)
-{
-	return range_index_find(&variant->by_value, range_key(value, variant->has_signed_ranges),
-				0);
-}
-
 /* The choice changes only at the ends of ranges, so those are the values to try. */
 static void compare_options(struct comparison *comparison, const tsdl_type *source,
 			    const tsdl_type *result)
@@ -185,7 +179,7 @@ static void compare_options(struct comparison *comparison, const tsdl_type *sour
 		uint64_t keys[] = { range->lower, range->upper, range->lower - 1,
 				    range->upper + 1 };
 		uint64_t value = range_key(keys[i % 4], owner->has_signed_ranges);
-		uint32_t first = choose(source, value), second = choose(result, value);
+		uint32_t first = type_choose(source, value), second = type_choose(result, value);
 
 		if ((first == NO_OWNER) != (second == NO_OWNER) ||
 		    (first != NO_OWNER && partners[first] && partners[first] != second + 1)) {

@@ -182,6 +182,12 @@ tsdl_type *type_copy(struct arena *arena, const tsdl_type *type);
 const tsdl_member *type_find_declared(const tsdl_type *type, const char *declared_name);
 const tsdl_member *type_find_displayed(const tsdl_type *type, const char *name);
 
+/* The option, or 0 for the element of an optional, that a selector's value chooses; or NO_OWNER. */
+static inline uint32_t type_choose(const tsdl_type *type, uint64_t value)
+{
+	return range_index_find(&type->by_value, range_key(value, type->has_signed_ranges), 0);
+}
+
 static inline bool kind_is_number(tsdl_kind kind)
 {
 	return kind >= TSDL_KIND_UNSIGNED && kind <= TSDL_KIND_BIT_MAP;
