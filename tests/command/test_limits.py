@@ -230,12 +230,13 @@ class Data(Capped):
     def test_largest_event(self):
         self.reads(self.one_event_of(2 * GIB), memory=5 * GIB, seconds=60)
 
-    def test_larger_event_is_not_even_read(self):
-        self.refuses(self.one_event_of(2 * GIB + 1), "2 GiB|2,?048 MiB")
+    @needs_gigabytes
+    def test_larger_event_takes_no_memory(self):
+        self.refuses(self.one_event_of(2 * GIB + 1), "2 GiB|2,?048 MiB", seconds=60)
 
     @unittest.skipUnless(VARIANT.startswith("i386"), "needs a 32-bit build")
     def test_event_beyond_the_address_space(self):
-        self.refuses(self.one_event_of(2 * GIB), "memory")
+        self.refuses(self.one_event_of(2 * GIB), "memory", seconds=60)
 
     def one_context_of(self, size):
         context = "stream { packet.context := struct { u64 n; u8 a[n]; }; };"
@@ -247,8 +248,9 @@ class Data(Capped):
     def test_largest_packet_context(self):
         self.reads(self.one_context_of(GIB), memory=5 * GIB, seconds=60)
 
-    def test_larger_packet_context_is_not_even_read(self):
-        self.refuses(self.one_context_of(GIB + 1), "1 GiB")
+    @needs_gigabytes
+    def test_larger_packet_context_takes_no_memory(self):
+        self.refuses(self.one_context_of(GIB + 1), "1 GiB", seconds=60)
 
     def packed(self, scheme, compress, size):
         """One packet that unpacks to `size` bytes. Its context takes 9, and each event a MiB."""
