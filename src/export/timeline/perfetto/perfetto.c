@@ -157,7 +157,7 @@ static void put_run(struct timeline_encoder *encoder, const struct span *span,
 	g_autofree char *numbered =
 		thread->name ? NULL : g_strdup_printf("thread %" PRIu64, thread->thread->tid);
 	struct note tid = { .name = "tid", .number = (int64_t)thread->thread->tid };
-	struct mark mark = { .title = text_of_string(numbered ? numbered : thread->name),
+	struct mark mark = { .title = text_of_string(thread->name ? thread->name : numbered),
 			     .category = text_of_string("sched"),
 			     .notes = &tid,
 			     .note_count = 1 };
