@@ -9,7 +9,7 @@ import unittest
 
 import ctf2_builders as ctf2
 import event_logs as logs
-from harness import TESTDATA, Case, run
+from harness import TESTDATA, VARIANT, Case, run
 from packets import FULL, UUID, Layout, Live, checks, unframed
 
 LTTNG = TESTDATA / "lttng"
@@ -357,6 +357,7 @@ class Folder(Cutting):
             self.tsdl("cut", trace, "-o", f"{out}{end}")
             self.assertEqual(files_in(out), ["index/s.idx", "metadata", "s"])
 
+    @unittest.skipIf(VARIANT == "coverage", "the limit would cut the coverage data")
     def test_a_failed_write_leaves_nothing(self):
         out = self.cut(LTTNG, status=1,
                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
